@@ -1,0 +1,60 @@
+"""Bring mctb-en, MASC and GUM to one set of conventions: those of mctb-en, where they differ.
+
+No NML or NX phrases, no speech repairs or unit marks, every hyphenated word split, *cannot* as two
+words, *to* always tagged TO, round brackets as tokens of their own, and a relative pronoun as WHNP.
+"""
+
+import re
+from collections.abc import Sequence
+
+from treewise import Tree, normalize
+
+_DROPPED = {"EDITED", "SU"}
+_FLATTENED = {"NML", "NX", "NN", "NNS", "NNP", "DT", "IN"}  # the tags stand as phrases by mistake
+_CLAUSES = {"S", "SINV", "SQ", "SBAR", "SBARQ", "FRAG", "PRN", "VP", "TOP"}
+_WH_TAGS = {"WDT", "WP", "WP$"}
+_PUNCTUATION_TAGS = {
+    ",": ",", ";": ":", ":": ":", "?": ".", "!": ".",
+    "-LRB-": "-LRB-", "[": "-LRB-", "-LSB-": "-LRB-",
+    "-RRB-": "-RRB-", "]": "-RRB-", "-RSB-": "-RRB-",
+}  # fmt: skip
+_MARK = r"""-[LR]RB-|[.,;:?!"'\]]"""
+
+
+def harmonise(tree: Tree) -> Tree | None:
+    """Return a normal-form tree in the shared conventions, or None if nothing is left of it."""
+    roots = tree.fold(_rebuild)
+    return normalize(Tree("TOP", roots)) if roots else None
+
+
+def _rebuild(node: Tree, rebuilt: Sequence[list[Tree]]) -> list[Tree]:
+    if node.label in _DROPPED:
+        return []
+    if node.word is not None:
+        return _split_word(node.label, node.word)
+    children = [child for group in rebuilt for child in group]
+    if not children or node.label in _FLATTENED:
+        return children
+    for k, child in enumerate(children):
+        if child.word == "-" and child.label != "SYM":
+            inside = 0 < k < len(children) - 1 and node.label not in _CLAUSES
+            children[k] = Tree("HYPH" if inside or child.label == "HYPH" else ":", "-")
+    first = children[0]
+    if node.label == "SBAR" and first.label == "NP" and first.tags()[0] in _WH_TAGS:
+        children[0] = Tree("WHNP", first.children)
+    return [Tree(node.label, children)]
+
+
+def _split_word(tag: str, word: str) -> list[Tree]:
+    if word in _PUNCTUATION_TAGS:
+        return [Tree(_PUNCTUATION_TAGS[word], word)]
+    if word.lower() == "to" and tag == "IN":
+        return [Tree("TO", word)]
+    if word.lower() == "cannot":
+        return [Tree("MD", word[:3]), Tree("RB", word[3:])]
+    if word.strip(".") and word != "''" and re.fullmatch(f"(?:{_MARK}){{2,}}", word):
+        tags = _PUNCTUATION_TAGS | {".": ".", '"': "''", "'": "''"}
+        return [Tree(tags[mark], mark) for mark in re.findall(_MARK, word)]
+    if re.fullmatch(r"\w+(?:-\w+)+", word) and "RB-" not in word:
+        return [Tree("HYPH" if part == "-" else tag, part) for part in re.split("(-)", word)]
+    return [Tree(tag, word)]

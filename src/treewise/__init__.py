@@ -1,0 +1,115 @@
+"""Neural networks over syntax trees. `treewise.load()` opens the bundled English model.
+
+The names in `__all__` are the public interface. They are imported on first use, so that work on
+trees alone never waits for torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from treewise.core.errors import ConfigError, InputError, ModelError, TreewiseError
+    from treewise.evaluation.blimp import evaluate_blimp
+    from treewise.evaluation.parsing import evaluate_parser
+    from treewise.evaluation.reading_times import evaluate_reading_times
+    from treewise.evaluation.stimuli import surprisal_table
+    from treewise.evaluation.syntaxgym import evaluate_syntaxgym
+    from treewise.model import Model, load
+    from treewise.options import BeamConfig
+    from treewise.results import (
+        Candidate,
+        Generated,
+        Parse,
+        Perplexity,
+        SentenceMeasures,
+        SentenceProbability,
+        WordMeasures,
+    )
+    from treewise.text.tokens import Token
+    from treewise.training.rnng import train_lm, train_parser, train_rnng
+    from treewise.training.settings import TrainSettings
+    from treewise.trees.actions import action_names
+    from treewise.trees.counts import node_counts, treebank_stats
+    from treewise.trees.normal import normalize
+    from treewise.trees.scoring import score
+    from treewise.trees.summary import Scores
+    from treewise.trees.tree import Tree
+    from treewise.trees.treebank import read_trees, write_trees
+
+_HOMES = {
+    "core.errors": ("ConfigError", "InputError", "ModelError", "TreewiseError"),
+    "evaluation.blimp": ("evaluate_blimp",),
+    "evaluation.parsing": ("evaluate_parser",),
+    "evaluation.reading_times": ("evaluate_reading_times",),
+    "evaluation.syntaxgym": ("evaluate_syntaxgym",),
+    "evaluation.stimuli": ("surprisal_table",),
+    "model": ("Model", "load"),
+    "options": ("BeamConfig",),
+    "results": (
+        "Candidate",
+        "Generated",
+        "Parse",
+        "Perplexity",
+        "SentenceMeasures",
+        "SentenceProbability",
+        "WordMeasures",
+    ),
+    "text.tokens": ("Token",),
+    "training.rnng": ("train_lm", "train_parser", "train_rnng"),
+    "training.settings": ("TrainSettings",),
+    "trees.actions": ("action_names",),
+    "trees.counts": ("node_counts", "treebank_stats"),
+    "trees.normal": ("normalize",),
+    "trees.scoring": ("score",),
+    "trees.summary": ("Scores",),
+    "trees.tree": ("Tree",),
+    "trees.treebank": ("read_trees", "write_trees"),
+}
+__all__ = [
+    "BeamConfig",
+    "Candidate",
+    "ConfigError",
+    "Generated",
+    "InputError",
+    "Model",
+    "ModelError",
+    "Parse",
+    "Perplexity",
+    "Scores",
+    "SentenceMeasures",
+    "SentenceProbability",
+    "Token",
+    "TrainSettings",
+    "Tree",
+    "TreewiseError",
+    "WordMeasures",
+    "action_names",
+    "evaluate_blimp",
+    "evaluate_parser",
+    "evaluate_reading_times",
+    "evaluate_syntaxgym",
+    "load",
+    "node_counts",
+    "normalize",
+    "read_trees",
+    "score",
+    "surprisal_table",
+    "train_lm",
+    "train_parser",
+    "train_rnng",
+    "treebank_stats",
+    "write_trees",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"treewise.{module}"), name)
+    if name == "__version__":
+        return import_module("importlib.metadata").version("treewise")
+    raise AttributeError(f"module 'treewise' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

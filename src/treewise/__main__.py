@@ -1,0 +1,5 @@
+import sys
+
+from treewise.cli import main
+
+sys.exit(main())

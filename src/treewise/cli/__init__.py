@@ -1,0 +1,54 @@
+"""The command line. Each command wraps a public function, and imports torch only when it runs."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+import treewise
+from treewise.cli import evaluate, generate, info, parse, perplexity, score, surprisal, train, trees
+from treewise.core.errors import ConfigError, TreewiseError
+
+FAILED, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+app = App(
+    name="treewise",
+    help="Trees, word probabilities and parsing effort from raw text.",
+    version=lambda: treewise.__version__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+for _command in (
+    parse.parse,
+    surprisal.surprisal,
+    perplexity.perplexity,
+    generate.generate,
+    train.app,
+    evaluate.app,
+    score.score,
+    trees.app,
+    info.info,
+):
+    app.command(_command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    handler, log = logging.StreamHandler(), logging.getLogger("treewise")
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    log.addHandler(handler)
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except (CycloptsError, TreewiseError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return WRONG_USAGE if isinstance(error, CycloptsError | ConfigError) else FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output at exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    finally:
+        log.removeHandler(handler)

@@ -1,0 +1,167 @@
+"""treewise evaluate parser|syntaxgym|blimp|reading-times"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from cyclopts import App
+
+import treewise
+from treewise.cli.output import open_output, to_json
+from treewise.cli.score import print_scores
+from treewise.cli.shared import (
+    DEFAULT_BEAM,
+    DEFAULT_FILES,
+    DEFAULT_RUNNER,
+    SOME_FAILED,
+    Beam,
+    Files,
+    ReportFormat,
+    Runner,
+    input_paths,
+)
+from treewise.options import SAMPLES, ParseMethod, VocabularyMode
+
+app = App(name="evaluate", help="Score a model on held-out data and benchmarks.")
+
+
+@app.command
+def parser(
+    *data: str,
+    method: ParseMethod = "greedy",
+    samples: int = SAMPLES,
+    parser_weight: float | None = None,
+    params: str | None = None,
+    by_label: bool = False,
+    format: ReportFormat = "text",
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Parse the words of gold trees, and give bracket scores.
+
+    Args:
+        data: Files or folders of gold trees.
+        method: How to parse.
+        samples: Trees drawn for reranking.
+        parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
+        params: An EVALB .prm file.
+        by_label: Add a table of scores by phrase label.
+        format: How to print the result.
+    """
+    paths = input_paths(data)
+    with open_output(files.output, paths) as emit:
+        scores = treewise.evaluate_parser(
+            runner.load(),
+            paths,
+            method=method,
+            samples=samples,
+            parser_weight=parser_weight,
+            beam=beam,
+            seed=runner.seed,
+            params=params,
+            encoding=files.encoding,
+            quiet=files.quiet,
+        )
+        print_scores(emit, scores, format, by_label)
+    return SOME_FAILED if scores.all.failed else 0
+
+
+@app.command
+def syntaxgym(
+    *data: str,
+    vocabulary: VocabularyMode | None = None,
+    format: ReportFormat = "text",
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Score SyntaxGym suites by prediction, suite and circuit.
+
+    Args:
+        data: The suites' JSON files, or a folder of them.
+        vocabulary: Whether unknown words are spelt out (default: the model's setting).
+        format: json also has every item's results and region values.
+    """
+    evaluate = treewise.evaluate_syntaxgym
+    return _report(evaluate, data, format, runner, files, beam=beam, vocabulary=vocabulary)
+
+
+@app.command
+def blimp(
+    *data: str,
+    limit: int | None = None,
+    checkpoint: str | None = None,
+    vocabulary: VocabularyMode | None = None,
+    format: ReportFormat = "text",
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Score BLiMP's minimal pairs by paradigm and phenomenon.
+
+    Args:
+        data: The paradigms' jsonl files, or a folder of them.
+        limit: Use only the first so many pairs of each paradigm.
+        checkpoint: Keep scores in this file as they come; repeat the command to resume from it.
+        vocabulary: Whether unknown words are spelt out (default: the model's setting).
+        format: How to print the result.
+    """
+    options = {"limit": limit, "checkpoint": checkpoint, "beam": beam, "vocabulary": vocabulary}
+    return _report(treewise.evaluate_blimp, data, format, runner, files, **options)
+
+
+@app.command
+def reading_times(
+    *data: str,
+    column: str = "word",
+    group: str = "item",
+    position: str = "zone",
+    time: str = "meanItemRT",
+    frequency: str | None = None,
+    spillover: int = 2,
+    vocabulary: VocabularyMode | None = None,
+    format: ReportFormat = "text",
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Measure what surprisal adds to length, frequency and position in predicting reading times.
+
+    Args:
+        data: A table with a row for each word, or one of words and one of times (or their folder).
+        column: The column of words as shown.
+        group: The column that names the text.
+        position: The column that numbers the words of a text.
+        time: The column of reading times.
+        frequency: A column of log frequencies (counted in the model's training data if unset).
+        spillover: How many earlier words are predictors too.
+        vocabulary: Whether unknown words are spelt out (default: the model's setting).
+        format: How to print the result.
+    """
+    columns = {"column": column, "group": group, "position": position, "time": time}
+    options = {
+        "frequency": frequency,
+        "spillover": spillover,
+        "beam": beam,
+        "vocabulary": vocabulary,
+    }
+    return _report(
+        treewise.evaluate_reading_times, data, format, runner, files, **columns, **options
+    )
+
+
+def _report(
+    evaluate: Callable[..., Any],
+    data: Sequence[str],
+    format: ReportFormat,
+    runner: Runner,
+    files: Files,
+    **options: Any,
+) -> int:
+    paths = input_paths(data)
+    with open_output(files.output, paths) as emit:
+        report = evaluate(
+            runner.load(), paths, encoding=files.encoding, quiet=files.quiet, **options
+        )
+        emit([to_json(report.to_dict()) if format == "json" else str(report)])
+    return SOME_FAILED if report.failed else 0

@@ -1,0 +1,43 @@
+"""treewise generate"""
+
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from treewise.cli.output import open_output, to_json
+from treewise.cli.shared import DEFAULT_BEAM, DEFAULT_FILES, DEFAULT_RUNNER, Beam, Files, Runner
+
+
+def generate(
+    *,
+    count: int = 1,
+    prefix: Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)] = "",
+    temperature: float = 1.0,
+    max_words: int = 100,
+    format: Literal["text", "ptb", "json"] = "text",
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> None:
+    """Sample sentences, with their trees, from the generator.
+
+    Args:
+        count: How many sentences.
+        prefix: Text with which each one begins.
+        temperature: Below 1 favours likely actions and words; above 1, unlikely ones.
+        max_words: Tokens after the prefix, at which a sentence is closed.
+        format: The sentence, its tree, or both with the log-probability.
+    """
+    with open_output(files.output) as emit:
+        results = runner.load().generate(
+            count,
+            prefix=prefix,
+            temperature=temperature,
+            max_words=max_words,
+            beam=beam,
+            seed=runner.seed,
+        )
+        if format == "json":
+            emit(map(to_json, results))
+        else:
+            emit(result.text if format == "text" else str(result.tree) for result in results)

@@ -1,0 +1,36 @@
+"""treewise info"""
+
+from typing import Any
+
+from treewise.cli.output import aligned, open_output, to_json
+from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat, Runner
+
+
+def info(
+    model: str | None = None, *, format: ReportFormat = "text", files: Files = DEFAULT_FILES
+) -> None:
+    """Describe a model's parts: architecture, training data, command and scores.
+
+    Args:
+        model: A model folder (the bundled English model if unset).
+        format: json also has the score after every epoch.
+    """
+    with open_output(files.output) as emit:
+        loaded = Runner(model=model).load()
+        parts = loaded.info()
+        if format == "json":
+            emit([to_json(parts)])
+            return
+        emit([str(loaded.path)])
+        for name, part in parts.items():
+            shown = {key: _flat(value) for key, value in part.items() if key != "history"}
+            emit(["", f"{name}/", *("  " + line for line in aligned(shown))])
+
+
+def _flat(value: Any, nested: bool = False) -> str:
+    if isinstance(value, dict):
+        text = ", ".join(f"{key} {_flat(item, nested=True)}" for key, item in value.items())
+        return f"({text})" if nested else text
+    if isinstance(value, list):
+        return ("; " if any(" " in str(item) for item in value) else " ").join(map(str, value))
+    return str(value)

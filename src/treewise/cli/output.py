@@ -1,0 +1,74 @@
+"""Where results go: standard output, or a file that appears only once it is complete."""
+
+import json
+import math
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from treewise.core.errors import ConfigError
+from treewise.core.files import STDIN, replacing, writing
+from treewise.trees.tree import Tree
+
+Emit = Callable[[Iterable[str]], None]
+"""Writes lines, in UTF-8 with LF, and sends them on at once."""
+
+
+def check_output(path: str | None, inputs: Iterable[str]) -> None:
+    """Refuse, before any work, an output that is a folder, an input, or in no folder."""
+    if path in (None, STDIN):
+        return
+    target = Path(str(path))
+    if target.is_dir():
+        raise ConfigError(f"{path} is a folder; --output names a file")
+    if not target.parent.is_dir():
+        raise ConfigError(f"{path}: the folder {target.parent} does not exist")
+    if target.is_file() and any(os.path.exists(name) and target.samefile(name) for name in inputs):
+        raise ConfigError(f"{path} is also an input; choose another --output")
+
+
+@contextmanager
+def open_output(path: str | None, inputs: Iterable[str] = ()) -> Iterator[Emit]:
+    check_output(path, inputs)
+    if path is None or path == STDIN:
+        with writing(Path("<stdout>")):
+            yield _emitter(sys.stdout.buffer)
+    else:
+        with replacing(Path(path)) as stream:
+            yield _emitter(stream)
+
+
+def _emitter(stream: BinaryIO) -> Emit:
+    def emit(lines: Iterable[str]) -> None:
+        for line in lines:
+            stream.write(f"{line}\n".encode(errors="backslashreplace"))
+        stream.flush()
+
+    return emit
+
+
+def to_json(value: Any) -> str:
+    """Write one line of strict JSON, with null for a number that is not finite."""
+    text = json.dumps(_plain(value), ensure_ascii=False)
+    return text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Tree):
+        return str(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "__dataclass_fields__"):
+        value = {name: getattr(value, name) for name in value.__dataclass_fields__}
+    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value
+
+
+def aligned(entries: dict[str, Any]) -> list[str]:
+    """Write names and values in two columns."""
+    width = max(map(len, entries), default=0)
+    return [f"{name.replace('_', ' '):<{width}}  {value}" for name, value in entries.items()]

@@ -1,0 +1,80 @@
+"""treewise parse"""
+
+import sys
+from collections.abc import Iterator
+from typing import Literal
+
+from treewise.cli.output import open_output, to_json
+from treewise.cli.shared import (
+    DEFAULT_BEAM,
+    DEFAULT_FILES,
+    DEFAULT_RUNNER,
+    Beam,
+    Files,
+    RawText,
+    Runner,
+    Source,
+    report_failures,
+)
+from treewise.drawing.outline import outline
+from treewise.options import SAMPLES, ParseMethod
+from treewise.results import Parse
+from treewise.text.sentences import InputKind
+
+
+def parse(
+    *paths: str,
+    text: RawText = None,
+    input: InputKind | None = None,
+    format: Literal["ptb", "pretty", "json"] | None = None,
+    method: ParseMethod | None = None,
+    nbest: int = 1,
+    samples: int = SAMPLES,
+    parser_weight: float | None = None,
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Parse text into tagged phrase-structure trees.
+
+    Args:
+        paths: Files or folders; standard input if there are none.
+        text: Text to parse, in place of files.
+        input: lines (a sentence a line; the default for files), text (prose to split; the default
+            for --text), tokens or tagged (yours, unchanged), or trees (their words and tags).
+        format: The default is pretty in a terminal, and otherwise ptb: one tree a line.
+        method: greedy (the default) is fastest; rerank is the most accurate.
+        nbest: Give up to this many trees a sentence, with their scores.
+        samples: Trees drawn for reranking.
+        parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
+    """
+    source = Source(paths, text, input, files.encoding)
+    format = format or ("pretty" if files.output is None and sys.stdout.isatty() else "ptb")
+    status = 0
+    with open_output(files.output, source.paths) as emit:
+        model = runner.load()
+        for chunk in source.chunks(model.conventions("lm" if method == "beam" else "parser")):
+            parses = model.parse(
+                chunk,
+                method=method,
+                nbest=nbest,
+                samples=samples,
+                parser_weight=parser_weight,
+                beam=beam,
+                seed=runner.seed,
+            )
+            status |= report_failures(parses)
+            emit(line for result in parses for line in _lines(result, format, nbest))
+    return status
+
+
+def _lines(result: Parse, format: str, nbest: int) -> Iterator[str]:
+    show = str if format == "ptb" else lambda tree: outline(tree) + "\n"
+    if format == "json":
+        yield to_json(result)
+    elif nbest > 1 and result.nbest:
+        for rank, candidate in enumerate(result.nbest, 1):
+            yield f"# line {result.line}, rank {rank}, score {candidate.score:.4f}"
+            yield show(candidate.tree)
+    else:
+        yield show(result.tree) if result.tree else ""

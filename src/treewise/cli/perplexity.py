@@ -1,0 +1,76 @@
+"""treewise perplexity"""
+
+from dataclasses import replace
+
+from treewise.cli.output import aligned, open_output, to_json
+from treewise.cli.shared import (
+    DEFAULT_BEAM,
+    DEFAULT_FILES,
+    DEFAULT_RUNNER,
+    Beam,
+    Files,
+    RawText,
+    ReportFormat,
+    Runner,
+    Source,
+    report_failures,
+)
+from treewise.core.progress import Progress
+from treewise.options import SAMPLES, PerplexityMethod, VocabularyMode
+from treewise.results import SentenceProbability
+from treewise.text.sentences import InputKind
+
+
+def perplexity(
+    *paths: str,
+    text: RawText = None,
+    input: InputKind | None = None,
+    format: ReportFormat = "text",
+    method: PerplexityMethod = "importance",
+    samples: int = SAMPLES,
+    vocabulary: VocabularyMode | None = None,
+    by_sentence: bool = False,
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Estimate the generator's perplexity per token, summing over trees.
+
+    Args:
+        paths: Files or folders; standard input if there are none.
+        text: Text to score, in place of files.
+        input: How to read it, as in parse. For a treebank, choose trees.
+        format: How to print the result.
+        method: Importance sampling from the parser, or beam search.
+        samples: Trees drawn for each sentence.
+        vocabulary: open pays for spelling out unknown words; closed does not (default: the model's).
+        by_sentence: Also give each sentence's log-probability, in nats.
+    """
+    source = Source(paths, text, input, files.encoding)
+    status, scored = 0, list[SentenceProbability]()
+    with open_output(files.output, source.paths) as emit:
+        model = runner.load()
+        chunks = list(source.chunks(model.conventions("lm"))) or [[]]
+        with Progress("scoring", files.quiet) as progress:
+            for done, chunk in enumerate(chunks, 1):
+                result = model.perplexity(
+                    chunk,
+                    method=method,
+                    samples=samples,
+                    beam=beam,
+                    vocabulary=vocabulary,
+                    seed=runner.seed,
+                )
+                status |= report_failures(result.sentences)
+                scored += result.sentences
+                progress.update(done / len(chunks))
+        result = replace(result, sentences=tuple(scored))
+        totals = result.to_dict()
+        if format == "json":
+            emit([to_json(totals | ({"by_sentence": scored} if by_sentence else {}))])
+        elif result.tokens:
+            if by_sentence:
+                emit(f"{s.source}:{s.line}\t{s.log_prob:.4f}" for s in result.scored)
+            shown = {k: f"{v:.2f}" if isinstance(v, float) else v for k, v in totals.items()}
+            emit(aligned({name: value for name, value in shown.items() if value is not None}))
+    return status

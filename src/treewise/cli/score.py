@@ -1,0 +1,43 @@
+"""treewise score"""
+
+from treewise.cli.output import Emit, open_output, to_json
+from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat
+from treewise.core.files import find_files
+from treewise.trees import scoring
+from treewise.trees.summary import Scores
+
+
+def score(
+    gold: str,
+    test: str,
+    /,
+    *,
+    evalb: bool = False,
+    params: str | None = None,
+    by_label: bool = False,
+    format: ReportFormat = "text",
+    files: Files = DEFAULT_FILES,
+) -> None:
+    """Give labelled bracket scores of test trees against gold trees.
+
+    Args:
+        gold: A file or folder of gold trees.
+        test: The same sentences, in the same order, as a parser gave them.
+        evalb: Score the files as they stand, one tree a line, exactly as EVALB does.
+        params: An EVALB .prm file (COLLINS.prm if unset).
+        by_label: Add a table of scores by phrase label.
+        format: How to print the result.
+    """
+    with open_output(files.output, find_files([gold, test, *filter(None, [params])])) as emit:
+        scores = scoring.score(gold, test, evalb=evalb, params=params, encoding=files.encoding)
+        print_scores(emit, scores, format, by_label)
+
+
+def print_scores(emit: Emit, scores: Scores, format: ReportFormat, by_label: bool) -> None:
+    if format == "json":
+        emit([to_json(scores.to_dict())])
+        return
+    emit([f"Settings: {scores.settings}"])
+    if scores.all.failed:
+        emit([f"Failed parses, counted against recall: {scores.all.failed}"])
+    emit(["", str(scores), *(["", scores.label_table()] if by_label else [])])

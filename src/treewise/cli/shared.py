@@ -1,0 +1,124 @@
+"""Options that several commands take, and the input that they name."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from treewise.core.errors import ConfigError
+from treewise.core.files import STDIN, find_files, read_lines, source_name
+from treewise.core.settings import check_range
+from treewise.options import BeamConfig
+from treewise.text.conventions import Conventions
+from treewise.text.sentences import InputKind, Sentence, read_sentences
+
+if TYPE_CHECKING:
+    from treewise.model import Model
+    from treewise.results import SentenceResult
+
+log = logging.getLogger("treewise")
+
+SOME_FAILED = 3
+_CHUNK = 500
+
+ReportFormat = Literal["text", "json"]
+Beam = Annotated[BeamConfig, Parameter(name="*", group="Beam search")]
+RawText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+DEFAULT_BEAM = BeamConfig()
+
+
+@Parameter(name="*", group="Files")
+@dataclass(frozen=True, kw_only=True)
+class Files:
+    encoding: str | None = None
+    """The input's encoding, if it is not UTF-8 and has no byte-order mark."""
+    output: Annotated[str | None, Parameter(alias="-o")] = None
+    """Write to this file rather than to standard output."""
+    quiet: bool = False
+    """Show no progress."""
+
+
+@Parameter(name="*", group="Machine")
+@dataclass(frozen=True, kw_only=True)
+class Machine:
+    device: str = "cpu"
+    """The torch device."""
+    threads: int | None = None
+    """CPU threads (one for each core if unset)."""
+
+    def prepare(self) -> None:
+        """Import torch, and set the process up for it."""
+        check_range("threads", self.threads, 1, 1024)
+        import torch
+
+        from treewise.nn.runtime import keep_freed_memory
+
+        keep_freed_memory()
+        if self.threads:
+            torch.set_num_threads(self.threads)
+
+
+@Parameter(name="*", group="Model")
+@dataclass(frozen=True, kw_only=True)
+class Runner(Machine):
+    model: str | None = None
+    """A model folder (the bundled English model if unset)."""
+    parser: str | None = None
+    """Another model folder, whose parser is used."""
+    seed: int = 0
+    """Seed for any sampling."""
+
+    def load(self) -> "Model":
+        self.prepare()
+        from treewise.model import load
+
+        return load(self.model, parser=self.parser, device=self.device)
+
+
+DEFAULT_FILES, DEFAULT_MACHINE, DEFAULT_RUNNER = Files(), Machine(), Runner()
+
+
+def input_paths(paths: Iterable[str]) -> list[str]:
+    """Return the files to read: standard input if none is named."""
+    return find_files(list(paths) or STDIN)
+
+
+class Source:
+    """The sentences that a command was given: in files, on standard input, or as --text."""
+
+    def __init__(
+        self, paths: Iterable[str], text: str | None, kind: InputKind | None, encoding: str | None
+    ) -> None:
+        if text is not None and list(paths):
+            raise ConfigError("give files or --text, not both")
+        if text is not None and text.encode(errors="replace").decode() != text:
+            raise ConfigError("--text is not valid in this terminal's encoding; put it in a file")
+        self.paths = input_paths(paths) if text is None else []
+        self.kind: InputKind = kind or ("lines" if text is None else "text")
+        self._text, self._encoding = text, encoding
+
+    def chunks(self, conventions: Conventions) -> Iterator[list[Sentence]]:
+        """Yield sentences in batches; one at a time while someone is typing them."""
+        size = 1 if self.paths == [STDIN] and sys.stdin.isatty() else _CHUNK
+        sentences = self._sentences(conventions)
+        while chunk := list(islice(sentences, size)):
+            yield chunk
+
+    def _sentences(self, conventions: Conventions) -> Iterator[Sentence]:
+        if self._text:
+            yield from read_sentences(self._text.split("\n"), self.kind, conventions)
+        for path in self.paths:
+            lines = read_lines(path, self._encoding)
+            yield from read_sentences(lines, self.kind, conventions, source_name(path))
+
+
+def report_failures(results: Iterable["SentenceResult"]) -> int:
+    """Warn of each failed sentence, and return the exit status that they call for."""
+    failures = [result for result in results if result.status == "failed"]
+    for result in failures:
+        log.warning("%s:%d: %s", result.source, result.line, result.message)
+    return SOME_FAILED if failures else 0

@@ -1,0 +1,144 @@
+"""treewise surprisal"""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from treewise.cli.output import check_output, open_output, to_json
+from treewise.cli.shared import (
+    DEFAULT_BEAM,
+    DEFAULT_FILES,
+    DEFAULT_RUNNER,
+    SOME_FAILED,
+    Beam,
+    Files,
+    RawText,
+    Runner,
+    Source,
+    input_paths,
+    report_failures,
+)
+from treewise.core.errors import ConfigError
+from treewise.core.files import STDIN
+from treewise.core.progress import say
+from treewise.options import NODE_COUNTS, Unit, VocabularyMode, choose_measures
+from treewise.results import SentenceMeasures
+from treewise.text.conventions import Conventions
+from treewise.text.table_files import ExtendedTable, format_cell
+
+if TYPE_CHECKING:
+    from treewise.model import Model
+
+
+def surprisal(
+    *paths: str,
+    text: RawText = None,
+    input: Literal["lines", "text", "tokens", "tagged", "trees", "table"] | None = None,
+    format: Literal["tsv", "json"] | None = None,
+    measures: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = ("surprisal",),
+    unit: Unit = "word",
+    vocabulary: VocabularyMode | None = None,
+    column: Annotated[str | None, Parameter(group="Tables")] = None,
+    group: Annotated[tuple[str, ...], Parameter(group="Tables", show_default=False)] = (),
+    no_split: Annotated[bool, Parameter(group="Tables")] = False,
+    beam: Beam = DEFAULT_BEAM,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Give each word's surprisal in bits, and other measures of parsing effort.
+
+    Args:
+        paths: Files or folders; standard input if there are none.
+        text: Text to measure, in place of files.
+        input: How to read it, as in parse; or table, to get a CSV, TSV or xlsx back with columns
+            added.
+        format: The default is tsv, or for a table its own format.
+        measures: all, or any of syntactic_surprisal, lexical_surprisal, entropy, entropy_change,
+            distance, open_phrases, top_down, bottom_up, unknown, partial_tree.
+        unit: A row for each word as displayed, or for each of the model's tokens.
+        vocabulary: open pays for spelling out unknown words; closed does not (default: the model's).
+        column: The column that holds the text: a word, a region or a sentence a row.
+        group: The column that marks the rows of one story or sentence. Repeat it for several.
+        no_split: Take each group as exactly one sentence.
+    """
+    chosen = choose_measures(measures)
+    settings = f"beam {beam}, {vocabulary or 'default'} vocabulary, surprisal in bits"
+    if input == "table":
+        tables = input_paths(paths)
+        if column is None or len(tables) != 1 or text is not None or unit != "word":
+            raise ConfigError(
+                "--input table takes one file and --column NAME, not --text or --unit"
+            )
+        check_output(files.output, tables)
+        from treewise.evaluation.stimuli import surprisal_table
+
+        model = runner.load()
+        table = surprisal_table(
+            model,
+            tables[0],
+            column=column,
+            group=group,
+            split=not no_split,
+            measures=chosen,
+            beam=beam,
+            vocabulary=vocabulary,
+            encoding=files.encoding,
+            quiet=files.quiet,
+        )
+        _write_table(table, format, files.output)
+        say(f"{_describe(model)}, {settings}", files.quiet)
+        return SOME_FAILED if table.failures else 0
+
+    if column or group or no_split:
+        raise ConfigError("--column, --group and --no-split go with --input table")
+    source, status, number = Source(paths, text, input, files.encoding), 0, 0
+    from_trees = input == "trees" and set(chosen) <= NODE_COUNTS
+    with open_output(files.output, source.paths) as emit:
+        model = runner.load()
+        for chunk in source.chunks(Conventions() if from_trees else model.conventions("lm")):
+            results = model.surprisal(
+                chunk, input=source.kind, measures=chosen, beam=beam, vocabulary=vocabulary
+            )
+            status |= report_failures(results)
+            if number == 0 and format != "json":
+                emit(["\t".join(["sentence_id", "token_id", "token", *chosen])])
+            for result in results:
+                number += 1
+                emit(_lines(number, result, chosen, unit, format))
+    if number and not from_trees:
+        say(f"{_describe(model)}, {settings}", files.quiet)
+    return status
+
+
+def _describe(model: "Model") -> str:
+    return f"model {model.path.name} (generator {model.fingerprint('lm')})"
+
+
+def _lines(
+    number: int, result: SentenceMeasures, measures: Sequence[str], unit: Unit, format: str | None
+) -> Iterator[str]:
+    words = result.words if unit == "word" else result.tokens
+    if format == "json":
+        about = {
+            key: getattr(result, key) for key in ("source", "line", "status", "message", "text")
+        }
+        rows = [
+            {key: getattr(w, key) for key in ("text", "start", "end", *measures)} for w in words
+        ]
+        yield to_json({"sentence_id": number, **about, "words": rows})
+        return
+    for place, word in enumerate(words, 1):
+        cells = (format_cell(getattr(word, name)) for name in measures)
+        yield "\t".join([str(number), str(place), word.text, *cells])
+
+
+def _write_table(table: ExtendedTable, format: str | None, output: str | None) -> None:
+    if format is None and output not in (None, STDIN):
+        table.write(str(output))
+        return
+    with open_output(output) as emit:
+        if format == "json":
+            emit(map(to_json, table.records()))
+        else:
+            emit([table.to_text("\t" if format else None).removesuffix("\n")])

@@ -1,0 +1,172 @@
+"""Finding, decoding and safely replacing files."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from treewise.core.errors import ConfigError, InputError, TreewiseError
+from treewise.core.limits import LINE_LENGTH
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
+STDIN = "-"
+_CHUNK_BYTES = 1 << 16
+_NOT_DATA = re.compile(
+    r"\.|~\$|__MACOSX$|(?i:(licen[cs]e|readme|copying)(\.|$)|thumbs\.db$|desktop\.ini$)|.*~$"
+)
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_ENCODING_HINT = (
+    "name the file's encoding, as in --encoding cp1252 (Windows, Western Europe) "
+    "or --encoding gb18030 (Chinese)"
+)
+
+
+def find_files(paths: Paths) -> list[str]:
+    """Expand folders into their files, in name order, and check that every path exists.
+
+    Hidden files, backups, licences and readme files in a folder are passed over.
+    """
+    found: list[str] = []
+    for path in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        if path != STDIN and not os.path.exists(path):
+            raise InputError(path, None, "no such file or folder")
+        if path == STDIN or not os.path.isdir(path):
+            found.append(path)
+            continue
+        inside = [
+            str(file)
+            for file in sorted(Path(path).rglob("*"))
+            if not file.is_dir() and not any(map(_NOT_DATA.match, file.relative_to(path).parts))
+        ]
+        if not inside:
+            raise InputError(path, None, "the folder holds no data files")
+        found += inside
+    return found
+
+
+def source_name(path: str) -> str:
+    """Return how messages name a path."""
+    return "<stdin>" if path == STDIN else path
+
+
+@contextmanager
+def open_bytes(path: str) -> Iterator[io.BufferedReader]:
+    """Open a file or standard input, unpacking gzip; failures to read become `InputError`."""
+    try:
+        with ExitStack() as stack:
+            stream = cast(
+                io.BufferedReader,
+                sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb")),
+            )
+            if stream.peek(2)[:2] == b"\x1f\x8b":
+                stream = cast(io.BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=stream)))
+            yield stream
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(source_name(path), None, f"damaged gzip file: {error}") from None
+    except OSError as error:
+        raise InputError(source_name(path), None, f"cannot be read: {error.strerror}") from None
+
+
+def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
+    """Yield a file's lines without their ends or byte-order marks.
+
+    A mark decides the encoding; without one it is `encoding`, or UTF-8. Only LF and CR LF end a
+    line, except in a file that has no LF, where CR does.
+    """
+    source, limit = source_name(path), LINE_LENGTH.value
+    count, rest = 0, ""
+
+    def checked(line: str, number: int) -> str:
+        if len(line) > limit:
+            problem = f"the line is longer than {limit:,} characters"
+            raise InputError(source, number, problem, LINE_LENGTH.hint)
+        if "\0" in line:
+            hint = "if it is UTF-16 without a byte-order mark, pass --encoding utf-16-le"
+            raise InputError(source, number, "a NUL byte: this is not a text file", hint)
+        return line.lstrip("\ufeff").rstrip("\r")
+
+    with open_bytes(path) as stream:
+        for text in _decode(stream, source, encoding):
+            *lines, rest = (rest + text).split("\n")
+            for line in lines:
+                count += 1
+                yield checked(line, count)
+            checked(rest, count + 1)
+    if rest.lstrip("\ufeff"):
+        for line in [rest] if count else rest.removesuffix("\r").split("\r"):
+            yield checked(line, count + 1)
+
+
+def read_text(path: str, encoding: str | None = None) -> str:
+    """Return a whole file, decoded as by `read_lines`, with LF after every line."""
+    return "".join(line + "\n" for line in read_lines(path, encoding))
+
+
+def _decode(stream: io.BufferedReader, source: str, encoding: str | None) -> Iterator[str]:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        raise ConfigError(f"unknown encoding {encoding!r}; try utf-8, cp1252 or gb18030") from None
+    chunk = stream.read1(_CHUNK_BYTES)
+    name = next((name for mark, name in _MARKS if chunk.startswith(mark)), encoding or "utf-8")
+    decoder, line = codecs.getincrementaldecoder(name)(), 1
+    while True:
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].decode(name, "replace").count("\n")
+            problem = f"byte 0x{error.object[error.start]:02x} is not valid {name.upper()}"
+            raise InputError(source, line, problem, _ENCODING_HINT) from None
+        except UnicodeError as error:
+            raise InputError(source, line, str(error), _ENCODING_HINT) from None
+        yield text
+        if not chunk:
+            return
+        line += text.count("\n")
+        chunk = stream.read1(_CHUNK_BYTES)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is completely on disk."""
+    with writing(path):
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            with open(path, "wb") as stream:
+                yield stream
+            return
+        path = Path(os.path.realpath(path))
+        draft = path.with_name(f".{path.name}.partial")
+        try:
+            with open(draft, "wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write (a full disk, say) into an error that names `path`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise TreewiseError(f"{path}: cannot be written: {error.strerror or error}") from None

@@ -1,0 +1,69 @@
+"""Progress on standard error: a bar in a terminal, and an occasional line in a log."""
+
+import sys
+import time
+from types import TracebackType
+from typing import Self
+
+_SECONDS_BETWEEN_LINES = 30
+
+
+def clock(seconds: float) -> str:
+    """Write a duration as m:ss or h:mm:ss."""
+    hours, rest = divmod(round(seconds), 3600)
+    return f"{hours}:{rest // 60:02}:{rest % 60:02}" if hours else f"{rest // 60}:{rest % 60:02}"
+
+
+def say(message: str, quiet: bool) -> None:
+    """Print a line of progress."""
+    if not quiet:
+        print(message, file=sys.stderr, flush=True)
+
+
+class Progress:
+    """Shows how much of a job is done, and the time left."""
+
+    def __init__(self, title: str, quiet: bool) -> None:
+        self._title, self._quiet = title, quiet
+        self._began = self._last_line = time.monotonic()
+        self._bar = None
+        if not quiet and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import BarColumn, TextColumn
+            from rich.progress import Progress as Bar
+
+            columns = (TextColumn(title), BarColumn(20), TextColumn("{task.description}"))
+            console = Console(stderr=True)
+            self._bar = Bar(*columns, console=console, transient=True, redirect_stdout=False)
+            self._task = self._bar.add_task("", total=1)
+
+    def __enter__(self) -> Self:
+        if self._bar:
+            self._bar.start()
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        at: TracebackType | None,
+    ) -> None:
+        if self._bar:
+            self._bar.stop()
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds since the start."""
+        return time.monotonic() - self._began
+
+    def update(self, fraction: float, detail: str = "", elapsed: float | None = None) -> None:
+        """Report that `fraction` is done after `elapsed` seconds, by default since the start."""
+        now = time.monotonic()
+        elapsed = self.elapsed if elapsed is None else elapsed
+        left = clock(elapsed * max(0, 1 - fraction) / fraction) if fraction else "?"
+        text = f"{min(fraction, 1):.0%}, {left} left" + (f", {detail}" if detail else "")
+        if self._bar:
+            self._bar.update(self._task, completed=fraction, description=text)
+        elif now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            say(f"{self._title}: {text}", self._quiet)

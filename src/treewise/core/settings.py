@@ -1,0 +1,73 @@
+"""Checks for the frozen dataclasses that hold settings."""
+
+import difflib
+import math
+import types
+from collections.abc import Mapping
+from dataclasses import MISSING, fields
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from treewise.core.errors import ConfigError
+
+Settings = TypeVar("Settings")
+
+_KIND_NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
+
+
+def from_mapping(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
+    """Build a settings dataclass from JSON or TOML, refusing unknown and missing keys."""
+    known = {field.name: field for field in fields(kind)}  # type: ignore[arg-type]
+    for key in values:
+        if key not in known:
+            close = difflib.get_close_matches(key, known, n=1)
+            advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+            raise ConfigError(f"unknown setting {key!r}; {advice}")
+    for name, field in known.items():
+        if name not in values and field.default is MISSING:
+            raise ConfigError(f"the setting {name} is missing")
+    return kind(**values)
+
+
+def check_types(settings: object) -> None:
+    """Refuse any field of a dataclass whose value does not fit its annotation."""
+    for name, hint in get_type_hints(type(settings)).items():
+        value = getattr(settings, name)
+        if not _fits(value, hint):
+            raise ConfigError(f"{name} is {value!r}; it must be {_describe(hint)}")
+
+
+def check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
+    """Refuse a value outside `low` to `high`, both included. None stands for a default."""
+    if value is not None and not (low <= value <= high and math.isfinite(value)):
+        wanted = f"{low} or more" if high == math.inf else f"{low} to {high}"
+        raise ConfigError(f"{name} is {value}; choose {wanted}")
+
+
+def check_positive(name: str, value: float | None) -> None:
+    """Refuse a value that is not a finite number above zero. None stands for a default."""
+    if value is not None and not 0 < value < math.inf:
+        raise ConfigError(f"{name} is {value}; choose a number above 0")
+
+
+def check_choice(name: str, value: object, choices: Any) -> None:
+    """Refuse a value that the `Literal` type `choices` does not list."""
+    if not _fits(value, choices):
+        raise ConfigError(f"{name} is {value!r}; it must be {_describe(choices)}")
+
+
+def _fits(value: object, hint: Any) -> bool:
+    if get_origin(hint) is Literal:
+        return value in get_args(hint)
+    if get_origin(hint) in (Union, types.UnionType):
+        return any(_fits(value, option) for option in get_args(hint))
+    if isinstance(value, bool):
+        return hint is bool
+    return isinstance(value, (int, float) if hint is float else hint)
+
+
+def _describe(hint: Any) -> str:
+    if get_origin(hint) is Literal:
+        return "one of " + ", ".join(get_args(hint))
+    if get_args(hint):
+        return " or ".join(_describe(kind) for kind in get_args(hint) if kind is not type(None))
+    return _KIND_NAMES.get(hint, hint.__name__)

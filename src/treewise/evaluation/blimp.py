@@ -1,0 +1,190 @@
+"""Scores on BLiMP's minimal pairs (Warstadt et al. 2020)."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from treewise.core.errors import ConfigError, InputError
+from treewise.core.files import PathLike, Paths, find_files, read_lines, source_name, writing
+from treewise.core.progress import Progress
+from treewise.core.settings import check_range
+from treewise.evaluation.documents import parse_json
+from treewise.model import Model
+from treewise.options import BeamConfig, VocabularyMode
+
+log = logging.getLogger("treewise")
+
+_CHUNK = 500
+_TIE_NATS = 1e-4  # above float32 rounding, and far below any preference
+_SAME_NAMES = {"s-selection": "argument_structure", "syntax/semantics": "syntax_semantics"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Pair:
+    good: str
+    bad: str
+    paradigm: str
+    term: str
+    field: str
+    place: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """How a set of pairs came out. Only `right` counts towards accuracy."""
+
+    right: int = 0
+    wrong: int = 0
+    ties: int = 0
+    failed: int = 0
+
+    @property
+    def pairs(self) -> int:
+        return self.right + self.wrong + self.ties + self.failed
+
+    @property
+    def accuracy(self) -> float:
+        """In per cent."""
+        return 100 * self.right / self.pairs
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"accuracy": self.accuracy, "pairs": self.pairs, **asdict(self)}
+
+
+@dataclass(frozen=True, slots=True)
+class BlimpReport:
+    """Tallies over all pairs, and by each of BLiMP's groupings."""
+
+    all: Tally
+    paradigms: dict[str, Tally]
+    terms: dict[str, Tally]
+    fields: dict[str, Tally]
+    beam: str
+
+    @property
+    def accuracy(self) -> float:
+        return self.all.accuracy
+
+    @property
+    def failed(self) -> int:
+        return self.all.failed
+
+    def to_dict(self) -> dict[str, Any]:
+        groups = {
+            name: {key: tally.to_dict() for key, tally in getattr(self, name).items()}
+            for name in ("paradigms", "terms", "fields")
+        }
+        return self.all.to_dict() | {"beam": self.beam} | groups
+
+    def __str__(self) -> str:
+        blocks = {"Paradigm": self.paradigms, "Phenomenon": self.terms}
+        blocks[f"Beam {self.beam}"] = {"All pairs": self.all}
+        return "\n\n".join(
+            f"{title:<52}Pairs   Ties  Accuracy\n"
+            + "\n".join(
+                f"{k:<51}{t.pairs:6d} {t.ties:6d}  {t.accuracy:8.1f}" for k, t in rows.items()
+            )
+            for title, rows in blocks.items()
+        )
+
+
+def evaluate_blimp(
+    model: Model,
+    pairs: Paths,
+    *,
+    limit: int | None = None,
+    checkpoint: PathLike | None = None,
+    beam: BeamConfig | None = None,
+    vocabulary: VocabularyMode | None = None,
+    encoding: str | None = None,
+    quiet: bool = False,
+) -> BlimpReport:
+    """Score pairs given as jsonl files or folders, by the total probability of each sentence.
+
+    Args:
+        limit: Use only the first so many pairs of each paradigm.
+        checkpoint: A file that keeps the sentences scored so far; a later call goes on from it.
+    """
+    check_range("limit", limit, 1)
+    read = [pair for path in find_files(pairs) for pair in _read_pairs(path, limit, encoding)]
+    beam, generator = beam or BeamConfig(), model.fingerprint("lm")
+    settings = {"generator": generator, "beam": str(beam), "vocabulary": vocabulary}
+    log_probs = _open_checkpoint(Path(checkpoint), settings) if checkpoint else {}
+    missing = sorted({text for pair in read for text in (pair.good, pair.bad)} - log_probs.keys())
+    with Progress("searching", quiet) as progress:
+        for start in range(0, len(missing), _CHUNK):
+            chunk = missing[start : start + _CHUNK]
+            found = model.perplexity(chunk, method="beam", beam=beam, vocabulary=vocabulary)
+            scored = {sentence.text: sentence.log_prob for sentence in found.sentences}
+            log_probs |= scored
+            if checkpoint:
+                _append(Path(checkpoint), scored)
+            progress.update((start + len(chunk)) / len(missing))
+
+    outcomes = [_outcome(pair, log_probs[pair.good], log_probs[pair.bad]) for pair in read]
+
+    def tallies(keys: Sequence[str]) -> dict[str, Tally]:
+        counts: dict[str, Counter[str]] = {key: Counter() for key in sorted(keys)}
+        for key, outcome in zip(keys, outcomes, strict=True):
+            counts[key][outcome] += 1
+        return {key: Tally(**count) for key, count in counts.items()}
+
+    return BlimpReport(
+        Tally(**Counter(outcomes)),
+        tallies([pair.paradigm for pair in read]),
+        tallies([pair.term for pair in read]),
+        tallies([pair.field for pair in read]),
+        str(beam),
+    )
+
+
+def _outcome(pair: _Pair, good: float | None, bad: float | None) -> str:
+    if good is None or bad is None:
+        log.warning("%s: a sentence of this pair is empty or could not be scored", pair.place)
+        return "failed"
+    return "ties" if abs(good - bad) < _TIE_NATS else "right" if good > bad else "wrong"
+
+
+def _read_pairs(path: str, limit: int | None, encoding: str | None) -> list[_Pair]:
+    source, pairs, seen = source_name(path), [], Counter[str]()
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if not line.strip():
+            continue
+        node = parse_json(line, source, number)
+        good, bad = (node.get(key).of(str) for key in ("sentence_good", "sentence_bad"))
+        paradigm = node.get("UID", Path(source).stem).of(str)
+        term, field = (node.get(key, "other").of(str) for key in ("linguistics_term", "field"))
+        seen[paradigm] += 1
+        if limit is None or seen[paradigm] <= limit:
+            term, field = _SAME_NAMES.get(term, term), _SAME_NAMES.get(field, field)
+            pairs.append(_Pair(good, bad, paradigm, term, field, f"{source}:{number}"))
+    if not pairs:
+        raise InputError(source, None, "no pairs found")
+    return pairs
+
+
+def _open_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, float | None]:
+    """Read a file of JSON lines: the settings, then scores. A line that was cut off is ignored."""
+    lines = [line for line in read_lines(str(path)) if line] if path.exists() else []
+    if not lines:
+        _append(path, settings)
+    elif lines[0] != json.dumps(settings):
+        raise ConfigError(
+            f"{path} is not a checkpoint of this model with these settings; name another file"
+        )
+    log_probs = {}
+    for line in lines[1:]:
+        try:
+            log_probs.update(json.loads(line))
+        except (ValueError, TypeError):
+            continue
+    return log_probs
+
+
+def _append(path: Path, entry: dict[str, Any]) -> None:
+    with writing(path), open(path, "a", encoding="utf-8") as stream:
+        stream.write("\n" + json.dumps(entry))

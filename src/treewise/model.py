@@ -1,0 +1,307 @@
+"""A model folder, and the verbs that join text to its parts."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from treewise.core.errors import ConfigError, ModelError
+from treewise.core.files import PathLike
+from treewise.core.limits import SENTENCE_TOKENS
+from treewise.core.settings import check_choice, check_range
+from treewise.nn.parts import find_part, fingerprint, read_card, read_settings, reading
+from treewise.nn.runtime import find_device
+from treewise.options import (
+    NODE_COUNTS,
+    PART_NAMES,
+    SAMPLES,
+    BeamConfig,
+    ParseMethod,
+    PerplexityMethod,
+    VocabularyMode,
+    choose_measures,
+)
+from treewise.results import Generated, Parse, Perplexity, SentenceMeasures
+from treewise.rnng.generation import sample_sentences
+from treewise.rnng.network import RNNG
+from treewise.rnng.scoring import check_covers
+from treewise.text.conventions import Conventions
+from treewise.text.sentences import InputKind, Text, as_sentences
+from treewise.text.tokens import join_tokens, tokenize
+from treewise.trees.normal import normalize
+from treewise.trees.tree import Tree
+from treewise.verbs.common import commonest_tags, vocabulary_mode
+from treewise.verbs.measures import count_nodes, measure
+from treewise.verbs.parsing import parse_with_beam, parse_with_parser
+from treewise.verbs.probability import by_beam, by_importance, joint_log_probs
+
+_BUNDLED = Path(__file__).parent / "models"
+_UNTUNED_PARSER_WEIGHT = 0.5
+_MOST_SAMPLES = 1_000_000
+
+
+def load(
+    model: PathLike | None = None, *, parser: PathLike | None = None, device: str = "cpu"
+) -> "Model":
+    """Open a model folder, by default the bundled English model (also named "en").
+
+    Args:
+        model: The folder, or the name of a bundled model.
+        parser: Another model, whose parser is used in place of this one's.
+        device: The torch device to run on.
+    """
+    folder = _locate("en" if model is None else model)
+    return Model(folder, folder if parser is None else _locate(parser), find_device(device))
+
+
+def _locate(model: PathLike) -> Path:
+    name, bundled = os.fspath(model), sorted(path.name for path in _BUNDLED.glob("*/"))
+    for folder in (Path(name), *([_BUNDLED / name] if name in bundled else [])):
+        if any(find_part(folder, part) for part in PART_NAMES):
+            return folder
+    if not os.path.exists(name):
+        raise ModelError(f"{name}: no such model folder (bundled: {', '.join(bundled)})")
+    is_part = (Path(name) / "settings.json").exists()
+    hint = "name the folder above it" if is_part else "`treewise train rnng` makes one"
+    raise ModelError(f"{name}: not a model: it has no parser/ or lm/ folder\nhint: {hint}")
+
+
+class Model:
+    """A folder of trained parts, each loaded when first needed. Get one from `load`.
+
+    In the verbs, `text` is a string of prose or a list of sentences. `input` says otherwise:
+    "lines" (a sentence a line), "tokens" or "tagged" (the user's own, as strings or lists), or
+    "trees". A list gives one result an item, in order, whether or not that item succeeds.
+    """
+
+    def __init__(self, path: Path, parser_path: Path, device: torch.device) -> None:
+        self.path, self._device = path, device
+        self._homes = {"parser": parser_path, "lm": path}
+        self._networks: dict[str, RNNG] = {}
+        for folder in filter(None, map(self._find, PART_NAMES)):
+            read_settings(folder)
+
+    def __repr__(self) -> str:
+        return f"treewise.load({str(self.path)!r})"
+
+    def parse(
+        self,
+        text: Text,
+        *,
+        input: InputKind | None = None,
+        method: ParseMethod | None = None,
+        nbest: int = 1,
+        samples: int = SAMPLES,
+        parser_weight: float | None = None,
+        beam: BeamConfig | None = None,
+        seed: int = 0,
+    ) -> list[Parse]:
+        """Parse sentences.
+
+        Args:
+            method: "greedy" (the default), "rerank" or "beam". With `nbest`, the default is to
+                rerank, or to rank the parser's samples by itself if there is no generator.
+            nbest: The most trees to keep for a sentence.
+            samples: Trees drawn from the parser for reranking.
+            parser_weight: The parser's share of the reranking score, 0 to 1. By default it is
+                the one tuned on dev, or 0 under the paper preset.
+        """
+        check_choice("method", method, ParseMethod | None)
+        check_range("nbest", nbest, 1)
+        check_range("samples", samples, 1, _MOST_SAMPLES)
+        check_range("parser_weight", parser_weight, 0, 1)
+        if method == "greedy" and nbest > 1:
+            raise ConfigError("greedy parsing gives one tree; for nbest choose rerank or beam")
+        if method == "beam":
+            tagger = self._part("parser") if self._find("parser") else None
+            sentences = as_sentences(text, input, self.conventions("lm"))
+            return parse_with_beam(self._part("lm"), tagger, sentences, beam or BeamConfig(), nbest)
+        rerank = method == "rerank" or (nbest > 1 and self._find("lm") is not None)
+        parser, generator = self._part("parser"), self._part("lm") if rerank else None
+        if parser_weight is None:
+            parser_weight = self._parser_weight() if rerank else 1.0
+        return parse_with_parser(
+            parser,
+            generator,
+            as_sentences(text, input, self.conventions("parser")),
+            samples=samples if rerank or nbest > 1 else 0,
+            parser_weight=parser_weight,
+            seed=seed,
+            nbest=nbest,
+        )
+
+    def perplexity(
+        self,
+        text: Text,
+        *,
+        input: InputKind | None = None,
+        method: PerplexityMethod = "importance",
+        samples: int = SAMPLES,
+        beam: BeamConfig | None = None,
+        vocabulary: VocabularyMode | None = None,
+        seed: int = 0,
+    ) -> Perplexity:
+        """Return the perplexity of whole sentences, with each one's log-probability.
+
+        Args:
+            method: "importance" sampling from the parser, or "beam" search.
+            vocabulary: "open" pays for spelling out unknown words; "closed" stops at their type.
+                The default is the generator's own setting.
+        """
+        check_choice("method", method, PerplexityMethod)
+        check_choice("vocabulary", vocabulary, VocabularyMode | None)
+        check_range("samples", samples, 1, _MOST_SAMPLES)
+        generator, beam = self._part("lm"), beam or BeamConfig()
+        sentences = as_sentences(text, input, self.conventions("lm"))
+        if method == "beam":
+            results = by_beam(generator, sentences, beam, vocabulary)
+        else:
+            check_covers(self._part("parser"), generator)
+            results = by_importance(
+                self._part("parser"), generator, sentences, samples, seed, vocabulary
+            )
+        return Perplexity(
+            sentences=tuple(results),
+            method=f"beam {beam}" if method == "beam" else f"importance, {samples} samples",
+            vocabulary=vocabulary_mode(generator, vocabulary),
+            vocabulary_size=generator.vocabulary.size,
+        )
+
+    def log_prob(
+        self, trees: Tree | str | Iterable[Tree | str], *, vocabulary: VocabularyMode | None = None
+    ) -> list[float]:
+        """Return log p(words, tree) in nats for each tree: -inf if the generator cannot build it."""
+        check_choice("vocabulary", vocabulary, VocabularyMode | None)
+        generator, cleaned = self._part("lm"), []
+        keep = bool(read_card(self._folder("lm")).get("settings", {}).get("keep_function_tags"))
+        for given in [trees] if isinstance(trees, Tree | str) else trees:
+            raw = Tree.from_string(given) if isinstance(given, str) else given
+            if (tree := normalize(raw, keep_function_tags=keep)) is None:
+                raise ConfigError(f"the tree {raw} has no words")
+            cleaned.append(tree)
+        return joint_log_probs(generator, cleaned, vocabulary)
+
+    def surprisal(
+        self,
+        text: Text,
+        *,
+        input: InputKind | None = None,
+        measures: str | Iterable[str] = "surprisal",
+        beam: BeamConfig | None = None,
+        vocabulary: VocabularyMode | None = None,
+    ) -> list[SentenceMeasures]:
+        """Return each word's surprisal in bits, and any other `measures` ("all" for every one).
+
+        Sentences are scored as prefixes: nothing is charged for ending them. Given trees, the
+        node counts are those of the trees.
+        """
+        check_choice("vocabulary", vocabulary, VocabularyMode | None)
+        chosen = choose_measures(measures)
+        only_counts = set(chosen) <= NODE_COUNTS and input == "trees"
+        conventions = Conventions() if only_counts else self.conventions("lm")
+        sentences = as_sentences(text, input, conventions)
+        if only_counts and all(sentence.tree for sentence in sentences):
+            return [count_nodes(sentence, chosen) for sentence in sentences]
+        return measure(self._part("lm"), sentences, chosen, beam or BeamConfig(), vocabulary)
+
+    def generate(
+        self,
+        count: int = 1,
+        *,
+        prefix: str = "",
+        temperature: float = 1.0,
+        max_words: int = 100,
+        beam: BeamConfig | None = None,
+        seed: int = 0,
+    ) -> list[Generated]:
+        """Sample sentences with their trees.
+
+        Args:
+            prefix: Raw text with which each one begins.
+            temperature: Below 1 favours likely actions and words; above 1, unlikely ones.
+            max_words: Tokens after the prefix, at which a sentence is closed.
+        """
+        check_range("count", count, 0)
+        check_range("temperature", temperature, 0.001, 1000)
+        check_range("max_words", max_words, 1, SENTENCE_TOKENS.value)
+        check_range("seed", seed, 0)
+        generator, conventions = self._part("lm"), self.conventions("lm")
+        begun = [token.text for token in tokenize(prefix, conventions)]
+        check_range("the prefix's length", len(begun), 0, SENTENCE_TOKENS.value)
+        drafts = sample_sentences(
+            generator,
+            count,
+            begun,
+            temperature=temperature,
+            max_words=len(begun) + max_words,
+            seed=seed,
+            beam=beam or BeamConfig(),
+        )
+        decode = generator.transitions.decode
+        trees = [decode(d.actions, d.words, commonest_tags(generator, d.words)) for d in drafts]
+        return [
+            Generated(
+                text=join_tokens(d.words, conventions), tree=tree, log_prob=p, cut_short=d.cut_short
+            )
+            for d, tree, p in zip(
+                drafts, trees, joint_log_probs(generator, trees, None), strict=True
+            )
+        ]
+
+    def info(self) -> dict[str, dict[str, Any]]:
+        """Return each part's architecture, vocabulary and card."""
+        parts = {}
+        for name in filter(self._find, PART_NAMES):
+            network, folder = self._part(name), self._folder(name)
+            parts[name] = {
+                "fingerprint": fingerprint(folder),
+                "format": read_settings(folder)["format"],
+                "weights": sum(weight.numel() for weight in network.parameters()),
+                "vocabulary_size": network.vocabulary.size,
+                "labels": list(network.transitions.labels),
+                "conventions": network.vocabulary.to_json()["conventions"],
+                "architecture": read_settings(folder)["architecture"],
+                **read_card(folder),
+            }
+        return parts
+
+    def conventions(self, part: str) -> Conventions:
+        """Return how a part, "parser" or "lm", splits raw text."""
+        return self._part(part).vocabulary.conventions
+
+    def fingerprint(self, part: str) -> str:
+        """Return a short name for a part's exact weights, to record beside results."""
+        return fingerprint(self._folder(part))
+
+    def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
+        """Return the natural log of each token's share of the generator's training data."""
+        return [*map(self._part("lm").vocabulary.log_frequency, tokens)]
+
+    def _find(self, name: str) -> Path | None:
+        return find_part(self._homes[name], name)
+
+    def _folder(self, name: str) -> Path:
+        folder = self._find(name)
+        if folder is None:
+            borrow = ", or borrow one with --parser MODEL" if name == "parser" else ""
+            raise ModelError(
+                f"{self._homes[name]} has no {name}/ part\nhint: train it with `treewise train "
+                f"{name} TRAIN --dev DEV --output {self._homes[name]}`{borrow}"
+            )
+        return folder
+
+    def _part(self, name: str) -> RNNG:
+        if name not in self._networks:
+            self._networks[name] = RNNG.load(self._folder(name), self._device)
+        return self._networks[name]
+
+    def _parser_weight(self) -> float:
+        folders = [self._folder("parser"), self._folder("lm")]
+        for folder in folders:
+            with reading(folder):
+                card = read_card(folder)
+                if card.get("reranking", {}).get("parts") == [*map(fingerprint, folders)]:
+                    return float(card["reranking"]["parser_weight"])
+        return 0.0 if card.get("settings", {}).get("preset") == "paper" else _UNTUNED_PARSER_WEIGHT

@@ -1,0 +1,1 @@
+"""Neural building blocks that the model families share."""

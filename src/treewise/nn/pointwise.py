@@ -1,0 +1,27 @@
+"""Element-wise operations whose stock versions are slow on a CPU."""
+
+import torch
+from torch import Tensor
+
+
+def tanh(x: Tensor) -> Tensor:
+    """Return tanh(x) as 2 sigmoid(2x) - 1, several times as fast where MKL's tanh is slow."""
+    return torch.sigmoid(x * 2) * 2 - 1
+
+
+def tanh_(x: Tensor) -> Tensor:
+    """Apply `tanh` in place, outside autograd."""
+    return x.mul_(2).sigmoid_().mul_(2).sub_(1)
+
+
+def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
+    """Zero each element with probability `rate` (to the nearest 1/256) and rescale the rest.
+
+    One random 64-bit number decides eight elements.
+    """
+    threshold = round(rate * 256)
+    if not training or threshold == 0:
+        return x
+    bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64, device=x.device)
+    noise = bits.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)
+    return x * noise.to(x.dtype).ge_(threshold).mul_(256 / (256 - threshold))

@@ -1,0 +1,118 @@
+"""Matrix products by the fastest route that the processor offers.
+
+PyTorch sends float32 products to MKL, which runs at under half speed on AMD processors. oneDNN,
+which PyTorch also ships, is fast on all x86 processors, lets a weight be laid out once for many
+products, and multiplies bfloat16 twice as fast again where the hardware has it.
+"""
+
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+from torch.nn import functional
+
+_ONEDNN = (
+    platform.machine().lower() in ("x86_64", "amd64")
+    and torch.backends.mkldnn.is_available()
+    and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
+)
+_bfloat16: ContextVar[bool] = ContextVar("bfloat16", default=False)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Return whether bfloat16 products are faster than float32 ones on `device`."""
+    native = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
+    return device.type == "cpu" and _ONEDNN and native is not None and bool(native())
+
+
+@contextmanager
+def bfloat16_products(enabled: bool) -> Iterator[None]:
+    """Round the factors of products to bfloat16 inside the block. All else stays float32."""
+    token = _bfloat16.set(enabled)
+    try:
+        yield
+    finally:
+        _bfloat16.reset(token)
+
+
+def _on_onednn(tensor: Tensor) -> bool:
+    return _ONEDNN and tensor.is_cpu and tensor.dtype == torch.float32
+
+
+def _padded(x: Tensor, dtype: torch.dtype) -> Tensor:
+    """Add rows of zeros to reach one of a few sizes: oneDNN compiles a kernel for each shape."""
+    rows = x.shape[0]
+    step = max(8, 1 << rows.bit_length() >> 4)
+    size = max(step, rows + -rows % step)
+    if size == rows:
+        return x.to(dtype)
+    padded = torch.empty((size, x.shape[1]), dtype=dtype)
+    padded[:rows], padded[rows:] = x, 0
+    return padded
+
+
+class Product:
+    """The map x -> x @ weight.T + bias, prepared for repeated use. Autograd does not see it."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        self._weight = weight.detach()
+        self._bias = None if bias is None else bias.detach()
+        self._fast = _on_onednn(weight)
+        self._dtype = torch.bfloat16 if self._fast and _bfloat16.get() else weight.dtype
+        if self._fast:
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight.to(self._dtype), 64)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """Map [rows, inputs] to [rows, outputs]."""
+        if not self._fast:
+            return functional.linear(x, self._weight, self._bias)
+        padded = _padded(x, self._dtype)
+        y = torch.ops.mkldnn._linear_pointwise(padded, self._weight, None, "none", [], "")
+        result: Tensor = y[: x.shape[0]].float()
+        return result if self._bias is None else result.add_(self._bias)
+
+
+def weight_gradient(output_gradient: Tensor, x: Tensor) -> Tensor:
+    """Return output_gradient.T @ x, [outputs, inputs], from [rows, outputs] and [rows, inputs]."""
+    if not _on_onednn(x):
+        return output_gradient.T @ x
+    if _bfloat16.get():
+        return (_padded(output_gradient, torch.bfloat16).T @ _padded(x, torch.bfloat16)).float()
+    output_gradient, x = _padded(output_gradient, x.dtype).contiguous(), _padded(x, x.dtype)
+    transposed: Tensor = torch.ops.mkldnn._linear_pointwise(
+        x.T, output_gradient.T, None, "none", [], ""
+    )
+    return transposed.T
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return Product(weight, bias)(x)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        x, weight = ctx.saved_tensors
+        bias_gradient = gradient.sum(0) if ctx.needs_input_grad[2] else None
+        return Product(weight.T)(gradient), weight_gradient(gradient, x), bias_gradient
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """Return x @ weight.T + bias for x of [rows, inputs], differentiably."""
+    result: Tensor = _Linear.apply(x, weight, bias)
+    return result
+
+
+class Linear(torch.nn.Linear):
+    """`torch.nn.Linear` over [rows, inputs], on the fast route."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)

@@ -1,0 +1,195 @@
+"""A model's words: what it can predict, and the features by which it reads."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+
+import numpy as np
+
+from treewise.core.settings import check_choice, from_mapping
+from treewise.nn.levels import Floats, Integers
+from treewise.nn.spelling import Speller
+from treewise.nn.unknown import is_type, learn_types, shape, unknown_type
+from treewise.text.conventions import Conventions
+
+Features = Literal["word", "word+type", "affixes"]
+"""How a word is read: as itself or else its unknown-word type; as both; or in lower case together
+with its shape and its first and last few characters."""
+
+ABSENT = -1
+_BOUNDARY = "sentence boundary"
+
+
+class Vocabulary:
+    """Numbered entries: first the words and unknown-word types, class by class, then features.
+
+    Methods take words as typed, and look them up under `conventions.form`.
+
+    Args:
+        entries: The names. Any that is not a word holds a space.
+        counts: How often training saw each word or type.
+        tags: The commonest tag of each word or type.
+        class_sizes: How many entries each word class has.
+        spellings: The training words too rare for an entry; the speller learns from them too.
+    """
+
+    def __init__(
+        self,
+        *,
+        entries: Sequence[str],
+        counts: Sequence[int],
+        tags: Sequence[str],
+        class_sizes: Sequence[int],
+        spellings: Sequence[str],
+        features: Features,
+        conventions: Conventions,
+    ) -> None:
+        check_choice("features", features, Features)
+        self.entries, self.counts, self.tags = entries, counts, tags
+        self.class_sizes, self.spellings = class_sizes, spellings
+        self.features, self.conventions = features, conventions
+        self._tokens = sum(counts)
+        self._ids = {entry: number for number, entry in enumerate(entries)}
+        self._features_of = lru_cache(maxsize=1 << 16)(self._find_features)
+        self._boundary = (ABSENT,) * (len(self._find_features("a")) - 1) + (self._ids[_BOUNDARY],)
+
+    @property
+    def size(self) -> int:
+        """The number of words and unknown-word types."""
+        return len(self.counts)
+
+    def knows(self, word: str) -> bool:
+        return self.conventions.form(word) in self._ids
+
+    def log_frequency(self, word: str) -> float:
+        """Return the log of a word's share of the training tokens; an unknown word counts as 1."""
+        count = self.counts[self.word_id(word)] if self.knows(word) else 1
+        return math.log(count / self._tokens)
+
+    def word_id(self, word: str) -> int:
+        """Return the entry that a generator predicts for a word."""
+        form = self.conventions.form(word)
+        return self._ids[form if form in self._ids else unknown_type(form, self._ids)]
+
+    def word_ids(self, words: Sequence[str]) -> Integers:
+        """Return [words + 1] entries to predict, with 0 in the slot after the last word."""
+        return np.array([*map(self.word_id, words), 0], dtype=np.int32)
+
+    def encode(self, words: Sequence[str]) -> Integers:
+        """Return [words + 1, features] entries to read; the last slot marks the boundary.
+
+        The word's own entry is in column 0. A feature that training never saw is `ABSENT`.
+        """
+        return np.array([*map(self._features_of, words), self._boundary], dtype=np.int32)
+
+    def spelling_log_probs(self, words: Sequence[str]) -> Floats:
+        """Return log p(word | its entry), [words]: 0 if known, else the cost of spelling it."""
+        forms = map(self.conventions.form, words)
+        return np.array(
+            [
+                0.0 if form in self._ids else self.speller.log_prob(form, self.type_of(form))
+                for form in forms
+            ]
+        )
+
+    def type_of(self, form: str) -> str:
+        return unknown_type(form, self._ids)
+
+    @cached_property
+    def speller(self) -> Speller:
+        known = [entry for entry in self.entries[: self.size] if not is_type(entry)]
+        return Speller([*known, *self.spellings])
+
+    def _find_features(self, word: str) -> tuple[int, ...]:
+        form = self.conventions.form(word)
+        if self.features == "affixes":
+            names = [form.lower(), *_affixes(form)]
+        elif self.features == "word+type":
+            names = [form, self.type_of(form)]
+        else:
+            names = [form if form in self._ids else self.type_of(form)]
+        return tuple(self._ids.get(name, ABSENT) for name in names)
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("features", "entries", "counts", "tags", "class_sizes", "spellings")
+        return {"conventions": asdict(self.conventions)} | {
+            key: getattr(self, key) for key in names
+        }
+
+    @staticmethod
+    def from_json(saved: Mapping[str, Any]) -> "Vocabulary":
+        conventions = from_mapping(Conventions, saved["conventions"])
+        return Vocabulary(**{**saved, "conventions": conventions})
+
+
+def build_vocabulary(
+    tagged_words: Iterable[tuple[str, str]],
+    *,
+    features: Features,
+    min_count: int,
+    spell: bool = False,
+    conventions: Conventions | None = None,
+) -> Vocabulary:
+    """Build a vocabulary from the (word, tag) pairs of a treebank.
+
+    Words seen fewer than `min_count` times count as their unknown-word type; `spell` keeps their
+    spellings. By default the conventions are inferred from the words.
+    """
+    pairs = Counter(tagged_words)
+    if conventions is None:
+        typed: Counter[str] = Counter()
+        for (word, _), count in pairs.items():
+            typed[word] += count
+        conventions = Conventions.infer(typed)
+
+    tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (word, tag), count in pairs.items():
+        form = conventions.form(word)
+        tags[form.lower() if features == "affixes" else form][tag] += count
+    rare = sorted(form for form, seen in tags.items() if seen.total() < min_count)
+    types = set(learn_types(rare))
+    commonest_tag = Counter(tag for _, tag in pairs).most_common(1)[0][0]
+    for name in types:
+        tags[name][commonest_tag] += 1  # so that a type with no rare word has a tag and a count
+    for form in rare:
+        tags[unknown_type(form, types)] += tags.pop(form)
+
+    counts = {entry: seen.total() for entry, seen in tags.items()}
+    tag_of = {entry: seen.most_common(1)[0][0] for entry, seen in tags.items()}
+    classes = _word_classes(counts, tag_of)
+    entries = [entry for members in classes for entry in members]
+    affixes: Counter[str] = Counter()
+    if features == "affixes":
+        for form in {conventions.form(word) for word, _ in pairs}:
+            affixes.update(_affixes(form))
+    return Vocabulary(
+        entries=[*entries, _BOUNDARY, *sorted(name for name, n in affixes.items() if n >= 2)],
+        counts=[counts[entry] for entry in entries],
+        tags=[tag_of[entry] for entry in entries],
+        class_sizes=[len(members) for members in classes],
+        spellings=rare if spell else [],
+        features=features,
+        conventions=conventions,
+    )
+
+
+def _affixes(form: str) -> list[str]:
+    lower = form.lower()
+    return [
+        f"shape {shape(form)}",
+        *(f"first{n} {lower[:n]}" for n in (1, 2, 3)),
+        *(f"last{n} {lower[-n:]}" for n in (1, 2, 3, 4)),
+    ]
+
+
+def _word_classes(counts: Mapping[str, int], tag_of: Mapping[str, str]) -> list[list[str]]:
+    """Make about sqrt(V) classes of at most sqrt(V) words that share a tag and a frequency band."""
+    size = math.isqrt(len(counts)) + 1
+    own_class = {tag for tag, _ in Counter(sorted(tag_of.values())).most_common(size)}
+    groups = defaultdict(list)
+    for entry in sorted(counts, key=lambda entry: (-counts[entry], entry)):
+        groups[tag_of[entry] if tag_of[entry] in own_class else ""].append(entry)
+    return [group[k : k + size] for group in groups.values() for k in range(0, len(group), size)]

@@ -1,0 +1,89 @@
+"""Words into vectors, and vectors into word probabilities."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from treewise.nn.levels import Integers, indices, starts, take
+from treewise.nn.products import Linear
+from treewise.nn.vocabulary import ABSENT, Vocabulary
+
+
+class WordEmbedding(nn.Module):
+    """A word's vector is the sum of its features' vectors.
+
+    In training, a word seen n times loses its own entry with probability a / (a + n), where a is
+    `word_dropout`, so that the other features learn to stand in for unseen words.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, dim: int, word_dropout: float) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(len(vocabulary.entries), dim) * 0.1)
+        self._drop_rate = np.zeros(len(vocabulary.entries))
+        if vocabulary.features != "word":
+            counts = np.array(vocabulary.counts)
+            self._drop_rate[: vocabulary.size] = word_dropout / (word_dropout + counts)
+
+    def forward(self, features: Integers) -> Tensor:
+        """Map [slots, features] entries to [slots, dim]."""
+        present = features != ABSENT
+        if self.training:
+            present[:, 0] &= torch.rand(len(features)).numpy() >= self._drop_rate[features[:, 0]]
+        offsets = starts(present.sum(axis=1))
+        entries = indices(features[present], self.weight)
+        return functional.embedding_bag(entries, self.weight, indices(offsets, entries), mode="sum")
+
+
+class ClassSoftmax(nn.Module):
+    """p(word | u) = p(class | u) p(word | class, u), at a cost of sqrt(V) rather than V.
+
+    The word vectors are the embedding's, passed to each call. Biases begin at unigram frequencies.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, dim: int) -> None:
+        super().__init__()
+        sizes = np.array(vocabulary.class_sizes)
+        self._sizes: list[int] = sizes.tolist()
+        self._class_of = np.repeat(np.arange(len(sizes)), sizes)
+        self._first = starts(sizes)
+        counts = np.array(vocabulary.counts)
+        class_counts = np.bincount(self._class_of, counts)
+        self.classes = Linear(dim, len(sizes))
+        self.classes.bias.data.copy_(torch.tensor(np.log(class_counts / counts.sum())))
+        self.bias = nn.Parameter(
+            torch.tensor(np.log(counts / class_counts[self._class_of])).float()
+        )
+
+    def forward(self, states: Tensor, words: Integers, vectors: Tensor) -> Tensor:
+        """Return log p(word | state), [rows], for [rows, dim] states and [rows] entries."""
+        order = np.argsort(self._class_of[words], kind="stable")
+        words, states = words[order], take(states, order)
+        classes = self._class_of[words]
+        present, counts = np.unique(classes, return_counts=True)
+        members = indices(words - self._first[classes], states).split(counts.tolist())
+        weights, biases = self._by_class(vectors)
+        groups = zip(present.tolist(), states.split(counts.tolist()), members, strict=True)
+        within = [
+            functional.cross_entropy(
+                functional.linear(group, weights[k], biases[k]), targets, reduction="none"
+            )
+            for k, group, targets in groups
+        ]
+        between = functional.cross_entropy(
+            self.classes(states), indices(classes, states), reduction="none"
+        )
+        return -take(between + torch.cat(within), np.argsort(order))
+
+    def distribution(self, states: Tensor, vectors: Tensor) -> Tensor:
+        """Return log p of every entry, [rows, entries]."""
+        between = self.classes(states).log_softmax(1)
+        within = [
+            functional.linear(states, weight, bias).log_softmax(1) + between[:, k, None]
+            for k, (weight, bias) in enumerate(zip(*self._by_class(vectors), strict=True))
+        ]
+        return torch.cat(within, dim=1)
+
+    def _by_class(self, vectors: Tensor) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
+        weights = torch.split(vectors, [*self._sizes, len(vectors) - len(self.bias)])
+        return weights[:-1], torch.split(self.bias, self._sizes)

@@ -1,0 +1,1 @@
+"""Recurrent Neural Network Grammars (Dyer, Kuncoro, Ballesteros and Smith 2016)."""

@@ -1,0 +1,47 @@
+"""The shape of an RNNG, as saved with it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from treewise.core.errors import ConfigError
+from treewise.core.settings import check_range, check_types
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Architecture:
+    """Sizes and components. `treewise.training.presets` has the usual values."""
+
+    generative: bool
+    """A generator, p(words, tree), rather than a parser, q(tree | words)."""
+    hidden: int
+    """Units in the stack, action and composition LSTMs, and the size of word vectors."""
+    layers: int
+    """Layers in the stack and action LSTMs."""
+    reader: Literal["none", "one-way", "two-way"]
+    """The LSTM over the words."""
+    reader_hidden: int
+    reader_layers: int
+    history: bool
+    """Whether there is an LSTM over past actions."""
+    dropout: float = 0.0
+    weight_dropout: float = 0.0
+    """Dropout on the recurrent weights of the stack, word and action LSTMs."""
+    word_dropout: float = 0.0
+    """See `WordEmbedding`."""
+    max_open: int = 100
+    """The most phrases open at once, TOP included."""
+    open_vocabulary: bool = False
+    """Whether a generator pays for spelling out an unknown word, unless told otherwise."""
+
+    def __post_init__(self) -> None:
+        check_types(self)
+        for name in ("hidden", "layers", "reader_hidden", "reader_layers", "max_open"):
+            check_range(name, getattr(self, name), 1)
+        if self.reader == ("two-way" if self.generative else "none"):
+            kind = "generator" if self.generative else "parser"
+            raise ConfigError(f"a {kind} cannot have the reader {self.reader!r}")
+
+    @property
+    def state_size(self) -> int:
+        """The size of u. A generator's must match its word vectors, which the softmax shares."""
+        return self.hidden if self.generative else max(self.hidden, self.reader_hidden)

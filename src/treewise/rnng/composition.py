@@ -1,0 +1,142 @@
+"""A phrase's vector from its label and children (Dyer et al. 2016, section 4.1).
+
+One LSTM reads the label and then the children left to right, another the label and then the
+children right to left. The phrase is tanh(V [rightward; leftward] + c) of their last states.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
+
+from treewise.nn.cell import Tape, activate, tanh_backward
+from treewise.nn.levels import Integers, indices, take
+from treewise.nn.lstm import input_map, recurrent_weight
+from treewise.nn.pointwise import tanh_
+from treewise.nn.products import Linear, Product, weight_gradient
+from treewise.rnng.graph import CompositionPlan
+
+
+class Composition(nn.Module):
+    """The weights, and every composition of a batch of known trees."""
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        self.inputs = input_map(dim, dim, directions=2)
+        self.recurrent = nn.ParameterList(recurrent_weight(dim) for _ in range(2))
+        self.output = Linear(2 * dim, dim)
+        nn.init.normal_(self.output.weight, std=dim**-0.5)
+
+    def forward(self, leaves: Tensor, plan: CompositionPlan) -> Tensor:
+        """Map [labels + slots, dim] to the phrases, [phrases, dim]."""
+        weights = (self.inputs.weight, self.inputs.bias, self.output.weight, self.output.bias)
+        phrases: Tensor = _Compose.apply(plan, leaves, *weights, *self.recurrent)
+        return phrases
+
+
+class _Compose(torch.autograd.Function):
+    """Each level advances both LSTMs, and then finishes the phrases that they have read."""
+
+    @staticmethod
+    def forward(ctx: Any, plan: CompositionPlan, leaves: Tensor, *weights: Tensor) -> Tensor:
+        input_weight, input_bias, output_weight, output_bias, *recurrent = weights
+        (first, dim), count = leaves.shape, len(plan.phrases.order)
+        to_gates, to_phrase = Product(input_weight, input_bias), Product(output_weight, output_bias)
+        phrases, last_states = leaves.new_empty((count, dim)), leaves.new_empty((count, 2 * dim))
+        item_gates = leaves.new_empty((first + count, 8 * dim))
+        item_gates[:first] = to_gates(leaves)
+        by_direction = item_gates.view(-1, 4 * dim)
+        sources = [indices(2 * items + k, leaves) for k, items in enumerate(plan.items)]
+        last_reads = [indices(rows, leaves) for rows in plan.last_reads]
+        tapes = [
+            Tape(forest, leaves.new_empty((len(forest.parents), 4 * dim)), weight)
+            for forest, weight in zip(plan.forests, recurrent, strict=True)
+        ]
+        for level, done in enumerate(plan.phrases.levels):
+            for tape, forest, source in zip(tapes, plan.forests, sources, strict=True):
+                rows = forest.schedule.levels[level]
+                if rows.start < rows.stop:
+                    torch.index_select(by_direction, 0, source[rows], out=tape.gates[rows])
+                    tape.forward(rows)
+            if done.start < done.stop:
+                ends = [tapes[k].hidden.index_select(0, last_reads[k][done]) for k in range(2)]
+                phrases[done] = tanh_(to_phrase(torch.cat(ends, dim=1, out=last_states[done])))
+                item_gates[first:][done] = to_gates(phrases[done])
+        ctx.save_for_backward(leaves, phrases, input_weight, output_weight)
+        ctx.work = (plan, tapes, sources, last_reads, item_gates, last_states)
+        return phrases
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        leaves, phrases, input_weight, output_weight = ctx.saved_tensors
+        plan, tapes, sources, last_reads, item_gates, last_states = ctx.work
+        del ctx.work
+        first, dim = leaves.shape
+        from_gates, from_phrase = Product(input_weight.T), Product(output_weight.T)
+        d_gates, d_affine = item_gates.zero_(), torch.empty_like(phrases)
+        by_direction = d_gates.view(-1, 4 * dim)
+        for tape in tapes:
+            tape.turn()
+        for level, done in reversed(list(enumerate(plan.phrases.levels))):
+            if done.start < done.stop:
+                d_phrases = from_gates(d_gates[first:][done]).add_(gradient[done])
+                d_affine[done] = tanh_backward(d_phrases, phrases[done])
+                for k, d_end in enumerate(from_phrase(d_affine[done]).chunk(2, dim=1)):
+                    tapes[k].hidden_gradient.index_add_(0, last_reads[k][done], d_end)
+            for tape, forest, source in zip(tapes, plan.forests, sources, strict=True):
+                rows = forest.schedule.levels[level]
+                if rows.start < rows.stop:
+                    tape.backward(rows)
+                    by_direction.index_add_(0, source[rows], tape.gates[rows])
+        return (
+            None,
+            from_gates(d_gates[:first]),
+            weight_gradient(d_gates, torch.cat([leaves, phrases])),
+            d_gates.sum(0),
+            weight_gradient(d_affine, last_states),
+            d_affine.sum(0),
+            *(tape.recurrent_gradient() for tape in tapes),
+        )
+
+
+class Composer:
+    """A `Composition` applied to phrases as decoding closes them."""
+
+    def __init__(self, composition: Composition, labels: Tensor) -> None:
+        self.inputs = Product(composition.inputs.weight, composition.inputs.bias)
+        self._recurrent = [Product(weight) for weight in composition.recurrent]
+        self._output = Product(composition.output.weight, composition.output.bias)
+        gates = self.inputs(labels).view(len(labels), 2, -1)
+        hidden, self._label_cells, _ = activate(gates, torch.zeros_like(labels[:, None]))
+        self._label_gates = self._recur(hidden)
+
+    def compose(self, labels: Integers, children: Integers, item_gates: Tensor) -> Tensor:
+        """Return the vectors of phrases, [phrases, dim].
+
+        Args:
+            labels: [phrases].
+            children: [phrases, most children] items from right to left, padded with -1.
+            item_gates: [items, 8 * dim] `inputs` of every item.
+        """
+        counts = (children >= 0).sum(axis=1)
+        order = np.argsort(-counts, kind="stable")  # so the unfinished phrases are a prefix
+        labels, children, counts = labels[order], children[order], counts[order]
+        gates, cell = take(self._label_gates, labels), take(self._label_cells, labels)
+        by_direction, last_states = item_gates.view(-1, gates.shape[2]), torch.empty_like(cell)
+        for step in range(counts[0]):
+            live = len(gates)
+            from_left = children[np.arange(live), counts[:live] - 1 - step]
+            sources = np.stack([2 * from_left, 2 * children[:live, step] + 1], axis=1)
+            gates.add_(take(by_direction, sources.ravel()).view_as(gates))
+            hidden, cell, _ = activate(gates, cell[:live])
+            going_on = int((counts > step + 1).sum())
+            last_states[going_on:live] = hidden[going_on:]
+            if going_on:
+                gates = self._recur(hidden[:going_on])
+        return take(tanh_(self._output(last_states.flatten(1))), np.argsort(order))
+
+    def _recur(self, hidden: Tensor) -> Tensor:
+        return torch.stack([self._recurrent[k](hidden[:, k]) for k in range(2)], dim=1)

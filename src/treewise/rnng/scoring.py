@@ -1,0 +1,111 @@
+"""Scores of known trees, and what follows from them: reranking and importance sampling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from treewise.core.errors import ModelError
+from treewise.nn.levels import Floats
+from treewise.rnng.batching import in_batches
+from treewise.rnng.decoding import Proposals, Words
+from treewise.rnng.graph import Graph, build_graph
+from treewise.rnng.network import RNNG
+
+_BATCH_STATES = 12_000
+
+
+def score_trees(
+    network: RNNG,
+    sentences: Sequence[Words],
+    trees: Sequence[Sequence[Sequence[int] | None]],
+) -> list[Floats]:
+    """Return the log-probability of each sentence's trees, given as action sequences.
+
+    None stands for a tree that the network cannot build, and scores -inf. Spelling is not counted.
+    """
+    graphs: list[Graph] = []
+    places = []  # for each graph: its sentence, and which of that sentence's trees it holds
+    for number, (words, sequences) in enumerate(zip(sentences, trees, strict=True)):
+        buildable = sorted((list(actions), k) for k, actions in enumerate(sequences) if actions)
+        most = max(1, _BATCH_STATES // len(words))
+        for start in range(0, len(buildable), most):
+            group = buildable[start : start + most]
+            graphs.append(build_graph([actions for actions, _ in group], len(words)))
+            places.append((number, [k for _, k in group]))
+
+    @torch.inference_mode()
+    def compute(batch: list[int]) -> list[Floats]:
+        vocabulary, texts = network.vocabulary, [sentences[places[k][0]] for k in batch]
+        reading = network.read([vocabulary.encode(words) for words in texts])
+        word_ids = None
+        if network.architecture.generative:
+            word_ids = np.concatenate([vocabulary.word_ids(words) for words in texts])
+        scores = network.tree_log_probs(reading, [graphs[k] for k in batch], word_ids)
+        return np.split(scores.cpu().numpy(), np.cumsum([graphs[k].trees for k in batch])[:-1])
+
+    results: list[Floats] = [np.full(len(sequences), -np.inf) for sequences in trees]
+    scored = in_batches([len(graph.states) for graph in graphs], _BATCH_STATES, compute)
+    for (number, which), scores in zip(places, scored, strict=True):
+        results[number][which] = scores
+    return results
+
+
+def score_proposals(
+    parser: RNNG, generator: RNNG, sentences: Sequence[Words], proposals: Sequence[Proposals]
+) -> list[Floats]:
+    """Return the generator's log p(words, tree) for each of the parser's trees."""
+    translate, target = parser.transitions.translate, generator.transitions
+    trees = [[translate(actions, target) for actions in found.actions] for found in proposals]
+    return score_trees(generator, sentences, trees)
+
+
+def mix(joint: Floats, parser: Floats, parser_weight: float) -> Floats:
+    """Return reranking scores: (1 - w) log p(words, tree) + w log q(tree | words).
+
+    Where the generator can build none of the trees, the parser decides alone.
+    """
+    if parser_weight == 1 or not np.isfinite(joint).any():
+        return parser
+    return (1 - parser_weight) * joint + parser_weight * parser
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """An importance-sampling estimate for one sentence."""
+
+    log_prob: float
+    effective_samples: float
+    """(sum of weights)^2 / sum of squared weights."""
+
+
+def importance_estimate(joint: Floats, proposals: Proposals) -> Estimate:
+    """Estimate log p(words) as the mean of p(words, tree) / q(tree) over the samples."""
+    log_weights, counts = joint - proposals.sampling_log_probs, proposals.counts
+    largest = log_weights.max()
+    if largest == -np.inf:
+        return Estimate(-np.inf, 0.0)
+    weights = np.exp(log_weights - largest)
+    total = counts @ weights
+    return Estimate(
+        float(largest + np.log(total / counts.sum())), float(total**2 / (counts @ weights**2))
+    )
+
+
+def check_covers(parser: RNNG, generator: RNNG) -> None:
+    """Refuse a parser that cannot propose every tree that the generator allows."""
+    missing = sorted(set(generator.transitions.labels) - set(parser.transitions.labels))
+    if missing:
+        problem = f"the parser lacks the generator's labels {', '.join(missing)}"
+    elif parser.transitions.max_open < generator.transitions.max_open:
+        problem = (
+            f"the parser allows {parser.transitions.max_open} open phrases and the generator "
+            f"{generator.transitions.max_open}"
+        )
+    else:
+        return
+    raise ModelError(
+        f"{problem}, so importance sampling would be biased\n"
+        "hint: train both on the same trees, with `treewise train rnng`"
+    )

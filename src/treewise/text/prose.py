@@ -1,0 +1,44 @@
+"""Finding the sentences in running text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from treewise.text.conventions import STRAIGHT_QUOTES
+from treewise.text.tokens import is_abbreviation
+
+_PLAIN_END = re.compile(r"""(?<!\S)([a-z]{2,}|I)\.["')]*(?= +["'(]*[A-Z])""")
+_FULL_WIDTH_END = re.compile(r"[。！？]+(?:\s*[”’」』）])*")
+
+
+def paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yield (first line number, text) for each run of lines between blank ones."""
+    held: list[str] = []
+    number = 0
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            held.append(line)
+        elif held:
+            yield number - len(held), "\n".join(held)
+            held = []
+    if held:
+        yield number + 1 - len(held), "\n".join(held)
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Return the half-open spans of a paragraph's sentences, without the spaces round them."""
+    import nupunkt
+
+    plain = re.sub(r"\s", " ", text.translate(STRAIGHT_QUOTES))
+    ends = {end for _, end in nupunkt.sent_spans(plain)}
+    # A sentence ends only at a space, so that no displayed word is cut in two.
+    cuts = {end for end in ends if " " in plain[end - 1 : end + 1]}
+    # The splitter learnt from legal text, and takes such words as "car." and "art." for abbreviations.
+    cuts |= {m.end() for m in _PLAIN_END.finditer(plain) if not is_abbreviation(m[1])}
+    cuts |= {match.end() for match in _FULL_WIDTH_END.finditer(text)}
+    spans = []
+    for start, end in pairwise(sorted({0, *cuts, len(text)})):
+        piece = plain[start:end]
+        if piece.strip():
+            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+    return spans

@@ -1,0 +1,154 @@
+"""Sentences ready for a model, from each kind of input."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, cast
+
+from treewise.core.errors import ConfigError, quoted
+from treewise.core.limits import SENTENCE_TOKENS
+from treewise.core.settings import check_choice
+from treewise.text.conventions import Conventions
+from treewise.text.prose import paragraphs, sentence_spans
+from treewise.text.tokens import Token, split_at_spaces, tokenize
+from treewise.trees.brackets import parse_lines
+from treewise.trees.normal import normalize
+from treewise.trees.tree import Tree
+
+InputKind = Literal["lines", "text", "tokens", "tagged", "trees"]
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """One sentence of input. A blank line is a sentence with no tokens."""
+
+    text: str
+    tokens: tuple[Token, ...]
+    source: str = "<text>"
+    line: int = 1
+    tags: tuple[str, ...] | None = None
+    tree: Tree | None = None
+    flaw: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        return [token.text for token in self.tokens]
+
+    @property
+    def problem(self) -> str:
+        """Why a model cannot take this sentence, or ''."""
+        if len(self.tokens) > SENTENCE_TOKENS.value:
+            return (
+                f"{len(self.tokens):,} tokens, over the limit of {SENTENCE_TOKENS.value:,} "
+                f"({SENTENCE_TOKENS.hint})"
+            )
+        return self.flaw
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.tokens) and not self.problem
+
+
+Text = str | Tree | Iterable[str | Sequence[str] | Sequence[tuple[str, str]] | Tree | Sentence]
+"""What the verbs of a model take: see `as_sentences`."""
+
+
+def read_sentences(
+    lines: Iterable[str], kind: InputKind, conventions: Conventions, source: str = "<text>"
+) -> Iterator[Sentence]:
+    """Yield the sentences of a file's lines."""
+    if kind == "trees":
+        for number, raw in parse_lines(lines, source):
+            if tree := normalize(raw):
+                yield replace(_from_tree(tree), source=source, line=number)
+    elif kind == "text":
+        for number, paragraph in paragraphs(lines):
+            counted = 0
+            for start, end in sentence_spans(paragraph):
+                number, counted = number + paragraph.count("\n", counted, start), start
+                text = paragraph[start:end].replace("\n", " ")
+                if tokens := tuple(tokenize(text, conventions)):
+                    yield Sentence(text, tokens, source, number)
+    else:
+        for number, line in enumerate(lines, 1):
+            yield replace(_from_line(line, kind, conventions), source=source, line=number)
+
+
+def as_sentences(text: Text, kind: InputKind | None, conventions: Conventions) -> list[Sentence]:
+    """Return the sentences of a Python argument.
+
+    A string is prose, unless `kind` says otherwise. A list holds one sentence an item: a string,
+    a `Tree`, a list of tokens (`kind` "tokens") or a list of (word, tag) pairs ("tagged").
+    """
+    check_choice("input", kind, InputKind | None)
+    if isinstance(text, str):
+        lines = text.lstrip("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
+        return list(read_sentences(lines if text else [], kind or "text", conventions))
+    if isinstance(text, Tree):
+        text = [text]
+    if not isinstance(text, Iterable):
+        raise ConfigError(f"expected text or a list of sentences, not {type(text).__name__}")
+    sentences = []
+    for number, item in enumerate(text, 1):
+        if isinstance(item, Sentence):
+            sentences.append(item)
+        else:
+            found = _from_item(item, kind, conventions)
+            sentences += [replace(sentence, line=number) for sentence in found]
+    return sentences
+
+
+def _from_item(item: object, kind: InputKind | None, conventions: Conventions) -> list[Sentence]:
+    if isinstance(item, Tree):
+        tree = normalize(item, keep_function_tags=True)
+        return [_from_tree(tree) if tree else Sentence("", ())]
+    if isinstance(item, str):
+        if kind in ("text", "trees"):
+            return as_sentences(item, kind, conventions)
+        return [_from_line(item, kind or "lines", conventions)]
+    if isinstance(item, Sequence):
+        if kind == "tokens" and all(isinstance(word, str) for word in item):
+            return [_from_words(item)]
+        if kind == "tagged" and all(_is_pair(pair) for pair in item):
+            return [_from_words([word for word, _ in item], [tag for _, tag in item])]
+    raise ConfigError(
+        'a sentence must be a string or a Tree, a list of strings with input="tokens", or a list '
+        f'of (word, tag) pairs with input="tagged"; got {quoted(str(item))}'
+    )
+
+
+def _is_pair(pair: object) -> bool:
+    return isinstance(pair, tuple | list) and [type(half) for half in pair] == [str, str]
+
+
+def _from_line(line: str, kind: InputKind, conventions: Conventions) -> Sentence:
+    if kind == "lines":
+        return Sentence(line, tuple(tokenize(line, conventions)))
+    tokens = split_at_spaces(line)
+    if kind == "tokens":
+        return Sentence(line, tuple(tokens))
+    words, tags = [], []
+    for token in tokens:
+        cut = max(token.text.rfind("/"), token.text.rfind("_"))
+        if not 0 < cut < len(token.text) - 1:
+            flaw = f"{quoted(token.text)} has no tag; write word/TAG or word_TAG"
+            return Sentence(line, tuple(tokens), flaw=flaw)
+        words.append(Token(token.text[:cut], token.start, token.start + cut))
+        tags.append(token.text[cut + 1 :])
+    return Sentence(line, tuple(words), tags=tuple(tags))
+
+
+def _from_words(words: Sequence[str], tags: Sequence[str] | None = None) -> Sentence:
+    text = " ".join(words)
+    for item in (*words, *(tags or ())):
+        if not item or any(space in item for space in " \t\n\r\f\v"):
+            flaw = f"the token or tag {quoted(item)} is empty or holds a space"
+            return Sentence(text, tuple(split_at_spaces(text)), flaw=flaw)
+    tokens, start = [], 0
+    for word in words:
+        tokens.append(Token(word, start, start + len(word)))
+        start += len(word) + 1
+    return Sentence(text, tuple(tokens), tags=cast(tuple[str, ...] | None, tags and tuple(tags)))
+
+
+def _from_tree(tree: Tree) -> Sentence:
+    return replace(_from_words(tree.leaves(), tree.tags()), tree=tree)

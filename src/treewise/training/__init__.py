@@ -1,0 +1,1 @@
+"""The training loop, and what each part adds to it."""

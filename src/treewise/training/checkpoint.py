@@ -1,0 +1,92 @@
+"""Checkpoints: weights, optimiser and position in one safetensors file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from safetensors import safe_open
+
+from treewise.core.errors import ConfigError
+from treewise.core.files import replacing, writing
+from treewise.nn.parts import FORMAT_VERSION, check_format, reading
+
+
+@dataclass(slots=True, kw_only=True)
+class Position:
+    """How far a run has come, and where it is to end."""
+
+    epochs: int
+    minutes: float | None
+    epoch: int = 0
+    batch: int = 0
+    """Batches done in this epoch."""
+    seconds: float = 0.0
+    best: float | None = None
+    """The best dev merit so far."""
+    finished: bool = False
+    history: list[dict[str, float]] = field(default_factory=list)
+    """Training loss and dev scores at each evaluation."""
+
+
+def checkpoint_path(model: Path, part: str) -> Path:
+    return model / "checkpoints" / f"{part}.safetensors"
+
+
+def save_checkpoint(
+    path: Path,
+    network: torch.nn.Module,
+    optimizer: torch.optim.Optimizer,
+    position: Position,
+    identity: Mapping[str, Any],
+) -> None:
+    """Replace the checkpoint atomically. `identity` is what a resumed run must have in common."""
+    tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
+    for name, parameter in network.named_parameters():
+        for key, value in optimizer.state.get(parameter, {}).items():
+            tensors[f"optimizer/{name}/{key}"] = value
+    header = {"format": FORMAT_VERSION, "position": asdict(position), "identity": identity}
+    data = safetensors.torch.save(
+        {name: value.contiguous().cpu() for name, value in tensors.items()},
+        {"treewise": json.dumps(header)},
+    )
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as stream:
+        stream.write(data)
+
+
+def read_position(path: Path, identity: Mapping[str, Any]) -> Position:
+    """Return a checkpoint's position, refusing one from a run with other data or settings."""
+    with reading(path), safe_open(path, "pt") as file:
+        header = json.loads(file.metadata()["treewise"])
+        check_format(path, header["format"])
+        position, saved = Position(**header["position"]), dict(header["identity"])
+    changes = [
+        f"{name} was {saved[name]} and is now {value}"
+        for name, value in identity.items()
+        if saved.get(name, value) != value
+    ]
+    if changes:
+        raise ConfigError(
+            f"{path}: cannot resume, as {'; '.join(changes)}\n"
+            "hint: repeat the first command with --resume added, or leave it out to start again"
+        )
+    return position
+
+
+def load_checkpoint(path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
+    """Restore the weights and the optimiser."""
+    with reading(path):
+        weights, parameters = {}, dict(network.named_parameters())
+        for key, value in safetensors.torch.load(path.read_bytes()).items():
+            kind, name, *moment = key.split("/")
+            if kind == "network":
+                weights[name] = value
+            else:
+                parameter = parameters[name]
+                optimizer.state[parameter][moment[0]] = value.to(parameter.device, copy=True)
+        network.load_state_dict(weights)

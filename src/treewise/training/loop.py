@@ -1,0 +1,228 @@
+"""The one training loop: batches, a falling rate, dev scores, best-on-dev saving, resuming."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treewise.core.errors import ConfigError, TreewiseError
+from treewise.core.progress import Progress, clock, say
+from treewise.nn.levels import Integers
+from treewise.nn.products import bfloat16_products, has_bfloat16
+from treewise.training.checkpoint import Position, load_checkpoint, save_checkpoint
+
+_WARM_UP = 0.02  # the share of the run over which the rate rises
+_MAX_GRADIENT_NORM = 2.0
+_SECONDS_BETWEEN_CHECKPOINTS = 60
+_SECONDS_BETWEEN_EVALUATIONS = 600  # when an epoch takes longer
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Regimen:
+    """How a network is trained. `TrainSettings` describes the fields that users set."""
+
+    epochs: int = 50
+    minutes: float | None = None
+    seed: int = 0
+    batch_size: int = 48
+    learning_rate: float = 0.005
+    weight_decay: float = 0.05
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+
+
+class Task(Protocol):
+    """What a part adds to the loop."""
+
+    @property
+    def network(self) -> torch.nn.Module: ...
+
+    @property
+    def sizes(self) -> Integers:
+        """[examples] the words in each training example."""
+
+    def loss(self, examples: Sequence[int]) -> Tensor:
+        """Return the summed loss of some training examples."""
+
+    def evaluate(self) -> tuple[float, dict[str, float]]:
+        """Return a merit on dev (higher is better), and the figures to show."""
+
+    def save(self, record: dict[str, Any]) -> None:
+        """Save the network as the best so far, with `record` in its card."""
+
+
+def make_batches(sizes: Integers, batch_size: int, random: np.random.Generator) -> list[list[int]]:
+    """Deal examples into shuffled batches of about equal words, and of roughly like lengths."""
+    order = np.argsort(sizes * random.uniform(0.8, 1.2, len(sizes)))
+    words_before = np.cumsum(sizes[order]) - sizes[order]
+    number = words_before * -(-len(sizes) // batch_size) // sizes.sum()
+    batches = np.split(order, np.flatnonzero(np.diff(number)) + 1)
+    return [batches[k].tolist() for k in random.permutation(len(batches))]
+
+
+class Trainer:
+    """Takes optimiser steps on a task."""
+
+    def __init__(self, task: Task, regimen: Regimen) -> None:
+        self.task, self.regimen = task, regimen
+        self._parameters = list(task.network.parameters())
+        native = has_bfloat16(self._parameters[0].device)
+        if regimen.precision == "bfloat16" and not native:
+            raise ConfigError("this device has no bfloat16 products; choose --precision auto")
+        self._bfloat16 = native and regimen.precision != "float32"
+        groups = [
+            {"params": [p for p in self._parameters if p.dim() > 1]},
+            {"params": [p for p in self._parameters if p.dim() <= 1], "weight_decay": 0.0},
+        ]
+        self.optimizer = torch.optim.AdamW(
+            groups, betas=(0.9, 0.98), weight_decay=regimen.weight_decay, fused=True
+        )
+
+    def step(self, examples: Sequence[int], fraction: float) -> float:
+        """Learn from one batch, `fraction` of the way through the run; return its loss a word."""
+        rate = min(0.1 + fraction / _WARM_UP, max(1 - fraction, 0.0))
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.regimen.learning_rate * rate
+        self.task.network.train()
+        self.optimizer.zero_grad()
+        with bfloat16_products(self._bfloat16):
+            loss = self.task.loss(examples) / int(self.task.sizes[examples].sum())
+            loss.backward()
+        norm = torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
+        if not norm.isfinite():
+            raise TreewiseError("training diverged; try again with a lower --learning-rate")
+        self.optimizer.step()
+        return loss.item()
+
+
+class Run:
+    """One training run of one part, from its start or from a checkpoint's `position`.
+
+    Every batch is seeded by its place in the run, so a resumed run repeats an unbroken one
+    exactly, unless a time limit steers the rate.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        trainer: Trainer,
+        checkpoint: Path,
+        identity: Mapping[str, Any],
+        position: Position | None,
+        quiet: bool,
+    ) -> None:
+        self._name, self._trainer, self._task, self._quiet = name, trainer, trainer.task, quiet
+        self._checkpoint, self._identity = checkpoint, identity
+        regimen = trainer.regimen
+        self.position = position or Position(epochs=regimen.epochs, minutes=regimen.minutes)
+        if position:
+            load_checkpoint(checkpoint, self._task.network, trainer.optimizer)
+            say(f"{name}: resuming at epoch {position.epoch + 1}", quiet)
+        self._began = time.monotonic() - self.position.seconds
+        self._saved_at = self._evaluated_at = self.position.seconds
+        self._evaluation_seconds = 0.0
+        self._losses: list[float] = []
+
+    def train(self) -> Position:
+        """Train to the end. An interrupt saves a checkpoint and raises `KeyboardInterrupt`."""
+        position, regimen = self.position, self._trainer.regimen
+        with _deferred_interrupt() as interrupt, Progress(self._name, self._quiet) as progress:
+            while not position.finished:
+                random = np.random.default_rng([regimen.seed, position.epoch])
+                batches = make_batches(self._task.sizes, regimen.batch_size, random)
+                seeds = random.integers(2**62, size=len(batches)).tolist()
+                for number in range(position.batch, len(batches)):
+                    torch.manual_seed(seeds[number])
+                    fraction = self._fraction(len(batches))
+                    self._losses.append(self._trainer.step(batches[number], fraction))
+                    self._after_step(len(batches))
+                    progress.update(fraction, f"epoch {position.epoch + 1}", position.seconds)
+                    if position.finished:
+                        break
+                    if interrupt.is_set():
+                        self._save_checkpoint()
+                        say(f"{self._name}: stopped; add --resume to go on", self._quiet)
+                        raise KeyboardInterrupt
+        return position
+
+    def _fraction(self, batches: int) -> float:
+        """Return the share of the run that is done, by epochs or by time, whichever is more."""
+        position = self.position
+        fraction = (position.epoch + position.batch / batches) / position.epochs
+        if position.minutes:  # the last evaluation must fit too
+            seconds = position.seconds + self._evaluation_seconds
+            fraction = max(fraction, seconds / (60 * position.minutes))
+        return fraction
+
+    def _after_step(self, batches: int) -> None:
+        position = self.position
+        position.seconds = time.monotonic() - self._began
+        position.batch += 1
+        if position.batch == batches:
+            position.epoch, position.batch = position.epoch + 1, 0
+        position.finished = self._fraction(batches) >= 1
+        overdue = position.seconds - self._evaluated_at > _SECONDS_BETWEEN_EVALUATIONS
+        if position.finished or position.batch == 0 or overdue:
+            self._evaluate(batches)
+            self._save_checkpoint()
+        elif position.seconds - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            self._save_checkpoint()
+
+    def _evaluate(self, batches: int) -> None:
+        position = self.position
+        self._task.network.eval()
+        merit, figures = self._task.evaluate()
+        self._evaluated_at = time.monotonic() - self._began
+        self._evaluation_seconds = self._evaluated_at - position.seconds
+        position.seconds = self._evaluated_at
+
+        epoch, loss = round(position.epoch + position.batch / batches, 2), np.mean(self._losses)
+        self._losses.clear()
+        figures = {name: round(value, 3) for name, value in figures.items()}
+        when = {"epoch": epoch, "minutes": round(position.seconds / 60, 2)}
+        position.history.append({**when, "loss": round(float(loss), 4), **figures})
+        improved = position.best is None or merit > position.best
+        if improved:
+            self._task.save({"saved_at": when, "dev": figures})
+            position.best = merit
+        shown = ", ".join(f"dev {name} {value:.2f}" for name, value in figures.items())
+        fraction = min(self._fraction(batches), 1)
+        say(
+            f"{self._name}: epoch {epoch:g}, loss {loss:.3f}, {shown}{' (best)' if improved else ''}"
+            f"; {clock(position.seconds)} spent, {clock(position.seconds * (1 / fraction - 1))} left",
+            self._quiet,
+        )
+
+    def _save_checkpoint(self) -> None:
+        network, optimizer = self._task.network, self._trainer.optimizer
+        save_checkpoint(self._checkpoint, network, optimizer, self.position, self._identity)
+        self._saved_at = self.position.seconds
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Note Ctrl-C or SIGTERM rather than stop in the middle of an update. A second stops at once."""
+    event = threading.Event()
+
+    def note(number: int, frame: object) -> None:
+        if event.is_set():
+            raise KeyboardInterrupt
+        event.set()
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    earlier = {number: signal.signal(number, note) for number in numbers}
+    try:
+        yield event
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+    if event.is_set():
+        raise KeyboardInterrupt

@@ -1,0 +1,225 @@
+"""Training a model folder's parser and generator from a treebank."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from treewise.core.files import PathLike
+from treewise.core.progress import clock, say
+from treewise.model import Model, load
+from treewise.nn.parts import StoredPart, find_part, fingerprint, read_card, save_part, update_card
+from treewise.nn.runtime import find_device, keep_freed_memory
+from treewise.rnng.network import RNNG
+from treewise.training.checkpoint import Position, checkpoint_path, read_position
+from treewise.training.corpus import Corpus, Treebank, read_corpus, warn_of_overlap
+from treewise.training.folder import check_output, describe_run, start_afresh
+from treewise.training.loop import Run, Trainer
+from treewise.training.presets import Plan, make_plan
+from treewise.training.reranking import tune_parser_weight
+from treewise.training.settings import TrainSettings, read_config
+from treewise.training.tasks import RNNGTask, build_network
+
+# How `minutes` is shared out when one command trains both parts.
+_TIME_SHARES = {"parser": 0.3, "lm": 0.65}
+_TUNING_SHARE = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    """One part to train. `position` is None unless it resumes."""
+
+    part: str
+    plan: Plan
+    identity: dict[str, Any]
+    position: Position | None
+
+
+def train_rnng(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    settings: TrainSettings | None = None,
+    config: PathLike | None = None,
+    resume: bool = False,
+    encoding: str | None = None,
+    device: str = "cpu",
+    quiet: bool = False,
+) -> Model:
+    """Train a parser and then a generator, tune their reranking, and return the model.
+
+    Args:
+        train: Files, folders or trees to learn from.
+        dev: The same, held out: the weights that score best on them are the ones saved.
+        output: The model folder. Its other parts are left alone.
+        settings: These override `config`, which overrides the preset.
+        config: A TOML file of settings, with optional [parser] and [lm] tables.
+        resume: Go on from the folder's checkpoints.
+        encoding: For files that are not UTF-8 and have no byte-order mark.
+        device: The torch device to train on.
+        quiet: Show no progress.
+    """
+    return _train(
+        ["parser", "lm"], train, dev, output, settings, config, resume, encoding, device, quiet
+    )
+
+
+def train_parser(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    settings: TrainSettings | None = None,
+    config: PathLike | None = None,
+    resume: bool = False,
+    encoding: str | None = None,
+    device: str = "cpu",
+    quiet: bool = False,
+) -> Model:
+    """Train only the discriminative parser. The arguments are those of `train_rnng`."""
+    return _train(["parser"], train, dev, output, settings, config, resume, encoding, device, quiet)
+
+
+def train_lm(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    settings: TrainSettings | None = None,
+    config: PathLike | None = None,
+    resume: bool = False,
+    encoding: str | None = None,
+    device: str = "cpu",
+    quiet: bool = False,
+) -> Model:
+    """Train only the generator. The arguments are those of `train_rnng`."""
+    return _train(["lm"], train, dev, output, settings, config, resume, encoding, device, quiet)
+
+
+def _train(
+    parts: list[str],
+    train: Treebank,
+    dev: Treebank,
+    output: PathLike,
+    settings: TrainSettings | None,
+    config: PathLike | None,
+    resume: bool,
+    encoding: str | None,
+    device_name: str,
+    quiet: bool,
+) -> Model:
+    model, device = Path(output), find_device(device_name)
+    tables = read_config(config) if config else {}
+    flags = settings.chosen() if settings else {}
+    shared = TrainSettings(**tables.get("", {}) | flags)
+    check_output(model, parts)
+    corpora = [
+        read_corpus(
+            treebank,
+            encoding=encoding,
+            keep_function_tags=bool(shared.keep_function_tags),
+            skip_bad=bool(shared.skip_bad),
+        )
+        for treebank in (train, dev)
+    ]
+    warn_of_overlap(*corpora)
+
+    data = {"the training data": corpora[0].digest(), "the dev data": corpora[1].digest()}
+    jobs = []
+    for part in parts:
+        own = tables.get(part, {})
+        chosen = TrainSettings(**tables.get("", {}) | own | flags)
+        if shared.minutes and len(parts) > 1 and ("minutes" in flags or "minutes" not in own):
+            chosen = replace(chosen, minutes=shared.minutes * _TIME_SHARES[part])
+        jobs.append(_plan_job(model, part, chosen, data, resume, quiet))
+
+    keep_freed_memory()
+    with torch.random.fork_rng(devices=[]):
+        # Every part is prepared first, so that unusable trees are refused before hours of work.
+        tasks = [_prepare(model, job, corpora[0], corpora[1], device, quiet) for job in jobs]
+        for job in jobs:
+            _run(model, job, tasks.pop(0), quiet)
+    seconds = shared.minutes * 60 * _TUNING_SHARE if shared.minutes else None
+    _tune(model, parts[-1], corpora[1], seconds, device, quiet)
+    return load(model, device=device_name)
+
+
+def _plan_job(
+    model: Path, part: str, settings: TrainSettings, data: dict[str, str], resume: bool, quiet: bool
+) -> _Job:
+    plan, path = make_plan(part, settings), checkpoint_path(model, part)
+    identity = data | {"preset": plan.preset, "min_count": plan.min_count}
+    identity |= asdict(plan.architecture) | {"seed": plan.regimen.seed}
+    identity |= {"batch_size": plan.regimen.batch_size}
+    if not (resume and path.exists()):
+        if resume:
+            say(f"{part}: no checkpoint in {model}; starting from the beginning", quiet)
+        return _Job(part, plan, identity, None)
+    position = read_position(path, identity)
+    limits = (settings.epochs or position.epochs, settings.minutes or position.minutes)
+    if limits != (position.epochs, position.minutes):
+        position.epochs, position.minutes = limits
+        out_of_time = position.minutes is not None and position.seconds >= 60 * position.minutes
+        position.finished = out_of_time or position.epoch >= position.epochs
+    return _Job(part, plan, identity, position)
+
+
+def _prepare(
+    model: Path, job: _Job, train: Corpus, dev: Corpus, device: torch.device, quiet: bool
+) -> RNNGTask:
+    network = build_network(job.plan, train.trees).to(device)
+    chosen = {"preset": job.plan.preset, "keep_function_tags": job.plan.keep_function_tags}
+    card = describe_run(train, dev, chosen | asdict(job.plan.regimen))
+
+    def store(part: StoredPart) -> None:
+        save_part(model, job.part, replace(part, card={**card, **part.card}))
+
+    task = RNNGTask(network, train, dev, store)
+    weights = sum(parameter.numel() for parameter in network.parameters())
+    say(
+        f"{job.part}: {len(task.sizes):,} trees, {len(network.transitions.labels)} labels, "
+        f"a vocabulary of {network.vocabulary.size:,}, {weights:,} weights",
+        quiet,
+    )
+    return task
+
+
+def _run(model: Path, job: _Job, task: RNNGTask, quiet: bool) -> None:
+    trainer = Trainer(task, job.plan.regimen)
+    if job.position is None:
+        start_afresh(model, job.part, quiet)
+    path = checkpoint_path(model, job.part)
+    end = Run(job.part, trainer, path, job.identity, job.position, quiet).train()
+    folder = find_part(model, job.part)
+    if folder is None:  # it was removed between a run and its resumption
+        task.save({})
+        folder = model / job.part
+    totals = (
+        {"epochs": end.history[-1]["epoch"], "minutes": round(end.seconds / 60, 2)}
+        if end.history
+        else {}
+    )
+    update_card(folder, {"training": totals, "history": end.history})
+    say(f"{job.part}: trained for {clock(end.seconds)}; the best on dev is in {folder}", quiet)
+
+
+def _tune(
+    model: Path, last: str, dev: Corpus, seconds: float | None, device: torch.device, quiet: bool
+) -> None:
+    """If the folder now has both parts, put their reranking weight in the newer one's card."""
+    parser, generator = find_part(model, "parser"), find_part(model, "lm")
+    if (
+        not parser
+        or not generator
+        or read_card(generator).get("settings", {}).get("preset") == "paper"
+    ):
+        return
+    own = parser if last == "parser" else generator
+    pair = [fingerprint(parser), fingerprint(generator)]
+    if read_card(own).get("reranking", {}).get("parts") != pair:
+        networks = RNNG.load(parser, device), RNNG.load(generator, device)
+        tuned = tune_parser_weight(*networks, dev.trees, seconds, quiet)
+        update_card(own, {"reranking": {"parts": pair, **tuned}})
+        say(f"reranking: the parser's weight is {tuned['parser_weight']}", quiet)

@@ -1,0 +1,98 @@
+"""What a user may set for training. This module does not import torch."""
+
+import os
+import re
+import tomllib
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from treewise.core.errors import ConfigError, InputError
+from treewise.core.files import PathLike, find_files, read_text
+from treewise.core.settings import check_positive, check_range, check_types, from_mapping
+from treewise.options import PART_NAMES
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrainSettings:
+    """Training settings. One left unset takes the preset's value for the part being trained."""
+
+    preset: Literal["default", "paper"] | None = None
+    """default learns most per minute; paper is the architecture of Dyer et al. (2016)."""
+    minutes: float | None = None
+    """Finish within this time; the learning rate falls to fit it."""
+    epochs: int | None = None
+    """The most passes over the training trees."""
+    seed: int | None = None
+    """Seed for initial weights, order and dropout (0 if unset)."""
+    batch_size: int | None = None
+    """Sentences in an average batch."""
+    learning_rate: float | None = None
+    """The peak rate of AdamW."""
+    hidden: int | None = None
+    """Units in the stack and composition LSTMs."""
+    layers: int | None = None
+    """Layers in the stack LSTM."""
+    reader_hidden: int | None = None
+    """Units in the LSTM over the words, in each direction."""
+    dropout: float | None = None
+    """Dropout rate."""
+    min_count: int | None = None
+    """Words seen fewer times than this are treated as unknown."""
+    max_open: int | None = None
+    """The most phrases open at once; deeper trees are skipped."""
+    vocabulary: Literal["open", "closed"] | None = None
+    """Whether the generator pays for spelling out an unknown word."""
+    precision: Literal["auto", "float32", "bfloat16"] | None = None
+    """Of matrix products in training; auto takes bfloat16 where the processor has it."""
+    keep_function_tags: bool | None = None
+    """Learn labels such as NP-SBJ, rather than cut them to NP."""
+    skip_bad: bool | None = None
+    """Skip and count broken trees, rather than stop at the first."""
+
+    def __post_init__(self) -> None:
+        check_types(self)
+        for name in ("epochs", "batch_size", "min_count"):
+            check_range(name, getattr(self, name), 1)
+        for name in ("hidden", "reader_hidden"):
+            check_range(name, getattr(self, name), 1, 8192)
+        check_range("layers", self.layers, 1, 16)
+        check_range("max_open", self.max_open, 2)
+        check_range("seed", self.seed, 0, 2**32 - 1)
+        check_range("dropout", self.dropout, 0, 0.95)
+        check_positive("minutes", self.minutes)
+        check_positive("learning_rate", self.learning_rate)
+
+    def chosen(self) -> dict[str, Any]:
+        """Return the settings that were set."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+def read_config(path: PathLike) -> dict[str, dict[str, Any]]:
+    """Read a TOML file: its top-level settings under '', and each part's table under its name."""
+    source = os.fspath(path)
+    find_files(source)
+    text = read_text(source)
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r" \(at line (\d+).*", str(error))
+        problem = "not valid TOML: " + str(error)[: at.start() if at else None]
+        raise InputError(source, int(at[1]) if at else None, problem) from None
+    tables = {
+        name: document.pop(name) for name in PART_NAMES if isinstance(document.get(name), dict)
+    }
+    config: dict[str, dict[str, Any]] = {name: {} for name in ("", *PART_NAMES)}
+    for name, table in {"": document, **tables}.items():
+        for key, value in table.items():
+            setting = {key.replace("-", "_"): value}
+            try:
+                from_mapping(TrainSettings, setting)
+            except ConfigError as error:
+                start = text.find(f"[{name}]") if name else 0
+                at = re.compile(rf"^\W*{re.escape(key)}\b", re.MULTILINE).search(
+                    text, max(start, 0)
+                )
+                line = f":{text.count(chr(10), 0, at.end()) + 1}" if at else ""
+                raise ConfigError(f"{source}{line}: {error}") from None
+            config[name] |= setting
+    return config

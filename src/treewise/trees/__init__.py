@@ -1,0 +1,1 @@
+"""Trees and treebanks. Nothing here imports torch."""

@@ -1,0 +1,159 @@
+"""The syntax of bracketed trees: lines in, trees out exactly as they stand."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from treewise.core.errors import InputError, quoted
+from treewise.core.limits import TREE_DEPTH
+from treewise.trees.tree import Tree
+
+# Only ASCII white space separates items; other Unicode spaces belong to the word.
+SPACES = " \t\n\r\f\v"
+_PLAIN = f"[^{SPACES}()]"
+_PAIR = rf"\((?:{_PLAIN}|\({_PLAIN}*+\))*+\)"
+WORD = rf"(?:{_PAIR})?{_PLAIN}(?:{_PLAIN}|{_PAIR})*+"
+ITEM = re.compile(
+    rf"\([{SPACES}]*+(?P<tag>{_PLAIN}++)"
+    rf"(?:[{SPACES}]++(?P<word>{WORD})[{SPACES}]*+\)| (?P<bracket>[()])\))"
+    rf"|\([{SPACES}]*+(?P<open>{_PLAIN}*+)"
+    rf"|(?P<close>\))"
+    rf"|(?P<bare>{WORD})"
+)
+_COMMENTS = ("#", "<", "*x*")
+_SINICA = re.compile(r"#\d+:\S* \w+\(\S*:\S*\)#")
+
+
+@dataclass(slots=True)
+class _OpenNode:
+    label: str
+    line: int
+    children: list[Tree] = field(default_factory=list)
+    word: str | None = None
+
+
+class _Parser:
+    """Takes a file a line at a time, and gives each tree with the line on which it starts."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.open: list[_OpenNode] = []
+        self.max_depth = TREE_DEPTH.value
+
+    def feed(self, number: int, line: str) -> Iterator[tuple[int, Tree]]:
+        if not self.open and line.lstrip(SPACES).startswith(_COMMENTS):
+            if _SINICA.match(line):
+                problem = "this is Sinica notation, not Penn brackets"
+                raise InputError(self.source, number, problem, "convert it to (LABEL ...) trees")
+            return
+        for item in ITEM.finditer(line):
+            kind, start = item.lastgroup, number
+            if kind == "bare":
+                self._add_bare(item[kind], number)
+                continue
+            if kind == "open":
+                self._open(item[kind], number)
+                continue
+            if kind == "close":
+                start, tree = self._close(number)
+            else:
+                tree = Tree(item["tag"], item["word"] or item["bracket"])
+            if not self.open:
+                yield start, tree
+            elif self.open[-1].word is not None:
+                raise self._untagged(self.open[-1].word, self.open[-1].line)
+            else:
+                self.open[-1].children.append(tree)
+
+    def finish(self) -> None:
+        if self.open:
+            problem = "the tree that starts here is never closed: the file ends inside it"
+            hint = f"{len(self.open)} ')' missing, or the file was cut short"
+            raise InputError(self.source, self.open[0].line, problem, hint)
+
+    def _open(self, label: str, number: int) -> None:
+        if self.open and self.open[-1].word is not None:
+            raise self._untagged(self.open[-1].word, number)
+        if len(self.open) >= self.max_depth:
+            problem = f"the tree that starts here is more than {self.max_depth:,} levels deep"
+            raise InputError(self.source, self.open[0].line, problem, TREE_DEPTH.hint)
+        self.open.append(_OpenNode(label, number))
+
+    def _add_bare(self, text: str, number: int) -> None:
+        if not self.open:
+            problem = f"text outside any tree: {quoted(text)}"
+            hint = "expected a bracketed treebank, as in (S (NP (NN Rain)) (VP (VBD fell)))"
+            raise InputError(self.source, number, problem, hint)
+        node = self.open[-1]
+        if node.children or (not node.label and "(" in text):
+            raise self._untagged(text, number)
+        if node.word is not None:
+            problem = f"more than one word under the tag {node.label}: {quoted(node.word)}, "
+            hint = "give each word its own tag, or join the words with a no-break space"
+            raise InputError(self.source, number, problem + quoted(text), hint)
+        if node.label:
+            node.word = text
+        else:
+            node.label = text
+
+    def _close(self, number: int) -> tuple[int, Tree]:
+        if not self.open:
+            raise InputError(self.source, number, "a closing bracket with nothing to close")
+        node = self.open[-1]
+        if node.word is None and not node.children:
+            problem = (
+                f"the node {quoted(node.label)} has only one item, so no word and no children"
+                if node.label
+                else "empty brackets"
+            )
+            hint = "a word is missing, or its tag or score"
+            raise InputError(self.source, node.line, problem, hint)
+        self.open.pop()
+        return node.line, Tree(node.label, node.word or node.children)
+
+    def _untagged(self, word: str, number: int) -> InputError:
+        problem = f"the word {quoted(word)} stands beside a phrase and has no tag"
+        return InputError(self.source, number, problem, "write every word as (TAG word)")
+
+
+def parse_lines(
+    lines: Iterable[str], source: str, on_error: Callable[[InputError], None] | None = None
+) -> Iterator[tuple[int, Tree]]:
+    """Yield (first line, tree) for every tree.
+
+    With `on_error`, a broken tree is passed to it, and reading goes on from the first later line
+    that has `(` in its first column, even if the broken tree had swallowed that line.
+    """
+    numbered = enumerate(lines, 1)
+    parser = _Parser(source)
+    again: list[tuple[int, str]] = []  # lines to read again, last first
+    inside: list[tuple[int, str]] = []  # lines of the open tree, after its first
+    seeking = False
+    while True:
+        entry = again.pop() if again else next(numbered, None)
+        try:
+            if entry is None:
+                parser.finish()
+                return
+            if seeking and not entry[1].startswith("("):
+                continue
+            seeking = False
+            if on_error and parser.open:
+                inside.append(entry)
+            for found in parser.feed(*entry):
+                inside.clear()
+                yield found
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+            again += reversed(inside)
+            parser, inside, seeking = _Parser(source), [], True
+
+
+def parse_one(text: str) -> Tree:
+    """Read a string that holds exactly one tree."""
+    trees = [tree for _, tree in parse_lines(text.split("\n"), "<string>")]
+    if len(trees) != 1:
+        raise InputError("<string>", None, f"expected one tree, found {len(trees)}")
+    return trees[0]

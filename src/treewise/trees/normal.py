@@ -1,0 +1,48 @@
+"""The normal form, in which trees from different treebanks look alike."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from treewise.trees.tree import TOP, Tree
+
+_DROPPED = frozenset({"-NONE-", "ID", "CODE"})
+_WRAPPERS = frozenset({"", "ROOT", "S1", TOP})
+_CATEGORY = re.compile(r"-[A-Z]+-|.?[^-=|]*", re.DOTALL)
+
+
+@lru_cache(maxsize=4096)
+def category(label: str) -> str:
+    """Return a phrase label without its function tags, indices and alternatives."""
+    match = _CATEGORY.match(label)
+    assert match is not None  # the pattern matches the empty string
+    return match[0]
+
+
+def normalize(tree: Tree, *, keep_function_tags: bool = False) -> Tree | None:
+    """Return a tree in normal form, or None if it has no real words.
+
+    Empty elements and ID and CODE nodes go, with the phrases that they leave empty. Unlabelled
+    inner nodes give way to their children. Outer wrappers go, but for one with several children,
+    which becomes TOP. Phrase labels lose their indices and (unless kept) their function tags.
+    """
+
+    def clean(node: Tree, cleaned: Sequence[list[Tree]]) -> list[Tree]:
+        if node.word is not None:
+            return [] if node.label in _DROPPED else [node]
+        label = category(node.label)
+        children = [child for group in cleaned for child in group]
+        if label in _DROPPED or not children:
+            return []
+        if not label:
+            return children
+        if keep_function_tags:
+            label += re.sub(r"[-=]\d+(?=[-=|]|$)", "", node.label[len(label) :])
+        return [Tree(label, children)]
+
+    roots: Sequence[Tree] = tree.fold(clean)
+    while len(roots) == 1 and roots[0].children and category(roots[0].label) in _WRAPPERS:
+        roots = roots[0].children
+    if not roots:
+        return None
+    return roots[0] if len(roots) == 1 else Tree(TOP, roots)

@@ -1,0 +1,160 @@
+"""Scoring test trees against gold trees."""
+
+import logging
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from treewise.core.errors import InputError
+from treewise.core.files import PathLike, find_files, read_lines, source_name
+from treewise.trees.brackets import ITEM, SPACES, parse_lines
+from treewise.trees.evalb import (
+    COLLINS,
+    DEFAULT,
+    Bracketing,
+    compare_as_evalb,
+    compare_by_gold_tags,
+    read_parameters,
+)
+from treewise.trees.normal import normalize
+from treewise.trees.summary import Scores, pool_scores
+from treewise.trees.tree import Tree, escape
+from treewise.trees.treebank import locate_trees
+
+log = logging.getLogger("treewise")
+
+Side = PathLike | Iterable[Tree | None]
+_NO_PARSE = ("", "()", "(())")
+_MOST_WARNINGS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class _Sentence:
+    bracketing: Bracketing | None
+    """None where a parser gave no tree."""
+    place: str
+
+
+def score(
+    gold: Side,
+    test: Side,
+    *,
+    evalb: bool = False,
+    params: PathLike | None = None,
+    encoding: str | None = None,
+) -> Scores:
+    """Return labelled bracket scores.
+
+    By default both sides are put in normal form, punctuation is deleted by the gold tags, and a
+    failed parse (None, a blank line, or a tree of other words) counts against recall.
+
+    Args:
+        gold: A file, a folder, or trees.
+        test: The same, in the same order.
+        evalb: Score the sides as they stand, one tree a line, exactly as EVALB does.
+        params: An EVALB `.prm` file. The default is COLLINS.prm, and without `evalb` also deletes
+            the Chinese tag PU.
+        encoding: For files that are not UTF-8 and have no byte-order mark.
+    """
+    parameters = read_parameters(os.fspath(params)) if params else COLLINS if evalb else DEFAULT
+    golds = _read(gold, "gold", evalb, encoding)
+    if not evalb:
+        golds = [sentence for sentence in golds if sentence.bracketing]
+    tests = _read(test, "test", evalb, encoding, expected=len(golds))
+    if evalb:  # blank lines at the end of just one file stand for nothing
+        for longer, shorter in ((golds, tests), (tests, golds)):
+            while len(longer) > len(shorter) and longer[-1].bracketing is None:
+                longer.pop()
+    if not golds:
+        raise InputError(_name(gold, "gold"), None, "no trees to score")
+    if len(golds) != len(tests):
+        unit = "lines" if evalb else "trees"
+        problem = f"{len(tests)} {unit}, but {_name(gold, 'gold')} has {len(golds)}"
+        raise InputError(_name(test, "test"), None, problem, "both must hold the same sentences")
+
+    nothing, comparisons, problems = Bracketing([], [], []), [], 0
+    for expected, found in zip(golds, tests, strict=True):
+        reference = expected.bracketing or nothing
+        if evalb:
+            comparisons.append(compare_as_evalb(reference, found.bracketing or nothing, parameters))
+        else:
+            comparisons.append(compare_by_gold_tags(reference, found.bracketing, parameters))
+        if comparisons[-1].problem and (problems := problems + 1) <= _MOST_WARNINGS:
+            log.warning("%s: %s", found.place, comparisons[-1].problem)
+
+    method = "as EVALB" if evalb else "normal form; punctuation by gold tags"
+    scores = pool_scores(comparisons, parameters.cutoff, f"{method}; {parameters.describe()}")
+    if scores.all.failed:
+        log.warning("failed parses, counted against recall: %d", scores.all.failed)
+    if scores.all.errors or scores.all.skipped:
+        log.warning(
+            "as in EVALB, %d error and %d skip sentences are left out, which can raise the score",
+            scores.all.errors,
+            scores.all.skipped,
+        )
+    return scores
+
+
+def _name(side: Side, role: str) -> str:
+    return source_name(os.fspath(side)) if isinstance(side, str | os.PathLike) else f"<{role}>"
+
+
+def _read(
+    side: Side, role: str, evalb: bool, encoding: str | None, expected: int | None = None
+) -> list[_Sentence]:
+    if not isinstance(side, str | os.PathLike):
+        trees = [tree if evalb or tree is None else normalize(tree) for tree in side]
+        return [_Sentence(_bracketing(tree), f"{role} tree {k}") for k, tree in enumerate(trees, 1)]
+    if not evalb and expected is None:
+        located = locate_trees(side, encoding=encoding)
+        return [_Sentence(_bracketing(at.tree), f"{at.source}:{at.line}") for at in located]
+    files = [(source_name(path), list(read_lines(path, encoding))) for path in find_files(side)]
+    if evalb:
+        return [sentence for source, lines in files for sentence in _as_they_stand(source, lines)]
+    return _with_failures(files, expected)
+
+
+def _with_failures(files: list[tuple[str, list[str]]], expected: int | None) -> list[_Sentence]:
+    """Read a parser's output. `(())` is a failure; so are blank lines, if the count then fits."""
+    entries: list[tuple[_Sentence, bool]] = []  # each with whether it is a blank line
+    for source, lines in files:
+        empty = {k: text for k, line in enumerate(lines, 1) if (text := line.strip()) in _NO_PARSE}
+        rest = ("" if k in empty else line for k, line in enumerate(lines, 1))
+        trees = [(k, normalize(tree)) for k, tree in parse_lines(rest, source)]
+        found = [(k, _bracketing(tree)) for k, tree in trees if tree] + [(k, None) for k in empty]
+        for line, bracketing in sorted(found, key=lambda entry: entry[0]):
+            entries.append((_Sentence(bracketing, f"{source}:{line}"), empty.get(line) == ""))
+    while expected is not None and len(entries) > expected and entries[-1][1]:
+        entries.pop()
+    return [sentence for sentence, blank in entries if not blank or len(entries) == expected]
+
+
+def _bracketing(tree: Tree | None) -> Bracketing | None:
+    return None if tree is None else Bracketing(tree.leaves(), tree.tags(), tree.spans())
+
+
+def _as_they_stand(source: str, lines: list[str]) -> list[_Sentence]:
+    """Read a tree a line as EVALB does: unbalanced brackets spoil that sentence alone."""
+    sentences = []
+    for number, line in enumerate(lines, 1):
+        words, tags, spans, opened, balanced = [], [], [], [], True
+        for item in ITEM.finditer(line):
+            if item["tag"]:
+                words.append(escape(item["word"] or item["bracket"]))
+                tags.append(item["tag"])
+            elif item["open"] is not None:
+                opened.append((item["open"], len(words)))
+            elif item["close"] and opened:
+                spans.append((*opened.pop(), len(words)))
+            else:
+                balanced = False
+        bracketing = Bracketing(words, tags, spans, balanced and not opened)
+        sentences.append(
+            _Sentence(bracketing if line.strip(SPACES) else None, f"{source}:{number}")
+        )
+    read = [sentence.bracketing for sentence in sentences if sentence.bracketing]
+    broken = [s.place for s in sentences if s.bracketing and not s.bracketing.balanced]
+    if len(broken) > max(1, len(read) // 2):
+        hint = "--evalb needs one tree a line; leave it out to score trees that span lines"
+        raise InputError(broken[0], None, "most lines are not whole trees", hint)
+    return sentences

@@ -1,0 +1,151 @@
+"""The immutable syntax tree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from treewise.core.errors import TreewiseError, quoted
+
+Result = TypeVar("Result")
+
+TOP = "TOP"
+_SPACE = re.compile(r"[ \t\n\r\f\v]")
+_SPACE_OR_BRACKET = re.compile(r"[ \t\n\r\f\v()]")
+
+
+def escape(word: str) -> str:
+    """Return a word as a bracketed tree must spell it."""
+    return word.replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def unescape(word: str) -> str:
+    """Return a treebank's word with its round brackets restored."""
+    return word.replace("-LRB-", "(").replace("-RRB-", ")")
+
+
+class Tree:
+    """A phrase, `Tree("NP", [children])`, or a tagged word, `Tree("NN", "dog")`.
+
+    Trees are immutable and hashable, and no method recurses, so depth is no obstacle. Round
+    brackets in a word are stored as -LRB- and -RRB-, so that `str(tree)` always reads back.
+    """
+
+    __slots__ = ("children", "label", "word")
+
+    label: str
+    """The phrase label, or the tag of a word."""
+    children: tuple[Tree, ...]
+    """Empty for a word."""
+    word: str | None
+    """None for a phrase."""
+
+    def __init__(self, label: str, content: str | Iterable[Tree]) -> None:
+        if _SPACE_OR_BRACKET.search(label):
+            raise TreewiseError(f"the label {quoted(label)} holds a space or a bracket")
+        if isinstance(content, str):
+            if not content or not label or _SPACE.search(content):
+                raise TreewiseError(f"{quoted(content)} must be one word, and have a tag")
+            word, children = escape(content), ()
+        else:
+            word, children = None, tuple(content)  # type: ignore[assignment]
+            if not children:
+                raise TreewiseError(f"the phrase {quoted(label)} has no children")
+        object.__setattr__(self, "label", label)
+        object.__setattr__(self, "children", children)
+        object.__setattr__(self, "word", word)
+
+    @staticmethod
+    def from_string(text: str) -> Tree:
+        """Read exactly one bracketed tree, as it stands (not put in normal form)."""
+        from treewise.trees.brackets import parse_one
+
+        return parse_one(text)
+
+    def subtrees(self) -> Iterator[Tree]:
+        """Yield every node in pre-order, this one and tagged words included."""
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting.extend(node.children[::-1])
+
+    def walk(self) -> Iterator[Tree | None]:
+        """Yield every node in pre-order, and None wherever a phrase closes."""
+        waiting: list[Tree | None] = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            if node is not None and node.children:
+                waiting.append(None)
+                waiting.extend(node.children[::-1])
+
+    def fold(self, combine: Callable[[Tree, Sequence[Result]], Result]) -> Result:
+        """Compute `combine(node, its children's results)` bottom-up; return the root's result."""
+        phrases: list[Tree] = []
+        results: list[list[Result]] = [[]]
+        for node in self.walk():
+            if node is None:
+                children = results.pop()
+                results[-1].append(combine(phrases.pop(), children))
+            elif node.word is None:
+                phrases.append(node)
+                results.append([])
+            else:
+                results[-1].append(combine(node, ()))
+        return results[0][0]
+
+    def leaves(self) -> list[str]:
+        """Return the words, left to right."""
+        return [node.word for node in self.subtrees() if node.word is not None]
+
+    def tags(self) -> list[str]:
+        """Return the tag of each word."""
+        return [node.label for node in self.subtrees() if node.word is not None]
+
+    def spans(self) -> list[tuple[str, int, int]]:
+        """Return (label, start, end) for each phrase, children first. Spans are half-open."""
+        spans, opened, position = [], [], 0
+        for node in self.walk():
+            if node is None:
+                label, start = opened.pop()
+                spans.append((label, start, position))
+            elif node.word is None:
+                opened.append((node.label, position))
+            else:
+                position += 1
+        return spans
+
+    def depth(self) -> int:
+        """Return the most phrases that are open over any one word."""
+        return self.fold(lambda _, depths: max(depths, default=-1) + 1)
+
+    def __str__(self) -> str:
+        pieces = []
+        for node in self.walk():
+            if node is None:
+                pieces.append(")")
+            elif node.word is None:
+                pieces.append(f" ({node.label}")
+            else:
+                pieces.append(f" ({node.label} {node.word})")
+        return "".join(pieces)[1:]
+
+    def __repr__(self) -> str:
+        return f"Tree.from_string({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tree) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree.from_string, (str(self),)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Tree is immutable; build a new one")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("a Tree is immutable; build a new one")

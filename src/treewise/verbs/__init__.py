@@ -1,0 +1,1 @@
+"""What each verb of a model does, from sentences to result records."""

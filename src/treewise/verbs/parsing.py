@@ -1,0 +1,120 @@
+"""Parsing: greedy, by reranking samples, and by beam search."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treewise.nn.levels import Floats
+from treewise.options import FLATTEN, BeamConfig
+from treewise.results import Candidate, Parse
+from treewise.rnng.beam import Wanted, search
+from treewise.rnng.decoding import propose, tag
+from treewise.rnng.network import RNNG
+from treewise.rnng.scoring import mix, score_proposals
+from treewise.text.sentences import Sentence
+from treewise.trees.actions import REDUCE, Transitions
+from treewise.trees.tree import Tree, escape
+from treewise.verbs.common import DEAD_BEAM, commonest_tags, header, over_usable, spelling
+
+_FAILED_LABEL, _FAILED_TAG = "X", "XX"
+
+
+@dataclass(frozen=True, slots=True)
+class _Analyses:
+    tags: list[str]
+    actions: list[list[int]]
+    scores: Floats
+    parser_log_probs: Floats | None
+    joint_log_probs: Floats | None
+
+
+def parse_with_parser(
+    parser: RNNG,
+    generator: RNNG | None,
+    sentences: Sequence[Sentence],
+    *,
+    samples: int,
+    parser_weight: float,
+    seed: int,
+    nbest: int,
+) -> list[Parse]:
+    """Rank the parser's trees, with the generator if there is one.
+
+    The greedy tree is a candidate too, unless the generator ranks alone as in the paper.
+    """
+
+    def analyse(texts: list[list[str]]) -> list[_Analyses | None]:
+        greedy = generator is None or parser_weight > 0
+        found = propose(parser, texts, greedy=greedy, samples=samples, flatten=FLATTEN, seed=seed)
+        if generator is None:
+            return [_Analyses(f.tags, f.actions, f.log_probs, f.log_probs, None) for f in found]
+        analyses: list[_Analyses | None] = []
+        joints = score_proposals(parser, generator, texts, found)
+        for words, f, closed in zip(texts, found, joints, strict=True):
+            joint = closed + spelling(generator, words, None).sum()
+            scores = mix(joint, f.log_probs, parser_weight)
+            analyses.append(_Analyses(f.tags, f.actions, scores, f.log_probs, joint))
+        return analyses
+
+    return _collect(sentences, analyse, parser.transitions, nbest, samples + 1)
+
+
+def parse_with_beam(
+    generator: RNNG,
+    tagger: RNNG | None,
+    sentences: Sequence[Sentence],
+    beam: BeamConfig,
+    nbest: int,
+) -> list[Parse]:
+    """Close every analysis in the last word beam, and rank them."""
+
+    def analyse(texts: list[list[str]]) -> list[_Analyses | None]:
+        searched = search(generator, texts, beam, Wanted(last_actions=True, last_closing=True))
+        tags = tag(tagger, texts) if tagger else [commonest_tags(generator, w) for w in texts]
+        analyses: list[_Analyses | None] = []
+        for words, own_tags, (*_, last) in zip(texts, tags, searched, strict=True):
+            if last is None or last.actions is None or last.finished is None:
+                analyses.append(None)
+                continue
+            unfinished = zip(last.actions, last.open_phrases.tolist(), strict=True)
+            actions = [begun + [REDUCE] * (left + 1) for begun, left in unfinished]
+            joint = last.finished + spelling(generator, words, None).sum()
+            analyses.append(_Analyses(own_tags, actions, joint, None, joint))
+        return analyses
+
+    return _collect(sentences, analyse, generator.transitions, nbest, beam.widths[1])
+
+
+def _collect(
+    sentences: Sequence[Sentence],
+    analyse: Callable[[list[list[str]]], list[_Analyses | None]],
+    transitions: Transitions,
+    nbest: int,
+    trees_each: int,
+) -> list[Parse]:
+    parses = []
+    for sentence, found in over_usable(sentences, analyse, trees_each):
+        if found is None:
+            leaves = [Tree(_FAILED_TAG, word) for word in sentence.words]
+            flat = Tree(_FAILED_LABEL, leaves) if leaves else None
+            parses.append(Parse(**header(sentence, DEAD_BEAM), tokens=sentence.tokens, tree=flat))
+            continue
+        tags = [escape(tag) for tag in sentence.tags] if sentence.tags else found.tags
+        best = tuple(
+            Candidate(
+                tree=transitions.decode(found.actions[k], sentence.words, tags),
+                score=float(found.scores[k]),
+                parser_log_prob=_at(found.parser_log_probs, k),
+                joint_log_prob=_at(found.joint_log_probs, k),
+            )
+            for k in np.argsort(-found.scores, kind="stable")[:nbest].tolist()
+        )
+        parses.append(
+            Parse(**header(sentence), tokens=sentence.tokens, tree=best[0].tree, nbest=best)
+        )
+    return parses
+
+
+def _at(values: Floats | None, index: int) -> float | None:
+    return None if values is None else float(values[index])

@@ -1,0 +1,66 @@
+"""Tiny models, random trees and a toy treebank, shared by the tests."""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import strategies as st
+
+from treewise.training.presets import make_plan
+from treewise.training.settings import TrainSettings
+from treewise.training.tasks import build_network
+from treewise.trees.tree import Tree
+
+CASES = Path(__file__).parent / "cases"
+DATA = Path(__file__).parents[2] / "shared" / "data"
+needs_data = pytest.mark.skipif(
+    not DATA.is_dir(), reason="the corpora in ../shared/data are absent"
+)
+
+PRESETS = ("default", "paper")
+WORDS = ("a", "b", "c", "dd", "Ee")
+
+
+def trees(words=WORDS, labels=("X", "Y"), max_leaves=7):
+    """A strategy for trees of any shape, with unary chains and bare words."""
+    words = st.sampled_from(words) if isinstance(words, tuple) else words
+    return st.recursive(
+        st.builds(Tree, st.sampled_from(["N", "V"]), words),
+        lambda inner: st.builds(
+            Tree, st.sampled_from(labels), st.lists(inner, min_size=1, max_size=4)
+        ),
+        max_leaves=max_leaves,
+    )
+
+
+def tiny_network(part, preset="default", *, labels=("X", "Y"), max_open=100, seed=0, scale=0.7):
+    """Return a float64 network with random weights, none of them zero."""
+    settings = TrainSettings(preset=preset, hidden=3, layers=2, max_open=max_open, seed=seed)
+    plan = make_plan(part, replace(settings, reader_hidden=4))
+    leaves = [Tree("NV"[k % 2], word) for k, word in enumerate(WORDS[:3] * 2 + WORDS)]
+    network = build_network(plan, [Tree(label, leaves) for label in labels]).double().eval()
+    with torch.no_grad():
+        for weight in network.parameters():
+            weight.normal_(std=scale)
+    return network
+
+
+def toy_treebank(count, seed):
+    """Return bracketed sentences from a small grammar with number agreement."""
+    pick = random.Random(seed).choice
+
+    def noun_phrase(plural):
+        noun = pick(["dog", "cat", "bird", "ship", "cook", "king"])
+        adjective = pick(["", "", "(JJ old) ", "(JJ small) ", "(JJ red) "])
+        return f"(NP (DT the) {adjective}({'NNS' if plural else 'NN'} {noun}{'s' * plural}))"
+
+    def sentence():
+        plural = pick([False, True])
+        verb = f"({'VBP' if plural else 'VBZ'} {pick(['see', 'like', 'find'])}{'s' * (not plural)})"
+        rest = pick(["", f" (PP (IN {pick(['with', 'of', 'to'])}) {noun_phrase(False)})"])
+        second = pick(["", "", f" (CC and) {noun_phrase(True)}"])
+        return f"(S {noun_phrase(plural)} (VP {verb} {noun_phrase(True)}{second}{rest}) (. .))"
+
+    return [sentence() for _ in range(count)]
