@@ -1,13 +1,15 @@
 """Bring mctb-en, MASC and GUM to one set of conventions: those of mctb-en, where they differ.
 
 No NML or NX phrases, no speech repairs or unit marks, every hyphenated word split, *cannot* as two
-words, *to* always tagged TO, round brackets as tokens of their own, and a relative pronoun as WHNP.
+words, *to* always tagged TO, round brackets as tokens of their own, a relative pronoun as WHNP, and
+an abbreviation joined to its full stop.
 """
 
 import re
 from collections.abc import Sequence
 
 from treewise import Tree, normalize
+from treewise.text.tokens import is_abbreviation
 
 _DROPPED = {"EDITED", "SU"}
 _FLATTENED = {"NML", "NX", "NN", "NNS", "NNP", "DT", "IN"}  # the tags stand as phrases by mistake
@@ -32,7 +34,7 @@ def _rebuild(node: Tree, rebuilt: Sequence[list[Tree]]) -> list[Tree]:
         return []
     if node.word is not None:
         return _split_word(node.label, node.word)
-    children = [child for group in rebuilt for child in group]
+    children = _join_abbreviations([child for group in rebuilt for child in group])
     if not children or node.label in _FLATTENED:
         return children
     for k, child in enumerate(children):
@@ -43,6 +45,17 @@ def _rebuild(node: Tree, rebuilt: Sequence[list[Tree]]) -> list[Tree]:
     if node.label == "SBAR" and first.label == "NP" and first.tags()[0] in _WH_TAGS:
         children[0] = Tree("WHNP", first.children)
     return [Tree(node.label, children)]
+
+
+def _join_abbreviations(children: list[Tree]) -> list[Tree]:
+    joined: list[Tree] = []
+    for child in children:
+        before = joined[-1].word if joined else None
+        if child.word == "." and before and is_abbreviation(before) and child.label != ".":
+            joined[-1] = Tree(joined[-1].label, before + ".")
+        else:
+            joined.append(child)
+    return joined
 
 
 def _split_word(tag: str, word: str) -> list[Tree]:

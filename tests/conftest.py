@@ -1,5 +1,14 @@
+from collections import namedtuple
+
+import pytest
 import torch
 from hypothesis import HealthCheck, settings
+
+import treewise
+from tests.support import toy_treebank
+from treewise.cli import main
+
+Outcome = namedtuple("Outcome", "status out err")
 
 settings.register_profile(
     "quick",
@@ -11,3 +20,36 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """A folder with a toy treebank: train.mrg and dev.mrg."""
+    folder = tmp_path_factory.mktemp("toy")
+    dev = toy_treebank(20, seed=1)
+    train = [tree for tree in toy_treebank(200, seed=0) if tree not in dev]
+    for name, trees in (("train.mrg", train), ("dev.mrg", dev)):
+        (folder / name).write_text("\n".join(trees) + "\n")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(toy):
+    """A parser and generator trained on the toy treebank."""
+    settings = treewise.TrainSettings(
+        hidden=24, reader_hidden=16, epochs=14, batch_size=16, dropout=0.0, learning_rate=0.02
+    )
+    train, dev = toy / "train.mrg", toy / "dev.mrg"
+    return treewise.train_rnng(train, dev=dev, output=toy / "model", settings=settings, quiet=True)
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command in this process; return its exit status, output and messages."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run

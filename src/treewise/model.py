@@ -172,7 +172,7 @@ class Model:
     def log_prob(
         self, trees: Tree | str | Iterable[Tree | str], *, vocabulary: VocabularyMode | None = None
     ) -> list[float]:
-        """Return log p(words, tree) in nats for each tree: -inf if the generator cannot build it."""
+        """Return log p(words, tree) in nats for each tree; -inf for one it cannot build."""
         check_choice("vocabulary", vocabulary, VocabularyMode | None)
         generator, cleaned = self._part("lm"), []
         keep = bool(read_card(self._folder("lm")).get("settings", {}).get("keep_function_tags"))

@@ -64,7 +64,7 @@ class SentenceProbability(SentenceResult):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Perplexity:
-    """The perplexity of a text, per token with no end token, over the sentences that were scored."""
+    """The perplexity of a text, per token with no end token, over the scored sentences."""
 
     sentences: tuple[SentenceProbability, ...]
     method: str
@@ -145,7 +145,7 @@ _SUMMED = (
 
 def merge_measures(parts: Sequence[WordMeasures], text: str) -> WordMeasures:
     """Return the measures of neighbouring tokens as one: costs add up, states are the last's."""
-    merged = asdict(parts[-1]) | {"text": text, "start": parts[0].start}
+    merged: dict[str, Any] = asdict(parts[-1]) | {"text": text, "start": parts[0].start}
     for name in (*_SUMMED, "unknown"):
         values = [getattr(part, name) for part in parts]
         merged[name] = None if None in values else any(values) if name == "unknown" else sum(values)

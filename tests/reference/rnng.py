@@ -181,3 +181,24 @@ class Literal:
 
 def log_sum(log_probs):
     return math.log(sum(math.exp(value) for value in log_probs))
+
+
+def beam_search(literal, action_beam, word_beam, fast_track):
+    """Return the word beam after each word. It takes no shortcuts: no early drop, no sharing."""
+
+    def best(states, count):
+        return sorted(states, key=lambda state: -float(state.log_prob))[:count]
+
+    beams, live = [], [literal.start()]
+    for position in range(len(literal.words)):
+        reached = []
+        while live:
+            successors = [new for state in live for new in literal.successors(state)]
+            generating = [state for state in successors if state.position > position]
+            kept = best(successors, action_beam) + best(generating, fast_track)
+            kept = list({state.actions: state for state in kept}.values())
+            reached += [state for state in kept if state.position > position]
+            live = [state for state in kept if state.position == position]
+        live = best(reached, word_beam)
+        beams.append(live)
+    return beams

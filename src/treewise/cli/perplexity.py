@@ -43,7 +43,7 @@ def perplexity(
         format: How to print the result.
         method: Importance sampling from the parser, or beam search.
         samples: Trees drawn for each sentence.
-        vocabulary: open pays for spelling out unknown words; closed does not (default: the model's).
+        vocabulary: open pays for spelling out unknown words (the model's setting if unset).
         by_sentence: Also give each sentence's log-probability, in nats.
     """
     source = Source(paths, text, input, files.encoding)

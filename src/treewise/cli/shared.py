@@ -42,7 +42,7 @@ class Files:
     """Show no progress."""
 
 
-@Parameter(name="*", group="Machine")
+@Parameter(name="*", group="Model and machine")
 @dataclass(frozen=True, kw_only=True)
 class Machine:
     device: str = "cpu"
@@ -62,7 +62,7 @@ class Machine:
             torch.set_num_threads(self.threads)
 
 
-@Parameter(name="*", group="Model")
+@Parameter(name="*", group="Model and machine")
 @dataclass(frozen=True, kw_only=True)
 class Runner(Machine):
     model: str | None = None

@@ -57,7 +57,7 @@ def surprisal(
         measures: all, or any of syntactic_surprisal, lexical_surprisal, entropy, entropy_change,
             distance, open_phrases, top_down, bottom_up, unknown, partial_tree.
         unit: A row for each word as displayed, or for each of the model's tokens.
-        vocabulary: open pays for spelling out unknown words; closed does not (default: the model's).
+        vocabulary: open pays for spelling out unknown words (the model's setting if unset).
         column: The column that holds the text: a word, a region or a sentence a row.
         group: The column that marks the rows of one story or sentence. Repeat it for several.
         no_split: Take each group as exactly one sentence.

@@ -42,7 +42,8 @@ def find_files(paths: Paths) -> list[str]:
     Hidden files, backups, licences and readme files in a folder are passed over.
     """
     found: list[str] = []
-    for path in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        path = os.fspath(given)
         if path != STDIN and not os.path.exists(path):
             raise InputError(path, None, "no such file or folder")
         if path == STDIN or not os.path.isdir(path):

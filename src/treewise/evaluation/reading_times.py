@@ -93,9 +93,9 @@ def evaluate_reading_times(
         raise ConfigError(f"give one table, or one of words and one of times, not {len(tables)}")
     tables.sort(key=lambda table: bool(find_column(table.header.cells, time)))
     shown, timed = tables[0], tables[-1]
+    times = _numbers(timed, group, position, time)
     text_at = shown.column(column)
     words = {key: row.cell(text_at).strip() for key, row in _by_key(shown, group, position).items()}
-    times = _numbers(timed, group, position, time)
     frequencies = _numbers(timed, group, position, frequency) if frequency else None
 
     texts: dict[str, list[_Key]] = {}

@@ -8,7 +8,7 @@ from itertools import accumulate
 from treewise.core.progress import Progress
 from treewise.model import Model
 from treewise.options import BeamConfig, VocabularyMode
-from treewise.results import WordMeasures
+from treewise.results import SentenceMeasures, WordMeasures
 from treewise.text.prose import sentence_spans
 
 _CHUNK = 250
@@ -48,7 +48,7 @@ def measure_regions(
         sentences += [(text[start:end], number, start) for start, end in spans]
     # In sorted order, sentences with a common beginning fall in one chunk and share its work.
     order = sorted(range(len(sentences)), key=lambda k: sentences[k][0])
-    results = {}
+    results: dict[int, SentenceMeasures] = {}
     with Progress("searching", quiet) as progress:
         for first in range(0, len(order), _CHUNK):
             chunk = order[first : first + _CHUNK]

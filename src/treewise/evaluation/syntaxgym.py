@@ -60,7 +60,7 @@ class SyntaxGymReport:
 
     @property
     def counted(self) -> list[SuiteResult]:
-        """The suites in the mean: all but the three that Hu et al. leave out, unless that is all."""
+        """The suites in the mean: all but the three that Hu et al. leave out, if any remain."""
         return [suite for suite in self.suites if suite.name not in _LEFT_OUT] or list(self.suites)
 
     @property

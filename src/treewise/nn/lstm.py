@@ -75,7 +75,7 @@ class LSTM(nn.Module):
             gates = take(self.inputs[0](table), reads[order])
         for k, weight in enumerate(self.recurrent):
             weight = dropout(weight, self.weight_dropout, self.training)
-            hidden: Tensor = _Recurrence.apply(gates, weight, forest)
+            hidden: Tensor = _Recurrence.apply(gates, weight, forest)  # type: ignore[no-untyped-call]
             if k + 1 < len(self.inputs):
                 gates = self.inputs[k + 1](dropout(hidden, self.dropout, self.training))
         return take(hidden, forest.schedule.row)

@@ -1,11 +1,10 @@
 """Matrix products by the fastest route that the processor offers.
 
-PyTorch sends float32 products to MKL, which runs at under half speed on AMD processors. oneDNN,
-which PyTorch also ships, is fast on all x86 processors, lets a weight be laid out once for many
-products, and multiplies bfloat16 twice as fast again where the hardware has it.
+PyTorch sends float32 products to MKL, which leaves AVX-512 unused on AMD processors. oneDNN, which
+PyTorch also ships, uses it on all, lets a weight be laid out once for many products, and multiplies
+bfloat16 twice as fast again where the hardware has it. Without AVX-512, MKL is the faster.
 """
 
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,7 +16,7 @@ from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
 _ONEDNN = (
-    platform.machine().lower() in ("x86_64", "amd64")
+    torch.backends.cpu.get_cpu_capability() == "AVX512"
     and torch.backends.mkldnn.is_available()
     and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
@@ -107,7 +106,7 @@ class _Linear(torch.autograd.Function):
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """Return x @ weight.T + bias for x of [rows, inputs], differentiably."""
-    result: Tensor = _Linear.apply(x, weight, bias)
+    result: Tensor = _Linear.apply(x, weight, bias)  # type: ignore[no-untyped-call]
     return result
 
 

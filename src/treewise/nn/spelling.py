@@ -1,9 +1,11 @@
 """Spelling out unknown words, so that every string has a probability."""
 
 import math
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -29,6 +31,7 @@ class Speller:
         for word in words:
             self._words[shape(word)].append(word)
         self._followers = lru_cache(maxsize=None)(self._count)
+        self._running_sums = lru_cache(maxsize=4096)(self._accumulate)
 
     def log_prob(self, word: str, type_name: str) -> float:
         """Return log p(word | type), in nats."""
@@ -42,14 +45,12 @@ class Speller:
     def sample(
         self, type_name: str, random: np.random.Generator, max_bytes: int = 60
     ) -> str | None:
-        """Draw a spelling; None if it runs past `max_bytes` or is not UTF-8."""
+        """Draw a spelling; None if it is too long, not UTF-8, or of a shape never seen."""
         word_shape, suffix = split_type(type_name)
         text = b" " + _backwards(suffix)
-        while len(text) <= max_bytes:
-            context = text[-_CONTEXT_BYTES:]
-            byte = random.choice(
-                256, p=[self.byte_prob(word_shape, context, b) for b in range(256)]
-            )
+        while len(text) <= max_bytes and self._words[word_shape]:
+            cumulative = self._cumulative(word_shape, text[-_CONTEXT_BYTES:])
+            byte = bisect(cumulative, random.random() * cumulative[-1], hi=255)
             if byte == _END:
                 try:
                     return text[:0:-1].decode()
@@ -68,6 +69,14 @@ class Speller:
             counts, total = seen
             prob = (counts.get(byte, 0) + len(counts) * prob) / (total + len(counts))
         return prob
+
+    def _cumulative(self, word_shape: str, context: bytes) -> list[float]:
+        while context and context not in self._followers(word_shape):
+            context = context[1:]
+        return self._running_sums(word_shape, context)
+
+    def _accumulate(self, word_shape: str, context: bytes) -> list[float]:
+        return list(accumulate(self.byte_prob(word_shape, context, byte) for byte in range(256)))
 
     def _count(self, word_shape: str) -> dict[bytes, tuple[dict[int, int], int]]:
         grams: Counter[bytes] = Counter()

@@ -32,7 +32,7 @@ class Composition(nn.Module):
     def forward(self, leaves: Tensor, plan: CompositionPlan) -> Tensor:
         """Map [labels + slots, dim] to the phrases, [phrases, dim]."""
         weights = (self.inputs.weight, self.inputs.bias, self.output.weight, self.output.bias)
-        phrases: Tensor = _Compose.apply(plan, leaves, *weights, *self.recurrent)
+        phrases: Tensor = _Compose.apply(plan, leaves, *weights, *self.recurrent)  # type: ignore[no-untyped-call]
         return phrases
 
 

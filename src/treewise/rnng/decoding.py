@@ -16,9 +16,7 @@ from treewise.trees.actions import REDUCE, SHIFT
 Words = Sequence[str]
 
 _BATCH_WORDS = 8_000
-_SAMPLES_PER_PASS = (
-    15  # shared prefixes make this many samples cost about one greedy parse's memory
-)
+_SAMPLES_PER_PASS = 15  # with shared prefixes, these take about one greedy parse's memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,10 +98,12 @@ def _walk(
     walkers_each = samples + greedy  # the greedy walker, if there is one, is the last
     uniform = np.zeros((len(sentences), walkers_each))
 
-    sentence, slots, states = np.arange(len(sentences)), first_slots, pool.start(first_slots)
+    sentence: Integers = np.arange(len(sentences))
+    slots: Integers = first_slots
+    states = pool.start(first_slots)
     scores = np.zeros((len(sentences), 2))  # [hypotheses, (plain, flattened)]
-    walkers = np.arange(uniform.size)
-    places = walkers // walkers_each  # each walker's hypothesis
+    walkers: Integers = np.arange(uniform.size)
+    places: Integers = walkers // walkers_each  # each walker's hypothesis
     finished = []
     while len(walkers):
         words_remain = slots < (first_slots + lengths)[sentence]

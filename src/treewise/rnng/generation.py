@@ -79,7 +79,7 @@ def _finish(generator: RNNG, drafts: Sequence[Draft], temperature: float, max_wo
         actions = np.array([draft.actions[step] for draft in drafts])
         new = np.flatnonzero((actions == SHIFT) & [d.position == len(d.words) for d in drafts])
         if len(new):
-            speaking = [drafts[k] for k in new]
+            speaking = [drafts[k] for k in new.tolist()]
             choices = generator.words.distribution(take(u, new), generator.embedding.weight)
             for draft, entry in zip(speaking, _draw(choices, temperature, speaking), strict=True):
                 draft.words.append(_spell(vocabulary, vocabulary.entries[entry], draft.random))
@@ -88,7 +88,7 @@ def _finish(generator: RNNG, drafts: Sequence[Draft], temperature: float, max_wo
             pool.set_words(slots[new], generator.read(features), last_words)
 
         going_on = np.flatnonzero(~pool.ends_sentence(states, actions))
-        drafts, actions = [drafts[k] for k in going_on], actions[going_on]
+        drafts, actions = [drafts[k] for k in going_on.tolist()], actions[going_on]
         if drafts:
             states = pool.advance(states[going_on], actions, slots[going_on])
             slots = slots[going_on] + (actions == SHIFT)

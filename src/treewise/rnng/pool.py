@@ -167,7 +167,8 @@ class Pool:
             kept[alive] = True
             alive = self._links["previous"][alive]
             alive = np.unique(alive[~kept[alive]])
-        rows, renumbered = np.flatnonzero(kept), np.cumsum(kept) - 1
+        rows = np.flatnonzero(kept)
+        renumbered: Integers = np.cumsum(kept) - 1
         links = self._links[rows]
         for column in ("below", "previous", "opener"):
             links[column] = renumbered[links[column]]
@@ -206,7 +207,8 @@ class Pool:
             states = np.where(inside, below[states], states)
         table = np.stack(columns, axis=1)  # [rows, label and children from the right]
 
-        first, items, fresh = self._stack_gates.size, [], []
+        fresh: list[int] = []
+        first, items = self._stack_gates.size, []
         data, width = table.tobytes(), table.strides[0]
         for row, size in enumerate(((table >= 0).sum(axis=1) * table.itemsize).tolist()):
             number = first + len(fresh)

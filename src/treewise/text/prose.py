@@ -33,7 +33,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     ends = {end for _, end in nupunkt.sent_spans(plain)}
     # A sentence ends only at a space, so that no displayed word is cut in two.
     cuts = {end for end in ends if " " in plain[end - 1 : end + 1]}
-    # The splitter learnt from legal text, and takes such words as "car." and "art." for abbreviations.
+    # The splitter learnt from legal text, so takes "car." and "art." for abbreviations.
     cuts |= {m.end() for m in _PLAIN_END.finditer(plain) if not is_abbreviation(m[1])}
     cuts |= {match.end() for match in _FULL_WIDTH_END.finditer(text)}
     spans = []

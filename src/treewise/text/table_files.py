@@ -126,8 +126,10 @@ class ExtendedTable:
 
         lines = []
         for row, added in self._all_rows():
-            # A lone column's cell may hold a bare delimiter, and surplus cells would shift ours.
-            if verbatim and (not added or (len(row.cells) <= width and width > 1)):
+            # A lone column's cell may hold a bare delimiter, surplus cells would shift ours, and a
+            # quote that was taken literally would pair up with one of ours.
+            stray = table.quoting and '"' in row.raw and row.raw.split(delimiter) == row.cells
+            if verbatim and (not added or (len(row.cells) <= width and width > 1 and not stray)):
                 own = row.raw + delimiter * (width - len(row.cells) if added else 0)
             else:
                 own = delimiter.join(spell(row.cell(k)) for k in range(width))

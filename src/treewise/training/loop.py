@@ -77,7 +77,7 @@ class Trainer:
         if regimen.precision == "bfloat16" and not native:
             raise ConfigError("this device has no bfloat16 products; choose --precision auto")
         self._bfloat16 = native and regimen.precision != "float32"
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in self._parameters if p.dim() > 1]},
             {"params": [p for p in self._parameters if p.dim() <= 1], "weight_decay": 0.0},
         ]
@@ -193,12 +193,10 @@ class Run:
             self._task.save({"saved_at": when, "dev": figures})
             position.best = merit
         shown = ", ".join(f"dev {name} {value:.2f}" for name, value in figures.items())
-        fraction = min(self._fraction(batches), 1)
-        say(
-            f"{self._name}: epoch {epoch:g}, loss {loss:.3f}, {shown}{' (best)' if improved else ''}"
-            f"; {clock(position.seconds)} spent, {clock(position.seconds * (1 / fraction - 1))} left",
-            self._quiet,
-        )
+        shown += " (best)" if improved else ""
+        left = position.seconds * (1 / min(self._fraction(batches), 1) - 1)
+        times = f"{clock(position.seconds)} spent, {clock(left)} left"
+        say(f"{self._name}: epoch {epoch:g}, loss {loss:.3f}, {shown}; {times}", self._quiet)
 
     def _save_checkpoint(self) -> None:
         network, optimizer = self._task.network, self._trainer.optimizer
@@ -208,7 +206,7 @@ class Run:
 
 @contextmanager
 def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Note Ctrl-C or SIGTERM rather than stop in the middle of an update. A second stops at once."""
+    """Note Ctrl-C or SIGTERM rather than stop half-way through an update. A second one stops it."""
     event = threading.Event()
 
     def note(number: int, frame: object) -> None:

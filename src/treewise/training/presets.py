@@ -1,7 +1,7 @@
 """The values behind each preset, and how a user's settings replace them."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import TypeVar
 
 from treewise.nn.vocabulary import Features
 from treewise.rnng.architecture import Architecture
@@ -19,6 +19,9 @@ class Plan:
     preset: str
     min_count: int = 2
     keep_function_tags: bool = False
+
+
+_Part = TypeVar("_Part", Plan, Architecture, Regimen)
 
 
 def _paper(generative: bool, hidden: int, dropout: float) -> Architecture:
@@ -75,7 +78,7 @@ def make_plan(part: str, settings: TrainSettings) -> Plan:
     if settings.hidden and plan.preset == "paper":
         chosen.setdefault("reader_hidden", settings.hidden)
 
-    def own(defaults: Any) -> Any:
+    def own(defaults: _Part) -> _Part:
         names = {field.name for field in fields(defaults)}
         return replace(defaults, **{name: chosen[name] for name in names & chosen.keys()})
 

@@ -106,7 +106,8 @@ class Tree:
 
     def spans(self) -> list[tuple[str, int, int]]:
         """Return (label, start, end) for each phrase, children first. Spans are half-open."""
-        spans, opened, position = [], [], 0
+        opened: list[tuple[str, int]] = []
+        spans, position = [], 0
         for node in self.walk():
             if node is None:
                 label, start = opened.pop()

@@ -20,7 +20,7 @@ def over_usable(
     compute: Callable[[list[list[str]]], Sequence[Result]],
     samples: int = 1,
 ) -> Iterator[tuple[Sentence, Result | None]]:
-    """Pair each sentence with `compute`'s result for its words, or None if it is blank or flawed."""
+    """Pair each sentence with `compute`'s result for its words, or None if it is unusable."""
     size = max(1, _SAMPLED_AT_ONCE // samples)
     for start in range(0, len(sentences), size):
         chunk = [(sentence, sentence.usable) for sentence in sentences[start : start + size]]

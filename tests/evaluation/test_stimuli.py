@@ -1,0 +1,57 @@
+"""Predictors added to a user's table."""
+
+import pytest
+
+import treewise
+
+SENTENCES = ["The dog isn't NA.", "The cats see null!"]
+
+
+def add(model, tmp_path, rows, **options):
+    (tmp_path / "in.tsv").write_text("\n".join(["item\ttext\tsurprisal", *rows]))
+    return treewise.surprisal_table(model, tmp_path / "in.tsv", column="text", **options)
+
+
+def bits(table):
+    return [record["surprisal_2"] for record in table.records()]
+
+
+def test_words_regions_and_sentences_give_the_same_values(model, tmp_path):
+    words = [word for result in model.surprisal(SENTENCES) for word in result.words]
+    expected = [word.surprisal for word in words]
+    story = [f"1\t{word.text}\told" for word in words]
+    for group in ((), "item"):
+        assert bits(add(model, tmp_path, story, group=group)) == pytest.approx(expected, abs=1e-4)
+
+    whole = [sum(expected[:4]), sum(expected[4:])]
+    assert bits(add(model, tmp_path, [f"1\t{s}" for s in SENTENCES])) == pytest.approx(
+        whole, abs=1e-4
+    )
+
+    regions = ["1\tThe dog", "1\t", "", "2\tThe cats see null!", "1\tisn't NA."]
+    table = add(model, tmp_path, regions, group="item")
+    assert bits(table) == pytest.approx(
+        [sum(expected[:2]), None, whole[1], sum(expected[2:4])], abs=1e-4
+    )
+    assert table.to_text().split("\n")[2:4] == ["1\t\t\tNA", ""]
+
+
+def test_a_group_can_be_taken_as_one_sentence(model, tmp_path):
+    rows = [f"1\t{sentence}" for sentence in SENTENCES]
+    split, joined = (bits(add(model, tmp_path, rows, group="item", split=s)) for s in (True, False))
+    assert split[0] == pytest.approx(joined[0], abs=1e-4)
+    assert joined[1] > split[1] + 1
+
+
+def test_an_added_cell_never_begins_like_a_formula(model, tmp_path):
+    table = add(model, tmp_path, ["1\t=1+1", "2\t@a", "3\t-b"], group="item", measures="all")
+    assert [record["partial_tree"][:4] for record in table.records()] == ["(TOP"] * 3
+
+
+def test_a_failed_sentence_gives_na_and_names_its_row(model, tmp_path, run, monkeypatch):
+    monkeypatch.setenv("TREEWISE_MAX_TOKENS", "3")
+    (tmp_path / "in.csv").write_text("text,n\nthe dog,1\nthe dog sees the cats,2\n")
+    options = ("--input", "table", "--column", "text", "--model", model.path)
+    status, out, err = run("surprisal", tmp_path / "in.csv", *options)
+    assert (status, out.splitlines()[2]) == (3, "the dog sees the cats,2,NA")
+    assert "in.csv:3: 5 tokens" in err

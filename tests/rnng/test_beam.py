@@ -1,0 +1,176 @@
+"""Beam search, the measures read off it, and generation, against enumeration."""
+
+import math
+from collections import Counter
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.reference.rnng import Literal, beam_search, log_sum
+from tests.support import PRESETS, WORDS, tiny_network
+from treewise.options import MEASURES, BeamConfig
+from treewise.rnng import beam
+from treewise.rnng.beam import Wanted, search
+from treewise.rnng.generation import sample_sentences
+from treewise.text.conventions import Conventions
+from treewise.text.sentences import as_sentences
+from treewise.verbs.measures import measure
+from treewise.verbs.probability import by_beam
+
+pytestmark = pytest.mark.parametrize("preset", PRESETS)
+
+UNPRUNED = BeamConfig(action_beam=5000, word_beam=5000)
+NARROW = BeamConfig(action_beam=6, word_beam=3)
+LN2 = math.log(2)
+
+
+@pytest.fixture(autouse=True)
+def no_gradients():
+    with torch.no_grad():
+        yield
+
+
+def measured(generator, texts, config, vocabulary="closed"):
+    sentences = as_sentences(texts, "tokens", Conventions())
+    return measure(generator, sentences, MEASURES, config, vocabulary)
+
+
+def test_an_unpruned_beam_equals_enumeration(preset):
+    generator, words = tiny_network("lm", preset, max_open=3), ["a", "zz"]
+    literal = Literal(generator, words)
+    states = literal.everything()
+    by_actions = {state.actions: float(state.log_prob) for state in states}
+    (result,) = measured(generator, [words], UNPRUNED)
+
+    last_prefix = last_entropy = 0
+    for position, token in enumerate(result.tokens, 1):
+        here = [s for s in states if s.position == position and s.actions[-1] == 0]
+        prefix = log_sum(by_actions[s.actions] for s in here)
+        weights = {s.actions: math.exp(by_actions[s.actions] - prefix) for s in here}
+        before = [s for s in states if (*s.actions, 0) in weights]
+        reaching = log_sum(s.log_prob + literal.options(s)[0] for s in before)
+        entropy = -sum(w * math.log2(w) for w in weights.values())
+        opened = closed = open_phrases = 0
+        for state in here:
+            weight = weights[state.actions]
+            since_last_word = bytes(state.actions[:-1]).split(b"\0")[-1]
+            opened += weight * sum(action >= 2 for action in since_last_word)
+            open_phrases += weight * (len(state.open) - 1)
+            for k in range(1, len(state.open)):
+                closed += math.exp(by_actions[state.actions + (1,) * k] - prefix)
+        expected = {
+            "surprisal": (last_prefix - prefix) / LN2,
+            "syntactic_surprisal": (last_prefix - reaching) / LN2,
+            "lexical_surprisal": (reaching - prefix) / LN2,
+            "entropy": entropy,
+            "entropy_change": entropy - last_entropy,
+            "open_phrases": open_phrases,
+            "top_down": opened,
+            "bottom_up": closed,
+        }
+        assert {name: getattr(token, name) for name in expected} == pytest.approx(
+            expected, abs=1e-9
+        )
+        best = max(weights, key=weights.get)
+        assert token.partial_tree == generator.transitions.show_partial(best, words)
+        last_prefix, last_entropy = prefix, entropy
+    assert [token.unknown for token in result.tokens] == [False, True]
+
+    (whole,) = by_beam(
+        generator, as_sentences([words], "tokens", Conventions()), UNPRUNED, "closed"
+    )
+    assert whole.log_prob == pytest.approx(log_sum(literal.trees().values()), abs=1e-9)
+
+
+@settings(max_examples=6)
+@given(
+    words=st.lists(st.sampled_from(WORDS), min_size=1, max_size=3),
+    widths=st.sampled_from([(1, 1, 0), (3, 2, 0), (3, 2, 1), (4, 4, 2)]),
+    seed=st.integers(0, 99),
+)
+def test_a_pruned_beam_equals_the_search_without_shortcuts(preset, words, widths, seed):
+    generator = tiny_network("lm", preset, max_open=4, seed=seed)
+    config = BeamConfig(action_beam=widths[0], word_beam=widths[1], fast_track=widths[2])
+    (path,) = search(generator, [words], config, Wanted(all_actions=True))
+    for found, expected in zip(path, beam_search(Literal(generator, words), *widths), strict=True):
+        assert found.actions == [list(state.actions) for state in expected]
+        np.testing.assert_allclose(
+            found.log_probs, [float(s.log_prob) for s in expected], atol=1e-10
+        )
+
+
+@pytest.mark.parametrize("vocabulary", ["open", "closed"])
+def test_surprisals_sum_to_the_prefix_and_split_in_two(preset, vocabulary):
+    generator, words = tiny_network("lm", preset, max_open=5), ["a", "unseen", "c", "b"]
+    (result,) = measured(generator, [words], NARROW, vocabulary)
+    prefix = log_sum(search(generator, [words], NARROW, Wanted())[0][-1].log_probs)
+    if vocabulary == "open":
+        prefix += generator.vocabulary.spelling_log_probs(words).sum()
+    assert sum(token.surprisal for token in result.tokens) == pytest.approx(-prefix / LN2)
+    for token in result.tokens:
+        assert token.syntactic_surprisal + token.lexical_surprisal == pytest.approx(token.surprisal)
+        assert token.distance >= 1
+
+
+def test_values_do_not_depend_on_later_words_batch_order_or_compaction(preset, monkeypatch):
+    generator = tiny_network("lm", preset, max_open=5)
+    texts = [list("abcab"), list("abcc"), list("ab"), list("cba"), ["a", "zz", "b"], list("abcab")]
+
+    def values(some):
+        return [[asdict(token) for token in r.tokens] for r in measured(generator, some, NARROW)]
+
+    def assert_same(found, expected):
+        for own, other in zip(found, expected, strict=True):
+            assert own == [pytest.approx(token, abs=1e-9) for token in other]
+
+    alone = [values([words])[0] for words in texts]
+    assert_same([alone[2]], [alone[0][:2]])
+    assert_same(values(texts), alone)
+    assert_same(values(texts[::-1])[::-1], alone)
+    for name, value in (("_SPARE_STATES", -(10**9)), ("_BATCH_HYPOTHESES", 1), ("_CHUNK_WORDS", 9)):
+        monkeypatch.setattr(beam, name, value)
+        assert_same(values(texts), alone)
+
+
+def test_a_common_beginning_is_searched_once(preset):
+    first, second = search(tiny_network("lm", preset), [list("abc"), list("aba")], NARROW, Wanted())
+    assert [a is b for a, b in zip(first, second, strict=True)] == [True, True, False]
+
+
+def test_a_dead_beam_fails_that_sentence_alone(preset):
+    generator = tiny_network("lm", preset, max_open=4)
+    generator.words.bias[generator.vocabulary.word_id("b")] = -math.inf
+    dead, alive = measured(generator, [list("abc"), list("ac")], NARROW)
+    assert (dead.status, alive.status) == ("failed", "ok")
+    assert "at 'b'" in dead.message
+    assert [token.surprisal is None for token in dead.tokens] == [False, True, True]
+
+
+@pytest.mark.parametrize("prefix", [[], ["a"]])
+def test_generated_trees_come_as_often_as_their_probability_says(preset, prefix):
+    generator, count = tiny_network("lm", preset, labels=("X",), max_open=2, seed=3), 2000
+    vocabulary = generator.vocabulary
+    generator.words.bias[
+        [k for k, e in enumerate(vocabulary.entries[: vocabulary.size]) if " " in e]
+    ] -= 1
+    drafts = sample_sentences(
+        generator, count, prefix, temperature=1, max_words=3, seed=0, beam=UNPRUNED
+    )
+    assert all(len(draft.words) <= 3 and draft.words[: len(prefix)] == prefix for draft in drafts)
+    assert any(draft.cut_short for draft in drafts)
+
+    given_prefix = 0
+    if prefix:
+        given_prefix = log_sum(search(generator, [prefix], UNPRUNED, Wanted())[0][-1].log_probs)
+    seen = Counter((tuple(d.words), tuple(d.actions)) for d in drafts if not d.cut_short)
+    checked = 0
+    for words in ([*prefix, *more] for more in ("", "a", "b", "c", "ab", "cc") if prefix or more):
+        for actions, log_prob in Literal(generator, words).trees().items():
+            expected = count * math.exp(log_prob - given_prefix)
+            assert abs(seen[tuple(words), actions] - expected) < 4 * math.sqrt(expected) + 2
+            checked += expected
+    assert checked > 130

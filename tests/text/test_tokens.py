@@ -1,0 +1,97 @@
+import unicodedata
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import CASES
+from treewise import ConfigError
+from treewise.text.conventions import Conventions
+from treewise.text.sentences import as_sentences
+from treewise.text.tokens import join_tokens, tokenize
+
+ENGLISH = Conventions(tokenizer="english", split_hyphens=True)
+
+
+def split(text, conventions=ENGLISH):
+    return " ".join(token.text for token in tokenize(text, conventions))
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ('"I can\'t (really) mind," she said.', '" I ca n\'t ( really ) mind , " she said .'),
+        ("“I can’t find the bakers’ van”", "“ I ca n’t find the bakers ’ van ”"),
+        ("'Sir,' he shouldn't've said", "' Sir , ' he should n't 've said"),
+        ("Mr. O'Neil left the U.S. at 9:45 p.m.", "Mr. O'Neil left the U.S. at 9:45 p.m."),
+        ("It cost $1,250.50, up 3.5%...", "It cost $ 1,250.50 , up 3.5 % ..."),
+        ("a well-known so—called x--y", "a well - known so — called x -- y"),
+        ("We cannot, and wanna stop", "We can not , and wan na stop"),
+        ("See https://a.org/b_(c), or me@a.org.", "See https://a.org/b_(c) , or me@a.org ."),
+        ("It 's -LRB- not -RRB- , is n't it", "It 's -LRB- not -RRB- , is n't it"),
+        ("cafe\u0301 🎉👩\u200d🍳 sign\u200b \u200b", "cafe\u0301 🎉 👩\u200d🍳 sign"),
+    ],
+)
+def test_english(text, tokens):
+    assert split(text) == tokens
+
+
+def test_other_languages_get_no_english_rules():
+    assert (
+        split("«Aujourd'hui» can't, peut-être.", Conventions())
+        == "« Aujourd'hui » can't , peut-être ."
+    )
+    assert split("雨 停了，我们 走……", Conventions()) == "雨 停了 ， 我们 走 ……"
+
+
+def test_conventions_are_inferred_from_the_treebank():
+    words = Counter(["the", "of", "and", "to", "is", "well-known"])
+    assert Conventions.infer(words) == Conventions(tokenizer="english", split_hyphens=False)
+    assert Conventions.infer(words + Counter("--")) == ENGLISH
+    assert Conventions.infer(Counter(["的", "是"])).tokenizer == "generic"
+    assert {ENGLISH.form(quote) for quote in ("``", "''", "“", '"')} == {'"'}
+
+
+@settings(max_examples=300)
+@given(
+    text=st.text(st.sampled_from("ab.'-,( n't\u200b\u0301A1") | st.characters(), max_size=20),
+    conventions=st.sampled_from([ENGLISH, Conventions(tokenizer="english"), Conventions()]),
+)
+def test_tokens_are_slices_that_lose_nothing_and_ignore_later_words(text, conventions):
+    def visible(characters):
+        return [
+            c for c in characters if not c.isspace() and unicodedata.category(c) not in ("Cf", "Cc")
+        ]
+
+    tokens = tokenize(text, conventions)
+    assert all(token.text and token.text == text[token.start : token.end] for token in tokens)
+    assert visible("".join(token.text for token in tokens)) == visible(text)
+    assert tokenize(text + " More", conventions)[:-1] == tokens
+
+
+def test_tokens_join_into_text():
+    text = 'She said, "it isn\'t (very) well-known."'
+    assert join_tokens(split(text).split(), ENGLISH) == text
+
+
+def test_prose_is_split_and_keeps_its_line_numbers():
+    sentences = as_sentences((CASES / "text" / "wrapped-prose.txt").read_text(), None, ENGLISH)
+    assert [(s.line, s.words[0]) for s in sentences] == [
+        (1, "A"), (3, "The"), (4, "Some"), (4, "Who"), (5, "Nobody"),
+    ]  # fmt: skip
+    texts = [
+        s.text
+        for s in as_sentences("Mr. Li has a car. Lucy has none. 雨停了。走吧！", None, ENGLISH)
+    ]
+    assert texts == ["Mr. Li has a car.", "Lucy has none.", "雨停了。", "走吧！"]
+
+
+def test_a_users_tokens_and_tags_are_never_changed():
+    assert as_sentences([["can't", "a.b."]], "tokens", ENGLISH)[0].words == ["can't", "a.b."]
+    (tagged,) = as_sentences("1/2/CD it_PRP", "tagged", ENGLISH)
+    assert (tagged.words, tagged.tags) == (["1/2", "it"], ("CD", "PRP"))
+    assert "has no tag" in as_sentences("a/DT dog", "tagged", ENGLISH)[0].problem
+    assert "holds a space" in as_sentences([["ice cream"]], "tokens", ENGLISH)[0].problem
+    with pytest.raises(ConfigError, match='input="tokens"'):
+        as_sentences([["a", "dog"]], None, ENGLISH)

@@ -1,0 +1,156 @@
+"""Training end to end: learning, resuming, and surviving interruptions."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from safetensors.numpy import load_file
+
+import treewise
+from treewise import TrainSettings, Tree, TreewiseError
+from treewise.training.checkpoint import checkpoint_path, read_position
+from treewise.training.loop import Trainer
+
+TINY = TrainSettings(hidden=8, reader_hidden=8, epochs=2, batch_size=64)
+
+
+def train(toy, output, part="parser", settings=TINY, **options):
+    trainer = getattr(treewise, f"train_{part}")
+    return trainer(
+        toy / "train.mrg", dev=toy / "dev.mrg", output=output, settings=settings, **options
+    )
+
+
+def test_a_toy_grammar_is_learnt(model, toy):
+    for method in ("greedy", "rerank", "beam"):
+        assert treewise.evaluate_parser(model, toy / "dev.mrg", method=method).f1 > 95
+    card = model.info()["parser"]
+    assert card["dev"]["f1"] == max(entry["f1"] for entry in card["history"])
+    assert model.info()["lm"]["reranking"]["parts"] == [
+        card["fingerprint"],
+        model.fingerprint("lm"),
+    ]
+
+
+def test_the_paper_preset_is_the_published_architecture(toy, tmp_path):
+    model = train(toy, tmp_path, "rnng", TrainSettings(preset="paper", minutes=0.001, batch_size=4))
+    shapes = {name: part["architecture"] for name, part in model.info().items()}
+    keys = ("hidden", "layers", "dropout", "reader", "history", "open_vocabulary")
+    assert [shapes["parser"][key] for key in keys] == [128, 2, 0.2, "one-way", True, False]
+    assert [shapes["lm"][key] for key in keys] == [256, 2, 0.3, "one-way", True, False]
+    assert model.info()["lm"]["training"]["epochs"] < 1
+    best = model.parse("the dog", method="rerank", samples=3)[0].nbest[0]
+    assert best.score == best.joint_log_prob
+
+
+@pytest.mark.parametrize("part", ["parser", "lm"])
+def test_ctrl_c_and_resume_give_the_same_weights_as_one_run(part, toy, tmp_path, monkeypatch):
+    def last_weights(name):
+        tensors = load_file(checkpoint_path(tmp_path / name, part))
+        return {key: value.tolist() for key, value in tensors.items()}
+
+    expected = train(toy, tmp_path / "whole", part).fingerprint(part)
+    step, steps = Trainer.step, []
+
+    def interrupted(self, *arguments):
+        steps.append(None)
+        if len(steps) == 5:
+            os.kill(os.getpid(), signal.SIGINT)
+        return step(self, *arguments)
+
+    monkeypatch.setattr(Trainer, "step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(toy, tmp_path / "broken", part)
+    assert treewise.load(tmp_path / "broken").info()[part]["saved_at"]["epoch"] == 1
+    assert last_weights("broken") != last_weights("whole")
+    assert train(toy, tmp_path / "broken", part, resume=True).fingerprint(part) == expected
+    assert last_weights("broken") == last_weights("whole")
+    assert len(steps) == 8
+    assert train(toy, tmp_path / "other", part, replace(TINY, seed=1)).fingerprint(part) != expected
+
+
+def test_kill_9_leaves_a_model_and_checkpoint_that_load(toy, tmp_path):
+    arguments = ["train", "parser", toy / "train.mrg", "--dev", toy / "dev.mrg", "-o", tmp_path]
+    sizes = ["--hidden", "8", "--reader-hidden", "8", "--batch-size", "64", "--threads", "1"]
+    command = [sys.executable, "-m", "treewise", *arguments, *sizes, "--epochs", "1000"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert any("epoch 2," in line for line in process.stderr)
+        process.kill()
+    assert treewise.load(tmp_path).parse("the dog")[0].status == "ok"
+    done = read_position(checkpoint_path(tmp_path, "parser"), {}).epoch
+    resumed = train(toy, tmp_path, settings=replace(TINY, epochs=done + 1), resume=True)
+    assert resumed.info()["parser"]["training"]["epochs"] == done + 1
+
+
+@pytest.mark.parametrize("failing_write", range(5))
+def test_a_full_disk_leaves_the_last_model_and_checkpoint(
+    failing_write, toy, tmp_path, monkeypatch
+):
+    train(toy, tmp_path, "lm", replace(TINY, epochs=1))
+    writes = iter(range(100))
+
+    def full(descriptor):
+        if next(writes) >= failing_write:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(TreewiseError, match="cannot be written: No space left"):
+        train(toy, tmp_path, "lm", resume=True)
+    assert treewise.load(tmp_path).log_prob("(S (NN dog))")[0] < 0
+    assert read_position(checkpoint_path(tmp_path, "lm"), {}).epoch == 1
+    assert not list(tmp_path.rglob("*.partial"))
+
+
+def test_a_save_killed_between_its_two_renames_still_loads(model, tmp_path):
+    shutil.copytree(model.path / "parser", tmp_path / ".parser.old")
+    assert treewise.load(tmp_path).fingerprint("parser") == model.fingerprint("parser")
+
+
+def test_training_one_part_leaves_the_others_and_keeps_the_old_one(model, toy, tmp_path):
+    folder = Path(shutil.copytree(model.path, tmp_path / "model"))
+    before = {file: file.read_bytes() for file in (folder / "lm").iterdir()}
+    again = train(toy, folder)
+    assert {file: file.read_bytes() for file in before} == before
+    assert again.fingerprint("parser") != model.fingerprint("parser")
+    kept, old = folder / "parser.previous", model.path / "parser"
+    assert (kept / "weights.safetensors").read_bytes() == (old / "weights.safetensors").read_bytes()
+
+
+def test_resuming_with_other_settings_is_refused(model, toy):
+    with pytest.raises(treewise.ConfigError, match="hidden was 24 and is now 8"):
+        train(toy, model.path, resume=True)
+
+
+def test_overlap_deep_trees_and_unseen_dev_labels_give_warnings(tmp_path, caplog):
+    shallow = Tree.from_string("(IP (NP (NN 雨)) (VV 停))")
+    deep, other = Tree("IP", [Tree("IP", [shallow])]), Tree.from_string("(FRAG (NN 雪))")
+    settings = replace(TINY, max_open=3, epochs=1)
+    model = treewise.train_rnng(
+        [shallow, deep], dev=[shallow, other], output=tmp_path, settings=settings
+    )
+    assert "1 of 2 dev sentences are also in train" in caplog.text
+    assert "1 with over 3 open phrases" in caplog.text
+    assert "1 with an inner TOP or a label that training lacks" in caplog.text
+    assert model.parse("雨 停。")[0].tree.leaves() == ["雨", "停", "。"]
+
+
+def test_flags_override_a_parts_table_which_overrides_the_top(toy, tmp_path, run):
+    config = tmp_path / "settings.toml"
+    config.write_text("hidden = 6\nreader-hidden = 4\nepochs = 9\n[lm]\nhidden = 10\n")
+    command = ("train", "rnng", toy / "dev.mrg", "--dev", toy / "dev.mrg", "-o", tmp_path / "m")
+    assert run(*command, "--config", config, "--epochs", 1, "--max-open", 5).status == 0
+    parts = json.loads(run("info", tmp_path / "m", "--format", "json").out)
+    assert [part["architecture"]["hidden"] for part in parts.values()] == [6, 10]
+    assert parts["lm"]["training"]["epochs"] == 1
+
+    config.write_text("hidden = 6\n\n[lm]\nhiden = 10\n")
+    status, _, err = run(*command, "--config", config)
+    assert status == 2
+    assert "settings.toml:4: unknown setting 'hiden'; did you mean hidden?" in err
