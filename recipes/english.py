@@ -18,8 +18,8 @@ from treewise.nn.parts import fingerprint, load_part, save_part, update_card
 
 BUNDLED = Path(__file__).parents[1] / "src" / "treewise" / "models" / "en"
 SETTINGS = {
-    "parser": treewise.TrainSettings(epochs=22, batch_size=32, reader_hidden=160),
-    "lm": treewise.TrainSettings(epochs=18, batch_size=32, hidden=192),
+    "parser": treewise.TrainSettings(epochs=16, batch_size=32, reader_hidden=160),
+    "lm": treewise.TrainSettings(epochs=12, batch_size=32, hidden=192),
 }
 CREDITS = [
     "mctb-en: Yang, Cui, Ning, Wu and Zhang 2022 (MIT)",

@@ -101,7 +101,7 @@ def _walk(
     sentence: Integers = np.arange(len(sentences))
     slots: Integers = first_slots
     states = pool.start(first_slots)
-    scores = np.zeros((len(sentences), 2))  # [hypotheses, (plain, flattened)]
+    scores: Floats = np.zeros((len(sentences), 2))  # [hypotheses, (plain, flattened)]
     walkers: Integers = np.arange(uniform.size)
     places: Integers = walkers // walkers_each  # each walker's hypothesis
     finished = []
