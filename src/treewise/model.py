@@ -10,7 +10,7 @@ import torch
 from treewise.core.errors import ConfigError, ModelError
 from treewise.core.files import PathLike
 from treewise.core.limits import SENTENCE_TOKENS
-from treewise.core.settings import check_choice, check_range
+from treewise.core.settings import check_choice, check_count, check_range
 from treewise.nn.parts import find_part, fingerprint, read_card, read_settings, reading
 from treewise.nn.runtime import find_device
 from treewise.options import (
@@ -21,6 +21,7 @@ from treewise.options import (
     ParseMethod,
     PerplexityMethod,
     VocabularyMode,
+    choose_beam,
     choose_measures,
 )
 from treewise.results import Generated, Parse, Perplexity, SentenceMeasures
@@ -29,7 +30,7 @@ from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import check_covers
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Text, as_sentences
-from treewise.text.tokens import join_tokens, tokenize
+from treewise.text.tokens import join_after, tokenize
 from treewise.trees.normal import normalize
 from treewise.trees.tree import Tree
 from treewise.verbs.common import commonest_tags, vocabulary_mode
@@ -109,15 +110,15 @@ class Model:
                 the one tuned on dev, or 0 under the paper preset.
         """
         check_choice("method", method, ParseMethod | None)
-        check_range("nbest", nbest, 1)
-        check_range("samples", samples, 1, _MOST_SAMPLES)
+        check_count("nbest", nbest, 1)
+        check_count("samples", samples, 1, _MOST_SAMPLES)
         check_range("parser_weight", parser_weight, 0, 1)
         if method == "greedy" and nbest > 1:
             raise ConfigError("greedy parsing gives one tree; for nbest choose rerank or beam")
         if method == "beam":
             tagger = self._part("parser") if self._find("parser") else None
             sentences = as_sentences(text, input, self.conventions("lm"))
-            return parse_with_beam(self._part("lm"), tagger, sentences, beam or BeamConfig(), nbest)
+            return parse_with_beam(self._part("lm"), tagger, sentences, choose_beam(beam), nbest)
         rerank = method == "rerank" or (nbest > 1 and self._find("lm") is not None)
         parser, generator = self._part("parser"), self._part("lm") if rerank else None
         if parser_weight is None:
@@ -152,8 +153,8 @@ class Model:
         """
         check_choice("method", method, PerplexityMethod)
         check_choice("vocabulary", vocabulary, VocabularyMode | None)
-        check_range("samples", samples, 1, _MOST_SAMPLES)
-        generator, beam = self._part("lm"), beam or BeamConfig()
+        check_count("samples", samples, 1, _MOST_SAMPLES)
+        generator, beam = self._part("lm"), choose_beam(beam)
         sentences = as_sentences(text, input, self.conventions("lm"))
         if method == "beam":
             results = by_beam(generator, sentences, beam, vocabulary)
@@ -204,7 +205,7 @@ class Model:
         sentences = as_sentences(text, input, conventions)
         if only_counts and all(sentence.tree for sentence in sentences):
             return [count_nodes(sentence, chosen) for sentence in sentences]
-        return measure(self._part("lm"), sentences, chosen, beam or BeamConfig(), vocabulary)
+        return measure(self._part("lm"), sentences, chosen, choose_beam(beam), vocabulary)
 
     def generate(
         self,
@@ -223,10 +224,10 @@ class Model:
             temperature: Below 1 favours likely actions and words; above 1, unlikely ones.
             max_words: Tokens after the prefix, at which a sentence is closed.
         """
-        check_range("count", count, 0)
+        check_count("count", count, 0)
         check_range("temperature", temperature, 0.001, 1000)
-        check_range("max_words", max_words, 1, SENTENCE_TOKENS.value)
-        check_range("seed", seed, 0)
+        check_count("max_words", max_words, 1, SENTENCE_TOKENS.value)
+        check_count("seed", seed, 0)
         generator, conventions = self._part("lm"), self.conventions("lm")
         begun = [token.text for token in tokenize(prefix, conventions)]
         check_range("the prefix's length", len(begun), 0, SENTENCE_TOKENS.value)
@@ -237,13 +238,16 @@ class Model:
             temperature=temperature,
             max_words=len(begun) + max_words,
             seed=seed,
-            beam=beam or BeamConfig(),
+            beam=choose_beam(beam),
         )
         decode = generator.transitions.decode
         trees = [decode(d.actions, d.words, commonest_tags(generator, d.words)) for d in drafts]
         return [
             Generated(
-                text=join_tokens(d.words, conventions), tree=tree, log_prob=p, cut_short=d.cut_short
+                text=join_after(prefix.strip(), len(begun), d.words, conventions),
+                tree=tree,
+                log_prob=p,
+                cut_short=d.cut_short,
             )
             for d, tree, p in zip(
                 drafts, trees, joint_log_probs(generator, trees, None), strict=True
@@ -280,12 +284,16 @@ class Model:
         return [*map(self._part("lm").vocabulary.log_frequency, tokens)]
 
     def _find(self, name: str) -> Path | None:
+        if name not in self._homes:
+            raise ConfigError(f"unknown part {name!r}; choose from {', '.join(PART_NAMES)}")
         return find_part(self._homes[name], name)
 
     def _folder(self, name: str) -> Path:
         folder = self._find(name)
         if folder is None:
-            borrow = ", or borrow one with --parser MODEL" if name == "parser" else ""
+            borrow = (
+                ", borrow one with --parser MODEL, or use --method beam" if name == "parser" else ""
+            )
             raise ModelError(
                 f"{self._homes[name]} has no {name}/ part\nhint: train it with `treewise train "
                 f"{name} TRAIN --dev DEV --output {self._homes[name]}`{borrow}"

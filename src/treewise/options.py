@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from treewise.core.errors import ConfigError
-from treewise.core.settings import check_range, check_types
+from treewise.core.settings import check_kind, check_range, check_types
 
 ParseMethod = Literal["greedy", "rerank", "beam"]
 PerplexityMethod = Literal["importance", "beam"]
@@ -42,7 +42,9 @@ def choose_measures(names: str | Iterable[str]) -> tuple[str, ...]:
     listed = ",".join([names] if isinstance(names, str) else names).replace("-", "_")
     chosen = set(listed.replace(",", " ").split())
     for name in sorted(chosen - {"all", *MEASURES}):
-        raise ConfigError(f"unknown measure {name!r}; choose all, or from {', '.join(MEASURES)}")
+        hint = "\nhint: name files before --measures" if "." in name or "/" in name else ""
+        choices = f"choose all, or from {', '.join(MEASURES)}"
+        raise ConfigError(f"unknown measure {name!r}; {choices}{hint}")
     if not chosen or not chosen <= NODE_COUNTS:
         chosen.add("surprisal")
     return tuple(name for name in MEASURES if name in chosen or "all" in chosen)
@@ -73,3 +75,9 @@ class BeamConfig:
 
     def __str__(self) -> str:
         return "/".join(map(str, self.widths))
+
+
+def choose_beam(beam: BeamConfig | None) -> BeamConfig:
+    """Return the widths that a `beam` argument asks for."""
+    check_kind("beam", beam, BeamConfig)
+    return beam or BeamConfig()

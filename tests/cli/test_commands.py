@@ -73,6 +73,8 @@ def test_surprisal_rows_are_words_as_shown_and_sum_their_tokens(model, run):
     assert float(words[-1][3]) == pytest.approx(
         float(tokens[-2][3]) + float(tokens[-1][3]), abs=1e-5
     )
+    settings = json.loads(run(*arguments, "--format", "json").out)["settings"]
+    assert list(settings.values()) == [model.fingerprint("lm"), "100/10/1", "open"]
     more = run(*arguments, "--measures", "unknown", "entropy").out
     assert more.startswith("sentence_id\ttoken_id\ttoken\tsurprisal\tentropy\tunknown\n")
 
@@ -92,6 +94,7 @@ def test_generation_is_seeded_starts_with_its_prefix_and_ends(model, run):
     assert [Tree.from_string(tree).leaves()[:2] for tree in five.splitlines()] == [
         ["the", "wug"]
     ] * 5
+    assert model.generate(prefix="“a - b” ( c )")[0].text.startswith("“a - b” ( c )")
     wild = model.generate(5, temperature=50, max_words=4)
     assert all(len(result.tree.leaves()) <= 4 and result.log_prob > -math.inf for result in wild)
 
@@ -107,7 +110,7 @@ def test_generation_is_seeded_starts_with_its_prefix_and_ends(model, run):
         ("parse missing.txt", 1, "missing.txt: no such file"),
         ("surprisal --text a --word-beam 200", 2, "word_beam is 200"),
         ("surprisal --text a --measures joy", 2, "unknown measure 'joy'"),
-        ("surprisal --text a --column word", 2, "--input table"),
+        ("surprisal --text a --group item", 2, "--input table"),
     ],
 )
 def test_wrong_options_give_one_message(arguments, status, message, model, run):
@@ -169,3 +172,36 @@ def test_tree_commands_read_standard_input_and_never_import_torch():
 
 def test_every_public_name_exists():
     assert all(getattr(treewise, name).__name__ == name for name in treewise.__all__)
+
+
+def test_a_tag_may_hold_the_other_separator(model):
+    parses = model.parse(["Juan/PROP_N a_b/V", "1/2_CD cup_NN"], input="tagged")
+    assert [parse.tree.tags() for parse in parses] == [["PROP_N", "V"], ["CD", "NN"]]
+
+
+def test_a_treebank_read_as_text_draws_a_warning(model, toy, tmp_path, run):
+    (tmp_path / "prose").write_text("(A) or (B)\n")
+    assert "--input trees" in run("parse", toy / "dev.mrg", "--model", model.path).err
+    assert not run("parse", tmp_path / "prose", "--model", model.path).err
+
+
+def test_lines_before_a_fault_still_come_out(model, tmp_path, run):
+    (tmp_path / "text").write_bytes(b"the dog\n\xe9\n")
+    status, out, _ = run("parse", tmp_path / "text", "--model", model.path)
+    assert (status, Tree.from_string(out).leaves()) == (1, ["the", "dog"])
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda model: treewise.score(Tree("N", "a"), model.parse("a")),
+        lambda model: Tree("NP", ["a", "b"]),
+        lambda model: treewise.train_parser([], dev=[], output="none", settings={"epochs": 1}),
+        lambda model: model.surprisal("a", beam=5),
+        lambda model: model.parse("a", nbest=2.0),
+        lambda model: model.fingerprint("generator"),
+    ],
+)
+def test_mistakes_in_python_get_our_own_errors(mistake, model):
+    with pytest.raises(treewise.TreewiseError):
+        mistake(model)

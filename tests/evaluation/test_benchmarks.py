@@ -12,6 +12,7 @@ from treewise import BeamConfig, InputError, Model, Tree
 from treewise.evaluation.formulas import Formula, FormulaError
 from treewise.evaluation.regression import effect, held_out_gain
 from treewise.evaluation.suites import read_suite
+from treewise.evaluation.timed_words import read_timed_texts
 
 
 @pytest.mark.parametrize(
@@ -124,12 +125,8 @@ def test_blimp_counts_ties_and_resumes(model, tmp_path, monkeypatch):
     )
     options = {"checkpoint": checkpoint, "vocabulary": "closed"}
     first = treewise.evaluate_blimp(model, pairs, limit=3, **options).all
-    assert (first.right, first.wrong, first.ties, first.accuracy) == (
-        1,
-        1,
-        1,
-        pytest.approx(100 / 3),
-    )
+    assert (first.right, first.wrong, first.ties) == (1, 1, 1)
+    assert first.accuracy == pytest.approx(100 / 3)
 
     checkpoint.write_text(checkpoint.read_text() + '\n{"cut off')
     asked, perplexity = [], Model.perplexity
@@ -176,3 +173,18 @@ def test_a_planted_effect_is_found_across_two_tables(model, tmp_path, run):
     assert report["surprisal"]["estimate"] == pytest.approx(4, abs=0.3)
     assert report["gain"]["estimate"] > 0.5
     assert "no column is named 'rt'" in run(*arguments, "--time", "rt").err
+
+
+def test_tables_of_words_and_times_must_be_in_step(tmp_path, caplog):
+    def read(shown, timed):
+        (tmp_path / "words.csv").write_text("i,at,w\n" + shown)
+        (tmp_path / "times.csv").write_text("i,at,w,t\n" + timed)
+        names = {"column": "w", "group": "i", "position": "at", "time": "t"}
+        return read_timed_texts(tmp_path, **names, frequency=None, encoding=None)
+
+    with pytest.raises(InputError, match=r"times\.csv:2: the word is 'b', but 'a' in"):
+        read("1,1,a\n1,2,b\n1,3,c\n", "1,1,b,5\n1,2,c,5\n")
+    (text,) = read("1,1,a\n1,3,peeked\n", "1,3,peaked,6\n1,1,a,5\n")
+    assert [(word.text, word.time) for word in text] == [("a", 5), ("peeked", 6)]
+    assert "words.csv:3: at skips" in caplog.text
+    assert "1 row(s) disagree" in caplog.text

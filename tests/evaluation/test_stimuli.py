@@ -55,3 +55,23 @@ def test_a_failed_sentence_gives_na_and_names_its_row(model, tmp_path, run, monk
     status, out, err = run("surprisal", tmp_path / "in.csv", *options)
     assert (status, out.splitlines()[2]) == (3, "the dog sees the cats,2,NA")
     assert "in.csv:3: 5 tokens" in err
+
+
+def test_positions_show_where_sentences_were_split(model, tmp_path):
+    rows = [f"1\t{word}" for word in ("To", "New York", "Yard.", "", "His", "dog.")]
+    records = add(model, tmp_path, rows, positions=True).records()
+    places = [(record["sentence_id"], record["token_id"]) for record in records]
+    assert places == [(1, 1), (1, 2), (1, 3), (None, None), (2, 1), (2, 2)]
+
+
+def test_conditions_that_share_a_group_draw_a_warning(model, tmp_path, caplog):
+    add(model, tmp_path, ["1\tThe dog sees.", "1\tThe dogs see."], group="item")
+    assert not caplog.text
+    add(model, tmp_path, ["1\tThe dog sees", "1\tThe dogs see"], group="item")
+    assert "in.tsv:3: this row is read as continuing" in caplog.text
+
+
+@pytest.mark.parametrize("options", ["--column a -o out.xls", "--text a -o out.xlsx"])
+def test_an_output_that_cannot_be_written_is_refused_first(options, run):
+    status, _, err = run("surprisal", *options.split(), "--model", "missing")
+    assert (status, "out.xls" in err) == (2, True)

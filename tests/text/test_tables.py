@@ -1,5 +1,7 @@
 import csv
 import io
+import re
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -89,3 +91,52 @@ def test_a_workbook_keeps_its_cells_and_gains_no_formula(tmp_path):
 
     extended(read(tmp_path, "word\n=SUM(A1)\n")).write(tmp_path / "new.xlsx")
     assert openpyxl.load_workbook(tmp_path / "new.xlsx").active["A2"].data_type == "s"
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('word,"RT\n(ms)"\na,1\n', 'word,"RT\n(ms)",new\na,1,x\n'),
+        ('"RT\n(ms)";word\n1;a\n', '"RT\n(ms)";word;new\n1;a;x\n'),
+        ('n\tword\n1\t"a\nb"\n2\tc\n', 'n\tword\tnew\n1\t"a\nb"\tx\n2\tc\tx\n'),
+    ],
+)
+def test_a_line_break_stays_inside_its_cell(content, expected, tmp_path):
+    assert extended(read(tmp_path, content), "x").to_text() == expected
+
+
+def test_a_formula_keeps_its_stored_value_and_formatting_takes_no_column(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["word"])
+    book.active = sheet = book.create_sheet("items")
+    for row in (["word", "n"], ["a & b", "=LEN(A2)"], [None, 0]):
+        sheet.append(row)
+    sheet["C2"].number_format = sheet["L2"].number_format = "0.0"
+    book.save(tmp_path / "bare.xlsx")
+    with ZipFile(tmp_path / "bare.xlsx") as bare, ZipFile(tmp_path / "in.xlsx", "w") as computed:
+        for name in bare.namelist():
+            computed.writestr(
+                name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>5</v>", bare.read(name))
+            )
+
+    table = read_table(str(tmp_path / "in.xlsx"), "word")
+    ExtendedTable(table, ("x", "y"), (("<&>", True), (None, 0.25))).write(tmp_path / "out.xlsx")
+    for read_only in (False, True):
+        saved = openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=read_only, data_only=True)
+        rows = [("word", "n", "x", "y"), ("a & b", 5, "<&>", 1), (None, 0, None, 0.25)]
+        assert list(saved["items"].values) == rows
+    assert read_table(str(tmp_path / "in.xlsx"), "word", sheet="Sheet").rows == []
+    with pytest.raises(InputError, match="no sheet is named 'other'"):
+        read_table(str(tmp_path / "in.xlsx"), "word", sheet="other")
+
+
+def test_numbers_become_numbers_in_a_workbook_only_if_nothing_is_lost(tmp_path):
+    extended(read(tmp_path, "word,a,b,c\nx,312.5,007,1.50\n")).write(tmp_path / "out.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert rows[1] == ("x", 312.5, "007", "1.50", 1.5)
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_byte_order_mark_comes_back(mark, tmp_path):
+    extended(read(tmp_path, f"{mark}n,word\n1,café\n"), 2).write(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().decode() == f"{mark}n,word,new\n1,café,2\n"

@@ -43,6 +43,7 @@ def test_other_languages_get_no_english_rules():
         == "« Aujourd'hui » can't , peut-être ."
     )
     assert split("雨 停了，我们 走……", Conventions()) == "雨 停了 ， 我们 走 ……"
+    assert split("24.3%。", Conventions()) == "24.3% 。"
 
 
 def test_conventions_are_inferred_from_the_treebank():

@@ -51,21 +51,13 @@ def test_the_paper_preset_is_the_published_architecture(toy, tmp_path):
 
 
 @pytest.mark.parametrize("part", ["parser", "lm"])
-def test_ctrl_c_and_resume_give_the_same_weights_as_one_run(part, toy, tmp_path, monkeypatch):
+def test_ctrl_c_and_resume_give_the_same_weights_as_one_run(part, toy, tmp_path, request):
     def last_weights(name):
         tensors = load_file(checkpoint_path(tmp_path / name, part))
         return {key: value.tolist() for key, value in tensors.items()}
 
     expected = train(toy, tmp_path / "whole", part).fingerprint(part)
-    step, steps = Trainer.step, []
-
-    def interrupted(self, *arguments):
-        steps.append(None)
-        if len(steps) == 5:
-            os.kill(os.getpid(), signal.SIGINT)
-        return step(self, *arguments)
-
-    monkeypatch.setattr(Trainer, "step", interrupted)
+    steps = request.getfixturevalue("interrupt_fifth_step")
     with pytest.raises(KeyboardInterrupt):
         train(toy, tmp_path / "broken", part)
     assert treewise.load(tmp_path / "broken").info()[part]["saved_at"]["epoch"] == 1
@@ -119,8 +111,56 @@ def test_training_one_part_leaves_the_others_and_keeps_the_old_one(model, toy, t
     again = train(toy, folder)
     assert {file: file.read_bytes() for file in before} == before
     assert again.fingerprint("parser") != model.fingerprint("parser")
-    kept, old = folder / "parser.previous", model.path / "parser"
-    assert (kept / "weights.safetensors").read_bytes() == (old / "weights.safetensors").read_bytes()
+    assert treewise.load(folder / "previous").fingerprint("parser") == model.fingerprint("parser")
+
+
+@pytest.fixture
+def interrupt_fifth_step(monkeypatch):
+    """Press Ctrl-C once, during the fifth step from now. Returns a list with an item a step."""
+    step, steps = Trainer.step, []
+
+    def interrupted(self, *arguments):
+        steps.append(None)
+        if len(steps) == 5:
+            signal.raise_signal(signal.SIGINT)
+        return step(self, *arguments)
+
+    monkeypatch.setattr(Trainer, "step", interrupted)
+    return steps
+
+
+def test_resuming_a_retraining_never_takes_up_the_old_run(
+    model, toy, tmp_path, interrupt_fifth_step
+):
+    folder = Path(shutil.copytree(model.path, tmp_path / "model"))
+    settings = replace(TINY, max_open=5)
+    with pytest.raises(KeyboardInterrupt):
+        train(toy, folder, "rnng", settings)
+    with pytest.raises(treewise.ConfigError, match=r"learning_rate was 0\.005 and is now 0\.1"):
+        train(toy, folder, "rnng", replace(settings, learning_rate=0.1), resume=True)
+    parts = train(toy, folder, "rnng", replace(settings, minutes=0.01), resume=True).info()
+    assert [part["architecture"]["hidden"] for part in parts.values()] == [8, 8]
+    assert treewise.load(folder / "previous").fingerprint("lm") == model.fingerprint("lm")
+
+
+def test_forgetting_resume_loses_nothing(model, toy, tmp_path, interrupt_fifth_step, caplog):
+    folder = Path(shutil.copytree(model.path / "lm", tmp_path / "lm")).parent
+    with pytest.raises(KeyboardInterrupt):
+        train(toy, folder, "lm")
+    whole = train(toy, folder, "lm")
+    assert f"--output {folder / 'interrupted'} --resume" in caplog.text
+    resumed = train(toy, folder / "interrupted", "lm", replace(TINY, epochs=None), resume=True)
+    assert len(interrupt_fifth_step) == 16
+    assert resumed.fingerprint("lm") == whole.fingerprint("lm")
+    assert resumed.info()["lm"]["settings"]["epochs"] == 2
+    assert treewise.load(folder / "previous").fingerprint("lm") == model.fingerprint("lm")
+
+
+def test_a_damaged_neighbour_is_refused_before_training(model, toy, tmp_path):
+    (shutil.copytree(model.path / "lm", tmp_path / "lm") / "weights.safetensors").write_text("")
+    with pytest.raises(treewise.ModelError, match="damaged"):
+        train(toy, tmp_path)
+    assert not (tmp_path / "parser").exists()
 
 
 def test_resuming_with_other_settings_is_refused(model, toy):
@@ -154,3 +194,5 @@ def test_flags_override_a_parts_table_which_overrides_the_top(toy, tmp_path, run
     status, _, err = run(*command, "--config", config)
     assert status == 2
     assert "settings.toml:4: unknown setting 'hiden'; did you mean hidden?" in err
+    config.write_text("[lm]\nskip_bad = true\n")
+    assert "settings.toml:2: skip_bad holds for every part" in run(*command, "--config", config).err

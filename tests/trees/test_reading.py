@@ -113,3 +113,24 @@ def test_a_cut_off_gzip_file_and_a_binary_file_are_refused(tmp_path):
 )
 def test_real_corpora_read_as_they_are(corpus, trees):
     assert len(read_trees(DATA / corpus)) == trees
+
+
+def test_linked_folders_are_read_and_a_loop_ends(tmp_path):
+    for name in ("split", "section"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "z.mrg").write_text(f"(N {name})")
+    (tmp_path / "split" / "02").symlink_to(tmp_path / "section")
+    (tmp_path / "section" / "back").symlink_to(tmp_path / "split")
+    assert [tree.word for tree in read_trees(tmp_path / "split")] == ["section", "split"]
+
+
+def test_a_tree_beside_markup_is_read_and_a_file_of_markup_is_noted(tmp_path, caplog):
+    (tmp_path / "a").write_text("<S ID=1>( (S (N a)))</S>\n<P><S> (S (N b)\n(N c))\n</S></P>\n")
+    (tmp_path / "b").write_text("<title>(draft)</title>\n")
+    assert [tree.leaves() for tree in read_trees(tmp_path)] == [["a"], ["b", "c"]]
+    assert "b: no bracketed trees" in caplog.text
+
+
+def test_writing_compresses_by_name_and_keeps_blank_lines(tmp_path):
+    write_trees([Tree("N", "a"), None], tmp_path / "out.gz")
+    assert gzip.decompress((tmp_path / "out.gz").read_bytes()) == b"(N a)\n\n"

@@ -30,7 +30,9 @@ def test_chinese_punctuation_is_deleted():
     assert score([gold], [Tree.from_string("(IP (NP (NN 雨)) (VP (VV 停) (PU 。)))")]).f1 == 100
 
 
-@pytest.mark.parametrize("failure", ["", "(())", "(S (NN other) (NN words))"])
+@pytest.mark.parametrize(
+    "failure", ["", "(())", "(S (NN other))", "(X (XX Bakers) (XX ') (XX left) (XX .))"]
+)
 def test_a_failed_parse_counts_against_recall(failure, tmp_path, run):
     (tmp_path / "gold").write_text(f"{GOLD}\n\n{GOLD}\n")
     (tmp_path / "test").write_text(f"{failure}\n{GOLD}\n\n")
@@ -48,7 +50,9 @@ def test_the_table_by_label_adds_up():
 
 def test_parameter_files(tmp_path):
     params = tmp_path / "my.prm"
-    params.write_text("# mine\nMAX_ERROR 10\nLABELED 0\nCUTOFF_LEN 1\nEQ_WORD Cold Cool\n")
+    params.write_text(
+        "# mine\nMAX_ERROR 10\nLABELED 0  # why\nDELETE_LABEL #\nCUTOFF_LEN 1\nEQ_WORD Cold Cool\n"
+    )
     gold, test = (
         Tree.from_string("(NP (JJ Cold) (NN tea))"),
         Tree.from_string("(VP (JJ Cool) (NN tea))"),

@@ -41,6 +41,11 @@ def open_output(path: str | None, inputs: Iterable[str] = ()) -> Iterator[Emit]:
             yield _emitter(stream)
 
 
+def on_screen(path: str | None) -> bool:
+    """Return whether results go to a terminal, where they show their own progress."""
+    return path in (None, STDIN) and sys.stdout.isatty()
+
+
 def _emitter(stream: BinaryIO) -> Emit:
     def emit(lines: Iterable[str]) -> None:
         for line in lines:

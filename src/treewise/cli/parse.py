@@ -1,14 +1,15 @@
 """treewise parse"""
 
-import sys
 from collections.abc import Iterator
 from typing import Literal
 
-from treewise.cli.output import open_output, to_json
+from treewise.cli.output import on_screen, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
     DEFAULT_RUNNER,
+    FAST_CHUNK,
+    SLOW_CHUNK,
     Beam,
     Files,
     RawText,
@@ -16,6 +17,7 @@ from treewise.cli.shared import (
     Source,
     report_failures,
 )
+from treewise.core.progress import Progress
 from treewise.drawing.outline import outline
 from treewise.options import SAMPLES, ParseMethod
 from treewise.results import Parse
@@ -49,11 +51,14 @@ def parse(
         parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
     """
     source = Source(paths, text, input, files.encoding)
-    format = format or ("pretty" if files.output is None and sys.stdout.isatty() else "ptb")
-    status = 0
-    with open_output(files.output, source.paths) as emit:
+    format = format or ("pretty" if on_screen(files.output) else "ptb")
+    status = done = 0
+    slow = method in ("rerank", "beam") or nbest > 1
+    progress = Progress("parsing", files.quiet or on_screen(files.output))
+    with open_output(files.output, source.paths) as emit, progress:
         model = runner.load()
-        for chunk in source.chunks(model.conventions("lm" if method == "beam" else "parser")):
+        conventions = model.conventions("lm" if method == "beam" else "parser")
+        for chunk in source.chunks(conventions, SLOW_CHUNK if slow else FAST_CHUNK):
             parses = model.parse(
                 chunk,
                 method=method,
@@ -65,6 +70,7 @@ def parse(
             )
             status |= report_failures(parses)
             emit(line for result in parses for line in _lines(result, format, nbest))
+            progress.count(done := done + len(chunk))
     return status
 
 

@@ -13,6 +13,7 @@ from treewise.cli.shared import (
     ReportFormat,
     Runner,
     Source,
+    log,
     report_failures,
 )
 from treewise.core.progress import Progress
@@ -73,4 +74,6 @@ def perplexity(
                 emit(f"{s.source}:{s.line}\t{s.log_prob:.4f}" for s in result.scored)
             shown = {k: f"{v:.2f}" if isinstance(v, float) else v for k, v in totals.items()}
             emit(aligned({name: value for name, value in shown.items() if value is not None}))
+        else:
+            log.warning("no sentence was scored, so there is no perplexity")
     return status

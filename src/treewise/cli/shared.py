@@ -1,15 +1,15 @@
 """Options that several commands take, and the input that they name."""
 
 import logging
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from treewise.core.errors import ConfigError
+from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, find_files, read_lines, source_name
 from treewise.core.settings import check_range
 from treewise.options import BeamConfig
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 log = logging.getLogger("treewise")
 
 SOME_FAILED = 3
-_CHUNK = 500
+FAST_CHUNK, SLOW_CHUNK = 500, 200
+"""Sentences at a time: for greedy parsing, and for sampling or beam search."""
+_TREE_START = re.compile(r"\s*\(\s*[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
 
 ReportFormat = Literal["text", "json"]
 Beam = Annotated[BeamConfig, Parameter(name="*", group="Beam search")]
@@ -99,13 +101,23 @@ class Source:
             raise ConfigError("--text is not valid in this terminal's encoding; put it in a file")
         self.paths = input_paths(paths) if text is None else []
         self.kind: InputKind = kind or ("lines" if text is None else "text")
-        self._text, self._encoding = text, encoding
+        self._text, self._encoding, self._kind_named = text, encoding, kind is not None
 
-    def chunks(self, conventions: Conventions) -> Iterator[list[Sentence]]:
+    def chunks(self, conventions: Conventions, size: int = SLOW_CHUNK) -> Iterator[list[Sentence]]:
         """Yield sentences in batches; one at a time while someone is typing them."""
-        size = 1 if self.paths == [STDIN] and sys.stdin.isatty() else _CHUNK
-        sentences = self._sentences(conventions)
-        while chunk := list(islice(sentences, size)):
+        size = 1 if self.paths == [STDIN] and sys.stdin.isatty() else size
+        chunk: list[Sentence] = []
+        try:
+            for sentence in self._sentences(conventions):
+                chunk.append(sentence)
+                if len(chunk) == size:
+                    yield chunk
+                    chunk = []
+        except InputError:
+            if chunk:  # what was read before the fault still gets its results
+                yield chunk
+            raise
+        if chunk:
             yield chunk
 
     def _sentences(self, conventions: Conventions) -> Iterator[Sentence]:
@@ -113,7 +125,18 @@ class Source:
             yield from read_sentences(self._text.split("\n"), self.kind, conventions)
         for path in self.paths:
             lines = read_lines(path, self._encoding)
-            yield from read_sentences(lines, self.kind, conventions, source_name(path))
+            for sentence in read_sentences(lines, self.kind, conventions, source_name(path)):
+                if sentence.line == 1 and not self._kind_named:
+                    _warn_if_not_text(sentence)
+                yield sentence
+
+
+def _warn_if_not_text(first: Sentence) -> None:
+    message = "%s looks like a %s, but is being read as a sentence a line; see --input %s"
+    if _TREE_START.match(first.text):
+        log.warning(message, first.source, "treebank", "trees")
+    elif first.source.lower().endswith((".csv", ".tsv")):
+        log.warning(message, first.source, "table", "table, in treewise surprisal")
 
 
 def report_failures(results: Iterable["SentenceResult"]) -> int:

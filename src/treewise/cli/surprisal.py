@@ -1,11 +1,12 @@
 """treewise surprisal"""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from treewise.cli.output import check_output, open_output, to_json
+from treewise.cli.output import check_output, on_screen, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
@@ -17,31 +18,37 @@ from treewise.cli.shared import (
     Runner,
     Source,
     input_paths,
+    log,
     report_failures,
 )
 from treewise.core.errors import ConfigError
 from treewise.core.files import STDIN
-from treewise.core.progress import say
-from treewise.options import NODE_COUNTS, Unit, VocabularyMode, choose_measures
+from treewise.core.progress import Progress, say
+from treewise.options import NODE_COUNTS, BeamConfig, Unit, VocabularyMode, choose_measures
 from treewise.results import SentenceMeasures
 from treewise.text.conventions import Conventions
-from treewise.text.table_files import ExtendedTable, format_cell
+from treewise.text.table_files import ExtendedTable, check_table_name, format_cell
 
 if TYPE_CHECKING:
+    from treewise.evaluation.provenance import Provenance
     from treewise.model import Model
+
+_Format = Literal["tsv", "json"]
 
 
 def surprisal(
     *paths: str,
     text: RawText = None,
     input: Literal["lines", "text", "tokens", "tagged", "trees", "table"] | None = None,
-    format: Literal["tsv", "json"] | None = None,
+    format: _Format | None = None,
     measures: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = ("surprisal",),
     unit: Unit = "word",
     vocabulary: VocabularyMode | None = None,
     column: Annotated[str | None, Parameter(group="Tables")] = None,
     group: Annotated[tuple[str, ...], Parameter(group="Tables", show_default=False)] = (),
     no_split: Annotated[bool, Parameter(group="Tables")] = False,
+    sheet: Annotated[str | None, Parameter(group="Tables")] = None,
+    positions: Annotated[bool, Parameter(group="Tables")] = False,
     beam: Beam = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -61,9 +68,13 @@ def surprisal(
         column: The column that holds the text: a word, a region or a sentence a row.
         group: The column that marks the rows of one story or sentence. Repeat it for several.
         no_split: Take each group as exactly one sentence.
+        sheet: The sheet of an xlsx file (the active or first one with the column if unset).
+        positions: Also add each row's sentence_id, and its token_id within that sentence.
     """
     chosen = choose_measures(measures)
-    settings = f"beam {beam}, {vocabulary or 'default'} vocabulary, surprisal in bits"
+    if input is None and column is not None:
+        input = "table"
+    format = _output_format(format, files.output, input == "table")
     if input == "table":
         tables = input_paths(paths)
         if column is None or len(tables) != 1 or text is not None or unit != "word":
@@ -80,6 +91,8 @@ def surprisal(
             column=column,
             group=group,
             split=not no_split,
+            sheet=sheet,
+            positions=positions,
             measures=chosen,
             beam=beam,
             vocabulary=vocabulary,
@@ -87,15 +100,19 @@ def surprisal(
             quiet=files.quiet,
         )
         _write_table(table, format, files.output)
-        say(f"{_describe(model)}, {settings}", files.quiet)
+        say(f"{_settings(model, beam, vocabulary)}, surprisal in bits", files.quiet)
         return SOME_FAILED if table.failures else 0
 
-    if column or group or no_split:
-        raise ConfigError("--column, --group and --no-split go with --input table")
+    if column or group or no_split or sheet or positions:
+        raise ConfigError(
+            "--column, --group, --no-split, --sheet and --positions go with --input table"
+        )
     source, status, number = Source(paths, text, input, files.encoding), 0, 0
     from_trees = input == "trees" and set(chosen) <= NODE_COUNTS
-    with open_output(files.output, source.paths) as emit:
+    progress = Progress("searching", files.quiet or on_screen(files.output))
+    with open_output(files.output, source.paths) as emit, progress:
         model = runner.load()
+        settings = None if from_trees else _settings(model, beam, vocabulary)
         for chunk in source.chunks(Conventions() if from_trees else model.conventions("lm")):
             results = model.surprisal(
                 chunk, input=source.kind, measures=chosen, beam=beam, vocabulary=vocabulary
@@ -105,18 +122,37 @@ def surprisal(
                 emit(["\t".join(["sentence_id", "token_id", "token", *chosen])])
             for result in results:
                 number += 1
-                emit(_lines(number, result, chosen, unit, format))
-    if number and not from_trees:
-        say(f"{_describe(model)}, {settings}", files.quiet)
+                emit(_lines(number, result, chosen, unit, format, settings))
+            progress.count(number)
+    if number and settings:
+        say(f"{settings}, surprisal in bits", files.quiet)
     return status
 
 
-def _describe(model: "Model") -> str:
-    return f"model {model.path.name} (generator {model.fingerprint('lm')})"
+def _output_format(format: _Format | None, output: str | None, is_table: bool) -> _Format | None:
+    """Return the format asked for, refusing an output whose name promises another."""
+    check_table_name(output or "")
+    suffix = Path(output or "").suffix.lower()
+    if suffix == ".xlsx" and (format or not is_table):
+        raise ConfigError(f"{output}: xlsx goes with --input table and no --format; try .tsv")
+    if suffix == ".csv" and not (format or is_table):
+        log.warning("%s will have tabs between its columns, not commas", output)
+    return format or ("json" if suffix in (".json", ".jsonl") else None)
+
+
+def _settings(model: "Model", beam: BeamConfig, vocabulary: VocabularyMode | None) -> "Provenance":
+    from treewise.evaluation.provenance import Provenance
+
+    return Provenance.of(model, beam, vocabulary)
 
 
 def _lines(
-    number: int, result: SentenceMeasures, measures: Sequence[str], unit: Unit, format: str | None
+    number: int,
+    result: SentenceMeasures,
+    measures: Sequence[str],
+    unit: Unit,
+    format: str | None,
+    settings: "Provenance | None",
 ) -> Iterator[str]:
     words = result.words if unit == "word" else result.tokens
     if format == "json":
@@ -126,7 +162,7 @@ def _lines(
         rows = [
             {key: getattr(w, key) for key in ("text", "start", "end", *measures)} for w in words
         ]
-        yield to_json({"sentence_id": number, **about, "words": rows})
+        yield to_json({"sentence_id": number, **about, "words": rows, "settings": settings})
         return
     for place, word in enumerate(words, 1):
         cells = (format_cell(getattr(word, name)) for name in measures)

@@ -49,15 +49,23 @@ def find_files(paths: Paths) -> list[str]:
         if path == STDIN or not os.path.isdir(path):
             found.append(path)
             continue
-        inside = [
-            str(file)
-            for file in sorted(Path(path).rglob("*"))
-            if not file.is_dir() and not any(map(_NOT_DATA.match, file.relative_to(path).parts))
-        ]
+        inside = [*map(str, _data_files(Path(path), frozenset()))]
         if not inside:
             raise InputError(path, None, "the folder holds no data files")
         found += inside
     return found
+
+
+def _data_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """Walk a folder, following links except those that lead back up into `above`."""
+    if (real := folder.resolve()) in above:
+        return
+    try:
+        entries = sorted(entry for entry in folder.iterdir() if not _NOT_DATA.match(entry.name))
+    except OSError as error:
+        raise InputError(str(folder), None, f"cannot be read: {error.strerror}") from None
+    for entry in entries:
+        yield from _data_files(entry, above | {real}) if entry.is_dir() else [entry]
 
 
 def source_name(path: str) -> str:
@@ -130,7 +138,9 @@ def _decode(stream: io.BufferedReader, source: str, encoding: str | None) -> Ite
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeDecodeError as error:
-            line += error.object[: error.start].decode(name, "replace").count("\n")
+            before = error.object[: error.start].decode(name, "replace")
+            yield before[: before.rfind("\n") + 1]
+            line += before.count("\n")
             problem = f"byte 0x{error.object[error.start]:02x} is not valid {name.upper()}"
             raise InputError(source, line, problem, _ENCODING_HINT) from None
         except UnicodeError as error:
@@ -144,7 +154,11 @@ def _decode(stream: io.BufferedReader, source: str, encoding: str | None) -> Ite
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once it is completely on disk."""
+    """Open a file that takes the place of `path` only once it is completely on disk.
+
+    If the name ends in .gz, what is written is compressed.
+    """
+    compress = path.suffix == ".gz"
     with writing(path):
         if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
             with open(path, "wb") as stream:
@@ -154,7 +168,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft = path.with_name(f".{path.name}.partial")
         try:
             with open(draft, "wb") as stream:
-                yield stream
+                if compress:
+                    with gzip.GzipFile("", "wb", fileobj=stream, mtime=0) as packed:
+                        yield cast(BinaryIO, packed)
+                else:
+                    yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             os.replace(draft, path)

@@ -58,12 +58,18 @@ class Progress:
 
     def update(self, fraction: float, detail: str = "", elapsed: float | None = None) -> None:
         """Report that `fraction` is done after `elapsed` seconds, by default since the start."""
-        now = time.monotonic()
         elapsed = self.elapsed if elapsed is None else elapsed
         left = clock(elapsed * max(0, 1 - fraction) / fraction) if fraction else "?"
         text = f"{min(fraction, 1):.0%}, {left} left" + (f", {detail}" if detail else "")
+        self._show(text, fraction)
+
+    def count(self, sentences: int) -> None:
+        """Report how many sentences are done, of a stream whose length is unknown."""
+        self._show(f"{sentences:,} sentences in {clock(self.elapsed)}", 0)
+
+    def _show(self, text: str, fraction: float) -> None:
         if self._bar:
             self._bar.update(self._task, completed=fraction, description=text)
-        elif now - self._last_line >= _SECONDS_BETWEEN_LINES:
+        elif (now := time.monotonic()) - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
             say(f"{self._title}: {text}", self._quiet)

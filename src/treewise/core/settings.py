@@ -5,6 +5,7 @@ import math
 import types
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
+from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from treewise.core.errors import ConfigError
@@ -43,6 +44,12 @@ def check_range(name: str, value: float | None, low: float, high: float = math.i
         raise ConfigError(f"{name} is {value}; choose {wanted}")
 
 
+def check_count(name: str, value: int | None, low: int, high: float = math.inf) -> None:
+    """Refuse what `check_range` does, and any value that is not a whole number."""
+    check_kind(name, value, int)
+    check_range(name, value, low, high)
+
+
 def check_positive(name: str, value: float | None) -> None:
     """Refuse a value that is not a finite number above zero. None stands for a default."""
     if value is not None and not 0 < value < math.inf:
@@ -55,6 +62,12 @@ def check_choice(name: str, value: object, choices: Any) -> None:
         raise ConfigError(f"{name} is {value!r}; it must be {_describe(choices)}")
 
 
+def check_kind(name: str, value: object, kind: type) -> None:
+    """Refuse an argument of another type. None stands for a default."""
+    if value is not None and not _fits(value, kind):
+        raise ConfigError(f"{name} is {value!r}; it must be {_describe(kind)}")
+
+
 def _fits(value: object, hint: Any) -> bool:
     if get_origin(hint) is Literal:
         return value in get_args(hint)
@@ -62,7 +75,7 @@ def _fits(value: object, hint: Any) -> bool:
         return any(_fits(value, option) for option in get_args(hint))
     if isinstance(value, bool):
         return hint is bool
-    return isinstance(value, (int, float) if hint is float else hint)
+    return isinstance(value, {float: Real, int: Integral}.get(hint, hint))
 
 
 def _describe(hint: Any) -> str:
@@ -70,4 +83,4 @@ def _describe(hint: Any) -> str:
         return "one of " + ", ".join(get_args(hint))
     if get_args(hint):
         return " or ".join(_describe(kind) for kind in get_args(hint) if kind is not type(None))
-    return _KIND_NAMES.get(hint, hint.__name__)
+    return _KIND_NAMES.get(hint, f"a {hint.__name__}")

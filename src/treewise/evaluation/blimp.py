@@ -13,6 +13,7 @@ from treewise.core.files import PathLike, Paths, find_files, read_lines, source_
 from treewise.core.progress import Progress
 from treewise.core.settings import check_range
 from treewise.evaluation.documents import parse_json
+from treewise.evaluation.provenance import Provenance
 from treewise.model import Model
 from treewise.options import BeamConfig, VocabularyMode
 
@@ -63,7 +64,7 @@ class BlimpReport:
     paradigms: dict[str, Tally]
     terms: dict[str, Tally]
     fields: dict[str, Tally]
-    beam: str
+    settings: Provenance
 
     @property
     def accuracy(self) -> float:
@@ -78,18 +79,17 @@ class BlimpReport:
             name: {key: tally.to_dict() for key, tally in getattr(self, name).items()}
             for name in ("paradigms", "terms", "fields")
         }
-        return self.all.to_dict() | {"beam": self.beam} | groups
+        return self.all.to_dict() | {"settings": asdict(self.settings)} | groups
 
     def __str__(self) -> str:
-        blocks = {"Paradigm": self.paradigms, "Phenomenon": self.terms}
-        blocks[f"Beam {self.beam}"] = {"All pairs": self.all}
-        return "\n\n".join(
-            f"{title:<52}Pairs   Ties  Accuracy\n"
-            + "\n".join(
-                f"{k:<51}{t.pairs:6d} {t.ties:6d}  {t.accuracy:8.1f}" for k, t in rows.items()
-            )
-            for title, rows in blocks.items()
-        )
+        blocks = {"Paradigm": self.paradigms, "Phenomenon": self.terms, "": {"All": self.all}}
+        lines = []
+        for title, rows in blocks.items():
+            lines.append(f"{title:<52}Pairs   Ties Failed  Accuracy")
+            for name, t in rows.items():
+                lines.append(f"{name:<51}{t.pairs:6d} {t.ties:6d} {t.failed:6d}  {t.accuracy:8.1f}")
+            lines.append("")
+        return "\n".join([*lines, str(self.settings)])
 
 
 def evaluate_blimp(
@@ -111,9 +111,8 @@ def evaluate_blimp(
     """
     check_range("limit", limit, 1)
     read = [pair for path in find_files(pairs) for pair in _read_pairs(path, limit, encoding)]
-    beam, generator = beam or BeamConfig(), model.fingerprint("lm")
-    settings = {"generator": generator, "beam": str(beam), "vocabulary": vocabulary}
-    log_probs = _open_checkpoint(Path(checkpoint), settings) if checkpoint else {}
+    settings = Provenance.of(model, beam, vocabulary)
+    log_probs = _open_checkpoint(Path(checkpoint), asdict(settings)) if checkpoint else {}
     missing = sorted({text for pair in read for text in (pair.good, pair.bad)} - log_probs.keys())
     with Progress("searching", quiet) as progress:
         for start in range(0, len(missing), _CHUNK):
@@ -138,7 +137,7 @@ def evaluate_blimp(
         tallies([pair.paradigm for pair in read]),
         tallies([pair.term for pair in read]),
         tallies([pair.field for pair in read]),
-        str(beam),
+        settings,
     )
 
 

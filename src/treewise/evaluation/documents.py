@@ -55,6 +55,7 @@ def parse_json(text: str, source: str, line: int | None = None) -> Node:
         return Node(json.loads(text), source, line)
     except json.JSONDecodeError as error:
         problem = f"not valid JSON: {error.msg} (column {error.colno})"
-        raise InputError(source, line or error.lineno, problem) from None
+        hint = "each line must hold one whole JSON object" if line else ""
+        raise InputError(source, line or error.lineno, problem, hint) from None
     except (RecursionError, ValueError):
         raise InputError(source, line, "the JSON is too deep, or a number too long") from None

@@ -13,7 +13,7 @@ from treewise.trees.summary import Scores
 from treewise.trees.tree import Tree
 from treewise.trees.treebank import gather_trees
 
-_CHUNK = 1000
+_CHUNK = 400
 
 
 def evaluate_parser(

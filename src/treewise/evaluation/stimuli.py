@@ -2,10 +2,11 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, pairwise
 
-from treewise.core.errors import InputError
+from treewise.core.errors import InputError, quoted
 from treewise.core.files import PathLike, find_files
 from treewise.core.progress import say
 from treewise.evaluation.regions import measure_regions
@@ -17,7 +18,7 @@ from treewise.text.table_files import ExtendedTable, read_table
 
 log = logging.getLogger("treewise")
 
-_SHARE_OF_WORDS = 0.95  # a story shown word by word may still have a few two-word names
+_POSITIONS = ("sentence_id", "token_id")
 
 
 def surprisal_table(
@@ -27,6 +28,8 @@ def surprisal_table(
     column: str,
     group: str | Sequence[str] = (),
     split: bool = True,
+    sheet: str | None = None,
+    positions: bool = False,
     measures: str | Iterable[str] = "surprisal",
     beam: BeamConfig | None = None,
     vocabulary: VocabularyMode | None = None,
@@ -38,16 +41,19 @@ def surprisal_table(
     Args:
         column: The column of text.
         group: Columns whose values mark the rows of one text, which are read in file order.
-            Without any, a column of single words is one text, and otherwise each row is its own.
+            Without any, a column of mostly single words is one text; else each row is its own.
         split: Look for sentence ends inside a text. If false, each text is one sentence.
+        sheet: The sheet of a workbook; by default the active or first one that has the column.
+        positions: Also add each row's sentence_id, and its token_id among that sentence's rows.
     """
     chosen = choose_measures(measures)
     if len(find_files(path)) != 1 or os.path.isdir(path):
         raise InputError(os.fspath(path), None, "a folder; name one table")
-    table = read_table(os.fspath(path), column, encoding)
+    table = read_table(os.fspath(path), column, encoding, sheet)
     at = table.column(column)
     texts = group_rows(table, at, [group] if isinstance(group, str) else group)
-    say(f"{table.source}: {sum(map(len, texts)):,} rows, read as {len(texts):,} text(s)", quiet)
+    _warn_of_restart(table, at, texts)
+    say(_describe(table, texts), quiet)
     measured = measure_regions(
         model,
         [[table.rows[k].cell(at) for k in rows] for rows in texts],
@@ -59,16 +65,44 @@ def surprisal_table(
     )
 
     values: list[tuple[Cell, ...] | None] = [None] * len(table.rows)
-    failures = []
+    failures, places = [], Counter[int]()
     for rows, regions in zip(texts, measured, strict=True):
         for k, region in zip(rows, regions, strict=True):
             merged = merge_measures(region.tokens, "") if region.tokens else None
-            values[k] = tuple(getattr(merged, name, None) for name in chosen)
+            places[region.sentence] += 1
+            place = (region.sentence + 1, places[region.sentence]) if merged else (None, None)
+            added = tuple(getattr(merged, name, None) for name in chosen)
+            values[k] = place + added if positions else added
             if region.failure:
                 failures.append(f"{table.source}:{table.rows[k].line}: {region.failure}")
                 log.warning(failures[-1])
-    names = tuple(_unused(name, table.header.cells) for name in chosen)
-    return ExtendedTable(table, names, tuple(values), tuple(failures))
+    names = (_unused(name, table.header.cells) for name in _POSITIONS * positions + chosen)
+    return ExtendedTable(table, tuple(names), tuple(values), tuple(failures), at)
+
+
+def _describe(table: Table, texts: list[list[int]]) -> str:
+    rows = sum(map(len, texts))
+    sheet = f", sheet {quoted(table.sheet)}" if table.sheet else ""
+    reading = (
+        f"running on as {len(texts):,} text(s)" if len(texts) < rows else "each read by itself"
+    )
+    return f"{table.source}{sheet}: {rows:,} rows, {reading}"
+
+
+def _warn_of_restart(table: Table, text_column: int, texts: list[list[int]]) -> None:
+    """Warn if a text seems to begin again with no full stop, as when conditions share a group."""
+    for rows in texts:
+        cells = [(k, words) for k in rows if (words := table.rows[k].cell(text_column).split())]
+        for (_, before), (k, words) in pairwise(cells):
+            repeats = words[0] == cells[0][1][0] and words[0].istitle() and words[0] != "I"
+            if repeats and before[-1][-1].isalnum():
+                log.warning(
+                    "%s:%d: this row is read as continuing the sentence above it; if it starts "
+                    "another, add a --group column that tells them apart",
+                    table.source,
+                    table.rows[k].line,
+                )
+                return
 
 
 def group_rows(table: Table, text_column: int, group: Sequence[str]) -> list[list[int]]:
@@ -76,7 +110,7 @@ def group_rows(table: Table, text_column: int, group: Sequence[str]) -> list[lis
     filled = [k for k, row in enumerate(table.rows) if not row.blank]
     if not group:
         words = sum(len(table.rows[k].cell(text_column).split()) <= 1 for k in filled)
-        return [filled] if words >= _SHARE_OF_WORDS * len(filled) else [[k] for k in filled]
+        return [filled] if 2 * words > len(filled) else [[k] for k in filled]
     columns = [table.column(name) for name in group]
     texts: dict[tuple[str, ...], list[int]] = {}
     previous, scattered = None, 0

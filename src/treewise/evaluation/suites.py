@@ -46,8 +46,12 @@ def read_suite(path: str, encoding: str | None = None) -> Suite:
             f"unknown metric {quoted(metric.value)}; choose from {', '.join(METRICS)}"
         )
     predictions = [_read_prediction(node) for node in root.get("predictions").elements()]
-    items = [_read_item(node, predictions) for node in root.get("items").elements()]
-    return Suite(name, metric.value, predictions, items)
+    items: dict[int, Item] = {}
+    for node in root.get("items").elements():
+        item = _read_item(node, predictions)
+        if items.setdefault(item.number, item) is not item:
+            raise node.error(f"a second item numbered {item.number}")
+    return Suite(name, metric.value, predictions, list(items.values()))
 
 
 def _read_prediction(node: Node) -> Formula:
@@ -69,6 +73,8 @@ def _read_item(node: Node, predictions: list[Formula]) -> Item:
             if number in regions:
                 raise region.error(f"a second region numbered {number}")
             regions[number] = region.get("content").of(str).strip()
+        if not any(regions.values()):
+            raise condition.error("every region is empty")
         conditions[name] = dict(sorted(regions.items()))
     for k, formula in enumerate(predictions):
         for reference in formula.references:

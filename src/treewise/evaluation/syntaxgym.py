@@ -10,6 +10,7 @@ from typing import Any
 from treewise.core.errors import InputError
 from treewise.core.files import Paths, find_files
 from treewise.evaluation.formulas import Reference
+from treewise.evaluation.provenance import Provenance
 from treewise.evaluation.regions import Region, measure_regions
 from treewise.evaluation.suites import METRICS, Item, Suite, read_suite
 from treewise.model import Model
@@ -56,7 +57,7 @@ class SyntaxGymReport:
     """Accuracies in per cent."""
 
     suites: tuple[SuiteResult, ...]
-    beam: str
+    settings: Provenance
 
     @property
     def counted(self) -> list[SuiteResult]:
@@ -84,7 +85,7 @@ class SyntaxGymReport:
             "accuracy": self.accuracy,
             "suites_in_mean": len(self.counted),
             "failed": self.failed,
-            "beam": self.beam,
+            "settings": asdict(self.settings),
             "circuits": self.circuits,
             "suites": {suite.name: asdict(suite) for suite in self.suites},
         }
@@ -100,7 +101,7 @@ class SyntaxGymReport:
             )
         lines += ["", *(f"{name:<35}{accuracy:8.1f}" for name, accuracy in self.circuits.items())]
         title = f"Mean of {len(self.counted)} suite(s)"
-        return "\n".join([*lines, f"{title:<35}{self.accuracy:8.1f}  (beam {self.beam})"])
+        return "\n".join([*lines, f"{title:<35}{self.accuracy:8.1f}", str(self.settings)])
 
 
 def evaluate_syntaxgym(
@@ -135,7 +136,7 @@ def evaluate_syntaxgym(
         )
     )
     results = tuple(_score_suite(suite, measured) for suite in read.values())
-    return SyntaxGymReport(results, str(beam or BeamConfig()))
+    return SyntaxGymReport(results, Provenance.of(model, beam, vocabulary))
 
 
 def _score_suite(suite: Suite, measured: Iterator[list[Region]]) -> SuiteResult:
@@ -160,11 +161,12 @@ def _score_item(suite: Suite, item: Item, measured: Iterator[list[Region]]) -> I
             bits = [token.surprisal for token in region.tokens if token.surprisal is not None]
             defined = len(bits) == len(region.tokens) and (bits or suite.metric == "sum")
             values[condition][number] = float(METRICS[suite.metric](bits)) if defined else math.nan
-            if region.failure:
+            problem = region.failure
+            if not defined and not region.tokens:
+                problem = f"region {number} is empty, so it has no {suite.metric}"
+            if problem:
                 failed = True
-                log.warning(
-                    "%s, item %d, %s: %s", suite.name, item.number, condition, region.failure
-                )
+                log.warning("%s, item %d, %s: %s", suite.name, item.number, condition, problem)
 
     def value_of(reference: Reference) -> float:
         regions = values[reference.condition]

@@ -87,6 +87,8 @@ def read_settings(folder: Path) -> dict[str, Any]:
 
 
 def read_card(folder: Path) -> dict[str, Any]:
+    if not (folder / _CARD).exists():
+        return {}
     with reading(folder / _CARD):
         return {**json.loads((folder / _CARD).read_bytes())}
 

@@ -124,9 +124,8 @@ def _walk(
         if ends.any():
             counts = np.bincount(places[sampled], minlength=len(branches))
             finished.append((sentence[ends], states[ends], scores[ends], counts[ends]))
-            sentence, slots, states, scores, actions = (
-                column[~ends] for column in (sentence, slots, states, scores, actions)
-            )
+            sentence, slots, states = sentence[~ends], slots[~ends], states[~ends]
+            scores, actions = scores[~ends], actions[~ends]
             walking = ~ends[places]
             walkers, places = walkers[walking], (np.cumsum(~ends) - 1)[places[walking]]
         if len(walkers):

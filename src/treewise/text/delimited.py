@@ -1,13 +1,17 @@
 """Reading CSV and TSV, in which a double quote may be syntax or part of a stimulus."""
 
 import csv
+import logging
 import re
+from contextlib import suppress
 from itertools import islice
 from typing import NoReturn
 
 from treewise.core.errors import InputError
 from treewise.core.limits import LINE_LENGTH
 from treewise.text.table import HEADER_ROWS, Row, Table, find_header
+
+log = logging.getLogger("treewise")
 
 _DELIMITERS = "\t,;|"
 _ENCLOSED = re.compile(r'"(?:[^"]|"")*"')
@@ -18,17 +22,18 @@ def parse_delimited(source: str, lines: list[str], column: str) -> Table:
     """Read a table whose header names `column`. That line also shows what the delimiter is."""
     csv.field_size_limit(max(csv.field_size_limit(), min(LINE_LENGTH.value, 2**31 - 1)))
     readings = [
-        (Row(number, _split(line, delimiter), line), delimiter)
+        (_header_candidate(lines, number, delimiter), delimiter)
         for number, line in enumerate(lines[:HEADER_ROWS], 1)
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True)
     ]
     header, delimiter = readings[find_header(source, [row for row, _ in readings], column)]
-    body = lines[header.line :]
-    if len(header.cells) == 1:
+    at = header.line + header.raw.count("\n")
+    rows: list[Row] = []
+    width = len(header.cells)
+    if width == 1:
         delimiter = "," if re.search(r"(?i)\.csv(\.gz)?$", source) else "\t"
-    quoting = delimiter != "\t" or '"' in header.raw or _quoted_tabs(body)
+    quoting = delimiter != "\t" or '"' in header.raw or _quoted_tabs(source, lines[at:], width)
 
-    rows, width, at = [], len(header.cells), header.line
     while at < len(lines):
         if quoting:
             cells, used = _record(source, lines, at, delimiter, width)
@@ -36,9 +41,10 @@ def parse_delimited(source: str, lines: list[str], column: str) -> Table:
             cells, used = _literally(lines[at], delimiter, width), 1
         if any(cell.strip() for cell in cells[width:]):
             problem = f"{len(cells)} cells, but the header on line {header.line} has {width}"
-            raise InputError(
-                source, at + 1, problem, f"if a cell holds {delimiter!r}, {_QUOTING_HINT}"
-            )
+            hint = f"if a cell holds {delimiter!r}, {_QUOTING_HINT}"
+            if not rows and len(cells) == width + 1:
+                hint += "; from R, write the table with row.names = FALSE"
+            raise InputError(source, at + 1, problem, hint)
         rows.append(Row(at + 1, cells, "\n".join(lines[at : at + used])))
         at += used
     title = [
@@ -47,6 +53,17 @@ def parse_delimited(source: str, lines: list[str], column: str) -> Table:
     return Table(
         source=source, title=title, header=header, rows=rows, delimiter=delimiter, quoting=quoting
     )
+
+
+def _header_candidate(lines: list[str], number: int, delimiter: str) -> Row:
+    """Return the record that starts on a line; a quoted cell may take it over several."""
+    following = lines[number - 1 : number - 1 + HEADER_ROWS]
+    reader = csv.reader((line + "\n" for line in following), delimiter=delimiter, strict=True)
+    with suppress(csv.Error):
+        cells = next(reader)
+        if reader.line_num > 1 and len(cells) > 1:
+            return Row(number, cells, "\n".join(following[: reader.line_num]))
+    return Row(number, _split(following[0], delimiter), following[0])
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -60,17 +77,27 @@ def _literally(line: str, delimiter: str, width: int) -> list[str]:
     return [line] if width == 1 else line.split(delimiter)
 
 
-def _quoted_tabs(lines: list[str]) -> bool:
+def _quoted_tabs(source: str, lines: list[str], width: int) -> bool:
     """Tell a spreadsheet's quoting from the quotation marks of a story.
 
     A spreadsheet encloses every cell that holds a quote, and encloses no cell without cause.
     """
+    if width > 1 and any(line.count("\t") + 1 != width for line in lines if line.strip()):
+        with suppress(csv.Error):  # short lines that quotes join into whole rows are line breaks
+            records = csv.reader((line + "\n" for line in lines), delimiter="\t", strict=True)
+            if all(len(cells) == width for cells in records if "".join(cells).strip()):
+                return True
     cells = [cell for line in lines for cell in line.split("\t")]
     marked = [cell for cell in cells if '"' in cell]
     if not marked or not all(map(_ENCLOSED.fullmatch, marked)):
         return False
-    doubled = any('""' in cell for cell in marked)
-    return doubled or marked == [cell for cell in cells if "," in cell]
+    if any('""' in cell for cell in marked):
+        return True
+    if marked != [cell for cell in cells if "," in cell]:
+        return False
+    message = "%s: the quotes in cells such as %s are taken to be a spreadsheet's, not the text's"
+    log.warning(message, source, marked[0])
+    return True
 
 
 def _record(

@@ -8,7 +8,8 @@ from treewise.text.conventions import STRAIGHT_QUOTES
 from treewise.text.tokens import is_abbreviation
 
 _PLAIN_END = re.compile(r"""(?<!\S)([a-z]{2,}|I)\.["')]*(?= +["'(]*[A-Z])""")
-_FULL_WIDTH_END = re.compile(r"[。！？]+(?:\s*[”’」』）])*")
+_NAME_END = re.compile(r"(?<!\S)([A-Z][a-z]{3,})\.(?= +(?:The|He|She|It|They|We|His|Her|But) )")
+_OTHER_SCRIPTS_END = re.compile(r"[。！？]+(?:\s*[”’」』）])*|[।॥؟]+(?=\s)")
 
 
 def paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -34,8 +35,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     # A sentence ends only at a space, so that no displayed word is cut in two.
     cuts = {end for end in ends if " " in plain[end - 1 : end + 1]}
     # The splitter learnt from legal text, so takes "car." and "art." for abbreviations.
-    cuts |= {m.end() for m in _PLAIN_END.finditer(plain) if not is_abbreviation(m[1])}
-    cuts |= {match.end() for match in _FULL_WIDTH_END.finditer(text)}
+    for pattern in (_PLAIN_END, _NAME_END):
+        cuts |= {m.end() for m in pattern.finditer(plain) if not is_abbreviation(m[1])}
+    cuts |= {match.end() for match in _OTHER_SCRIPTS_END.finditer(text)}
     spans = []
     for start, end in pairwise(sorted({0, *cuts, len(text)})):
         piece = plain[start:end]

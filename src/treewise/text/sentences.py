@@ -127,8 +127,9 @@ def _from_line(line: str, kind: InputKind, conventions: Conventions) -> Sentence
     if kind == "tokens":
         return Sentence(line, tuple(tokens))
     words, tags = [], []
+    mark = max("/_", key=lambda mark: sum(mark in token.text[1:-1] for token in tokens))
     for token in tokens:
-        cut = max(token.text.rfind("/"), token.text.rfind("_"))
+        cut = token.text.rfind(mark if mark in token.text else "/_".strip(mark))
         if not 0 < cut < len(token.text) - 1:
             flaw = f"{quoted(token.text)} has no tag; write word/TAG or word_TAG"
             return Sentence(line, tuple(tokens), flaw=flaw)

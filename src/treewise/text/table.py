@@ -42,6 +42,10 @@ class Table:
     workbook: bytes | None = None
     """The file itself, if it is an xlsx workbook."""
     sheet: str = ""
+    sheet_file: str = ""
+    """Where in the workbook's archive the sheet is."""
+    needs_mark: bool = False
+    """Whether it came from where UTF-8 is not understood without a byte-order mark."""
 
     def column(self, name: str) -> int:
         """Return the number of the one column called `name`."""

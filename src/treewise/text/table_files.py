@@ -1,68 +1,47 @@
 """Opening a table in any of its formats, and writing it back with columns added."""
 
-import io
+import codecs
 import re
-import warnings
-import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, PathLike, open_bytes, read_lines, replacing, source_name
 from treewise.text.delimited import parse_delimited
-from treewise.text.table import HEADER_ROWS, Cell, Row, Table, find_header
+from treewise.text.table import Cell, Row, Table
 
 MISSING = "NA"
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def read_table(path: str, column: str, encoding: str | None = None) -> Table:
+def read_table(
+    path: str, column: str, encoding: str | None = None, sheet: str | None = None
+) -> Table:
     """Read CSV, TSV or xlsx, whatever the file is called. The header is the row naming `column`."""
-    source = source_name(path)
+    source, start = source_name(path), b""
     if path == STDIN or Path(path).is_file():  # a named pipe can be opened only once
         with open_bytes(path) as stream:
             start = stream.peek(4)[:4]
             if start == b"PK\x03\x04":
-                return _read_workbook(source, stream.read(), column)
-            if start == b"\xd0\xcf\x11\xe0":
-                problem = "an old-style or encrypted Excel file"
-                raise InputError(source, None, problem, "save it as xlsx or CSV")
-    return parse_delimited(source, list(read_lines(path, encoding)), column)
+                from treewise.text.workbook import read_workbook
+
+                return replace(read_workbook(source, stream.read(), column, sheet), needs_mark=True)
+    if start == b"\xd0\xcf\x11\xe0":
+        problem = "an old-style or encrypted Excel file"
+        raise InputError(source, None, problem, "save it as xlsx or CSV")
+    if sheet is not None:
+        raise ConfigError(f"{source} is not an xlsx file, so it has no sheets")
+    table = parse_delimited(source, list(read_lines(path, encoding)), column)
+    other_encoding = encoding is not None and codecs.lookup(encoding).name != "utf-8"
+    return replace(table, needs_mark=other_encoding or start.startswith(_MARKS))
 
 
-def _open_workbook(source: str, data: bytes, *, values: bool) -> Any:
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return openpyxl.load_workbook(io.BytesIO(data), data_only=values, rich_text=not values)
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError):
-        raise InputError(
-            source, None, "not a readable xlsx file", "save it as xlsx or CSV"
-        ) from None
-
-
-def _read_workbook(source: str, data: bytes, column: str) -> Table:
-    """Read the first sheet that has the column. Formulas give their stored values."""
-    errors = []
-    for sheet in _open_workbook(source, data, values=True).worksheets:
-        rows = [
-            Row(number, ["" if value is None else str(value) for value in values])
-            for number, values in enumerate(sheet.iter_rows(values_only=True), 1)
-        ]
-        try:
-            at = find_header(source, rows[:HEADER_ROWS], column)
-        except InputError as error:
-            errors.append(error)
-            continue
-        title, header, body = rows[:at], rows[at], rows[at + 1 :]
-        return Table(
-            source=source, title=title, header=header, rows=body, workbook=data, sheet=sheet.title
-        )
-    raise errors[0]
+def check_table_name(path: PathLike) -> None:
+    """Refuse a name that promises a format that cannot be written."""
+    if (suffix := Path(path).suffix.lower()) in (".xls", ".ods", ".xlsm"):
+        raise ConfigError(f"{path}: cannot write {suffix}; choose .xlsx, .csv or .tsv")
 
 
 def format_cell(value: Cell) -> str:
@@ -85,6 +64,7 @@ class ExtendedTable:
     """The new cells of each row; None for an empty row."""
     failures: tuple[str, ...] = ()
     """A message for each sentence that could not be measured."""
+    text_column: int | None = None
 
     def records(self) -> list[dict[str, Cell]]:
         """Return a dictionary for each row that is not empty, ready for a data frame."""
@@ -97,13 +77,18 @@ class ExtendedTable:
 
     def write(self, path: PathLike) -> None:
         """Write xlsx, CSV or TSV as the name's ending says; otherwise the table's own format."""
-        suffix = Path(path).suffix.lower()
-        if suffix in (".xls", ".ods"):
-            raise ConfigError(f"{path}: cannot write {suffix}; choose .xlsx, .csv or .tsv")
+        check_table_name(path)
+        suffix = Path(str(path).lower().removesuffix(".gz")).suffix
         delimiter = _DELIMITERS.get(suffix, self.table.delimiter)
         if suffix == ".csv" and self.table.delimiter != "\t":
             delimiter = self.table.delimiter
-        data = self._workbook() if suffix == ".xlsx" else self.to_text(delimiter).encode()
+        if suffix == ".xlsx":
+            data = self._workbook()
+        else:
+            text = self.to_text(delimiter)
+            data = text.encode(
+                "utf-8-sig" if self.table.needs_mark and not text.isascii() else "utf-8"
+            )
         with replacing(Path(path)) as stream:
             stream.write(data)
 
@@ -113,7 +98,10 @@ class ExtendedTable:
         delimiter = delimiter or table.delimiter
         verbatim = table.workbook is None and delimiter == table.delimiter
         decimal_comma = delimiter == ";" and any(
-            re.fullmatch(r"-?\d+,\d+", cell) for row in table.rows for cell in row.cells
+            re.fullmatch(r"-?\d[\d.]*,\d+", cell)
+            for row in table.rows
+            for column, cell in enumerate(row.cells)
+            if column != self.text_column
         )
 
         def spell(value: Cell) -> str:
@@ -142,28 +130,13 @@ class ExtendedTable:
         return [*title, (self.table.header, self.columns), *body]
 
     def _workbook(self) -> bytes:
-        import openpyxl
+        from treewise.text.workbook import extend_workbook, new_workbook
 
         table, width = self.table, len(self.table.header.cells)
-        if table.workbook is None:
-            book = openpyxl.Workbook()
-            sheet = book.active
-        else:
-            book = _open_workbook(table.source, table.workbook, values=False)
-            sheet = book[table.sheet]
-
-        def put(row: int, column: int, value: Cell) -> None:
-            if isinstance(value, str):
-                cell = sheet.cell(row, column, _NOT_IN_XML.sub("\ufffd", value))
-                cell.data_type = "s"  # text, even if it begins with "="
-            elif value is not None:
-                sheet.cell(row, column, int(value) if isinstance(value, bool) else value)
-
-        for number, (row, added) in enumerate(self._all_rows(), 1):
-            for column, text in enumerate(row.cells if table.workbook is None else (), 1):
-                put(number, column, text or None)
-            for column, value in enumerate(added or (), width + 1):
-                put(number, column, value)
-        stream = io.BytesIO()
-        book.save(stream)
-        return stream.getvalue()
+        if table.workbook is not None:
+            new = {row.line: added for row, added in self._all_rows() if added}
+            return extend_workbook(table.workbook, table.sheet_file, width, new)
+        return new_workbook(
+            ([*map(row.cell, range(width))], added) if added else (row.cells, ())
+            for row, added in self._all_rows()
+        )

@@ -85,6 +85,13 @@ def join_tokens(words: list[str], conventions: Conventions) -> str:
     return re.sub(r"(?<!\S)([(\[$]) ", r"\1", re.sub(r"(?<=\w) - (?=\w)", "-", text))
 
 
+def join_after(prefix: str, count: int, words: list[str], conventions: Conventions) -> str:
+    """Join tokens, writing the first `count` of them as `prefix`, which is how they were typed."""
+    if not count:
+        return join_tokens(words, conventions)
+    return prefix + join_tokens(words[count - 1 :], conventions)[len(words[count - 1]) :]
+
+
 @lru_cache(maxsize=1 << 16)
 def _split_word(word: str, conventions: Conventions) -> tuple[tuple[int, int], ...]:
     if conventions.tokenizer == "english":
@@ -134,6 +141,7 @@ def _split_generic(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
     inside = [k for k, mark in enumerate(marks) if not mark] or [len(word)]
     alone = [
         mark
+        and not (word[k] == "%" and word[:k][-1:].isdigit())
         and (
             not inside[0] < k < inside[-1]
             or unicodedata.east_asian_width(word[k]) in "WF"

@@ -1,5 +1,6 @@
 """Preparing a model folder for training, and writing a part's card."""
 
+import logging
 import os
 import shlex
 import shutil
@@ -15,32 +16,54 @@ import torch
 from treewise.core.errors import ConfigError, ModelError
 from treewise.core.files import writing
 from treewise.core.progress import say
-from treewise.nn.parts import find_part, read_card
-from treewise.training.checkpoint import checkpoint_path
+from treewise.nn.parts import find_part, load_part
+from treewise.options import PART_NAMES
+from treewise.training.checkpoint import checkpoint_path, read_position
 from treewise.training.corpus import Corpus
+
+log = logging.getLogger("treewise")
 
 
 def check_output(model: Path, parts: list[str]) -> None:
-    """Refuse an output that cannot be written, or where a part would replace other files."""
+    """Refuse an output that cannot be written, has damaged parts, or holds other files."""
     if model.exists() and not model.is_dir():
         raise ConfigError(f"{model} is a file; --output names the folder for the model")
     for folder in (model / part for part in parts):
         ours = any((folder / name).exists() for name in ("settings.json", "weights.safetensors"))
         if folder.exists() and not ours and (folder.is_file() or any(folder.iterdir())):
             raise ConfigError(f"{folder} exists and is not a model part; choose another --output")
+    for other in (name for name in PART_NAMES if name not in parts):
+        if found := find_part(model, other):
+            load_part(found)
     nearest = next(path for path in (model, *model.absolute().parents) if path.exists())
     with writing(model):
         tempfile.TemporaryFile(dir=nearest).close()
 
 
-def start_afresh(model: Path, part: str, quiet: bool) -> None:
-    """Make way for a new run. A finished part is copied, as the first epoch will replace it."""
-    folder, backup = find_part(model, part), model / f"{part}.previous"
+def start_afresh(model: Path, parts: list[str], quiet: bool) -> None:
+    """Make way for new runs, keeping the earlier ones in a model folder inside this one.
+
+    An interrupted run has its own folder, so that a false start never displaces a finished one.
+    """
+    checkpoints = [path for part in parts if (path := checkpoint_path(model, part)).exists()]
+    folders = {part: folder for part in parts if (folder := find_part(model, part))}
+    interrupted = not all(map(_finished, checkpoints))
+    kept = model / ("interrupted" if interrupted else "previous")
     with writing(model):
-        if folder and (_finished(folder) or not backup.exists()):
-            shutil.copytree(folder, backup, dirs_exist_ok=True)
-            say(f"{part}: the earlier part is kept as {backup}", quiet)
-        checkpoint_path(model, part).unlink(missing_ok=True)
+        for part, folder in folders.items():
+            shutil.copytree(folder, kept / part, dirs_exist_ok=True)
+            checkpoint_path(kept, part).unlink(missing_ok=True)
+        for path in checkpoints:
+            target = checkpoint_path(kept, path.stem)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+    if interrupted:
+        log.warning(
+            "starting again; to go on with the interrupted run instead, use --output %s --resume",
+            kept,
+        )
+    elif folders:
+        say(f"the earlier {' and '.join(folders)} can still be used, as --model {kept}", quiet)
 
 
 def describe_run(train: Corpus, dev: Corpus, settings: dict[str, Any]) -> dict[str, Any]:
@@ -65,8 +88,8 @@ def _describe(corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def _finished(folder: Path) -> bool:
+def _finished(checkpoint: Path) -> bool:
     try:
-        return "training" in read_card(folder)
+        return read_position(checkpoint, {}).finished
     except ModelError:
-        return False
+        return True  # it cannot be resumed

@@ -8,6 +8,7 @@ import torch
 
 from treewise.core.files import PathLike
 from treewise.core.progress import clock, say
+from treewise.core.settings import check_kind
 from treewise.model import Model, load
 from treewise.nn.parts import StoredPart, find_part, fingerprint, read_card, save_part, update_card
 from treewise.nn.runtime import find_device, keep_freed_memory
@@ -112,6 +113,7 @@ def _train(
 ) -> Model:
     model, device = Path(output), find_device(device_name)
     tables = read_config(config) if config else {}
+    check_kind("settings", settings, TrainSettings)
     flags = settings.chosen() if settings else {}
     shared = TrainSettings(**tables.get("", {}) | flags)
     check_output(model, parts)
@@ -139,8 +141,11 @@ def _train(
     with torch.random.fork_rng(devices=[]):
         # Every part is prepared first, so that unusable trees are refused before hours of work.
         tasks = [_prepare(model, job, corpora[0], corpora[1], device, quiet) for job in jobs]
+        trainers = [Trainer(task, job.plan.regimen) for task, job in zip(tasks, jobs, strict=True)]
+        del tasks
+        start_afresh(model, [job.part for job in jobs if job.position is None], quiet)
         for job in jobs:
-            _run(model, job, tasks.pop(0), quiet)
+            _run(model, job, trainers.pop(0), quiet)
     seconds = shared.minutes * 60 * _TUNING_SHARE if shared.minutes else None
     _tune(model, parts[-1], corpora[1], seconds, device, quiet)
     return load(model, device=device_name)
@@ -152,7 +157,7 @@ def _plan_job(
     plan, path = make_plan(part, settings), checkpoint_path(model, part)
     identity = data | {"preset": plan.preset, "min_count": plan.min_count}
     identity |= asdict(plan.architecture) | {"seed": plan.regimen.seed}
-    identity |= {"batch_size": plan.regimen.batch_size}
+    identity |= {"batch_size": plan.regimen.batch_size, "learning_rate": plan.regimen.learning_rate}
     if not (resume and path.exists()):
         if resume:
             say(f"{part}: no checkpoint in {model}; starting from the beginning", quiet)
@@ -163,7 +168,8 @@ def _plan_job(
         position.epochs, position.minutes = limits
         out_of_time = position.minutes is not None and position.seconds >= 60 * position.minutes
         position.finished = out_of_time or position.epoch >= position.epochs
-    return _Job(part, plan, identity, position)
+    regimen = replace(plan.regimen, epochs=position.epochs, minutes=position.minutes)
+    return _Job(part, replace(plan, regimen=regimen), identity, position)
 
 
 def _prepare(
@@ -186,15 +192,12 @@ def _prepare(
     return task
 
 
-def _run(model: Path, job: _Job, task: RNNGTask, quiet: bool) -> None:
-    trainer = Trainer(task, job.plan.regimen)
-    if job.position is None:
-        start_afresh(model, job.part, quiet)
+def _run(model: Path, job: _Job, trainer: Trainer, quiet: bool) -> None:
     path = checkpoint_path(model, job.part)
     end = Run(job.part, trainer, path, job.identity, job.position, quiet).train()
     folder = find_part(model, job.part)
     if folder is None:  # it was removed between a run and its resumption
-        task.save({})
+        trainer.task.save({})
         folder = model / job.part
     totals = (
         {"epochs": end.history[-1]["epoch"], "minutes": round(end.seconds / 60, 2)}

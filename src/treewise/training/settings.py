@@ -11,6 +11,8 @@ from treewise.core.files import PathLike, find_files, read_text
 from treewise.core.settings import check_positive, check_range, check_types, from_mapping
 from treewise.options import PART_NAMES
 
+_FOR_ALL_PARTS = {"keep_function_tags", "skip_bad"}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrainSettings:
@@ -87,6 +89,8 @@ def read_config(path: PathLike) -> dict[str, dict[str, Any]]:
             setting = {key.replace("-", "_"): value}
             try:
                 from_mapping(TrainSettings, setting)
+                if name and setting.keys() & _FOR_ALL_PARTS:
+                    raise ConfigError(f"{key} holds for every part; put it above the first table")
             except ConfigError as error:
                 start = text.find(f"[{name}]") if name else 0
                 at = re.compile(rf"^\W*{re.escape(key)}\b", re.MULTILINE).search(

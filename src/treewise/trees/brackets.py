@@ -21,6 +21,7 @@ ITEM = re.compile(
     rf"|(?P<bare>{WORD})"
 )
 _COMMENTS = ("#", "<", "*x*")
+_TREE_IN_MARKUP = re.compile(r"\s*(?:<\w[^<>]*>\s*)++(\([^()]*+\(.*?)(?:</\w+>\s*)*+")
 _SINICA = re.compile(r"#\d+:\S* \w+\(\S*:\S*\)#")
 
 
@@ -45,7 +46,9 @@ class _Parser:
             if _SINICA.match(line):
                 problem = "this is Sinica notation, not Penn brackets"
                 raise InputError(self.source, number, problem, "convert it to (LABEL ...) trees")
-            return
+            if not (marked := _TREE_IN_MARKUP.fullmatch(line)):
+                return
+            line = marked[1]
         for item in ITEM.finditer(line):
             kind, start = item.lastgroup, number
             if kind == "bare":

@@ -56,10 +56,12 @@ def read_parameters(path: str) -> Parameters:
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         key, *values = line.split()
+        wanted = 2 if key in _PAIR_KEYS else 1
+        if values[wanted:] and values[wanted].startswith("#"):  # a value may be the tag #
+            del values[wanted:]
         if key not in found:
             hint = f"the keys are {', '.join(found)}"
             raise InputError(source, number, f"unknown key {quoted(key)}", hint)
-        wanted = 2 if key in _PAIR_KEYS else 1
         if len(values) != wanted:
             raise InputError(source, number, f"{key} takes {wanted} value(s), not {len(values)}")
         if key in _NUMBER_KEYS and not re.fullmatch("[0-9]{1,9}", values[0]):

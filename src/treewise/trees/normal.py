@@ -7,7 +7,7 @@ from functools import lru_cache
 from treewise.trees.tree import TOP, Tree
 
 _DROPPED = frozenset({"-NONE-", "ID", "CODE"})
-_WRAPPERS = frozenset({"", "ROOT", "S1", TOP})
+_WRAPPERS = frozenset({"", "ROOT", "S1", "VROOT", TOP})
 _CATEGORY = re.compile(r"-[A-Z]+-|.?[^-=|]*", re.DOTALL)
 
 

@@ -18,12 +18,12 @@ from treewise.trees.evalb import (
 )
 from treewise.trees.normal import normalize
 from treewise.trees.summary import Scores, pool_scores
-from treewise.trees.tree import Tree, escape
-from treewise.trees.treebank import locate_trees
+from treewise.trees.tree import FAILED_LABEL, FAILED_TAG, Tree, escape
+from treewise.trees.treebank import as_trees, locate_trees
 
 log = logging.getLogger("treewise")
 
-Side = PathLike | Iterable[Tree | None]
+Side = PathLike | Tree | Iterable[Tree | None]
 _NO_PARSE = ("", "()", "(())")
 _MOST_WARNINGS = 10
 
@@ -46,7 +46,8 @@ def score(
     """Return labelled bracket scores.
 
     By default both sides are put in normal form, punctuation is deleted by the gold tags, and a
-    failed parse (None, a blank line, or a tree of other words) counts against recall.
+    failed parse (None, a blank line, the flat tree that `parse` gives, or a tree of other words)
+    counts against recall.
 
     Args:
         gold: A file, a folder, or trees.
@@ -78,7 +79,8 @@ def score(
         if evalb:
             comparisons.append(compare_as_evalb(reference, found.bracketing or nothing, parameters))
         else:
-            comparisons.append(compare_by_gold_tags(reference, found.bracketing, parameters))
+            parsed = None if _is_flat_failure(found.bracketing) else found.bracketing
+            comparisons.append(compare_by_gold_tags(reference, parsed, parameters))
         if comparisons[-1].problem and (problems := problems + 1) <= _MOST_WARNINGS:
             log.warning("%s: %s", found.place, comparisons[-1].problem)
 
@@ -95,6 +97,12 @@ def score(
     return scores
 
 
+def _is_flat_failure(found: Bracketing | None) -> bool:
+    if found is None or set(found.tags) != {FAILED_TAG}:
+        return False
+    return found.spans == [(FAILED_LABEL, 0, len(found.words))]
+
+
 def _name(side: Side, role: str) -> str:
     return source_name(os.fspath(side)) if isinstance(side, str | os.PathLike) else f"<{role}>"
 
@@ -103,7 +111,7 @@ def _read(
     side: Side, role: str, evalb: bool, encoding: str | None, expected: int | None = None
 ) -> list[_Sentence]:
     if not isinstance(side, str | os.PathLike):
-        trees = [tree if evalb or tree is None else normalize(tree) for tree in side]
+        trees = [tree if evalb or tree is None else normalize(tree) for tree in as_trees(side)]
         return [_Sentence(_bracketing(tree), f"{role} tree {k}") for k, tree in enumerate(trees, 1)]
     if not evalb and expected is None:
         located = locate_trees(side, encoding=encoding)

@@ -11,6 +11,8 @@ from treewise.core.errors import TreewiseError, quoted
 Result = TypeVar("Result")
 
 TOP = "TOP"
+FAILED_LABEL, FAILED_TAG = "X", "XX"
+"""What the flat tree of a failed parse is made of."""
 _SPACE = re.compile(r"[ \t\n\r\f\v]")
 _SPACE_OR_BRACKET = re.compile(r"[ \t\n\r\f\v()]")
 
@@ -52,6 +54,8 @@ class Tree:
             word, children = None, tuple(content)  # type: ignore[assignment]
             if not children:
                 raise TreewiseError(f"the phrase {quoted(label)} has no children")
+            if not all(isinstance(child, Tree) for child in children):
+                raise TreewiseError(f"each child of {quoted(label)} must be a Tree(tag, word)")
         object.__setattr__(self, "label", label)
         object.__setattr__(self, "children", children)
         object.__setattr__(self, "word", word)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from treewise.core.errors import InputError
+from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import PathLike, Paths, find_files, read_lines, replacing, source_name
 from treewise.trees.brackets import parse_lines
 from treewise.trees.normal import normalize
@@ -41,11 +41,13 @@ def locate_trees(
         log.warning("%s:%s: skipped: %s", error.source, error.line, error.problem)
 
     for path in find_files(paths):
-        source, lines = source_name(path), read_lines(path, encoding)
+        source, lines, line = source_name(path), read_lines(path, encoding), 0
         for line, raw in parse_lines(lines, source, skip if skip_bad else None):
             tree = normalize(raw, keep_function_tags=keep_function_tags) if clean else raw
             if tree is not None:
                 yield LocatedTree(tree, source, line)
+        if not line:
+            log.warning("%s: no bracketed trees in this file", source)
     if skipped:
         log.warning("broken trees skipped: %d", skipped)
 
@@ -95,8 +97,19 @@ def gather_trees(
     return trees, paths
 
 
-def write_trees(trees: Iterable[Tree], path: PathLike) -> None:
-    """Write one tree a line, in UTF-8. An existing file is replaced only on success."""
+def as_trees(given: Tree | Iterable[Tree | None]) -> Iterator[Tree | None]:
+    """Yield the trees of a Python argument, refusing anything else."""
+    for item in [given] if isinstance(given, Tree) else given:
+        if not isinstance(item, Tree | None):
+            raise ConfigError(
+                f"expected a Tree, not a {type(item).__name__}\n"
+                "hint: pass parse.tree, Tree.from_string(text) or read_trees(paths)"
+            )
+        yield item
+
+
+def write_trees(trees: Tree | Iterable[Tree | None], path: PathLike) -> None:
+    """Write one tree a line, and None as a blank one. A file is replaced only on success."""
     with replacing(Path(path)) as stream:
-        for tree in trees:
-            stream.write(f"{tree}\n".encode())
+        for tree in as_trees(trees):
+            stream.write(f"{tree or ''}\n".encode())

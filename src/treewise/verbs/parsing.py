@@ -14,10 +14,8 @@ from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import mix, score_proposals
 from treewise.text.sentences import Sentence
 from treewise.trees.actions import REDUCE, Transitions
-from treewise.trees.tree import Tree, escape
+from treewise.trees.tree import FAILED_LABEL, FAILED_TAG, Tree, escape
 from treewise.verbs.common import DEAD_BEAM, commonest_tags, header, over_usable, spelling
-
-_FAILED_LABEL, _FAILED_TAG = "X", "XX"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +94,8 @@ def _collect(
     parses = []
     for sentence, found in over_usable(sentences, analyse, trees_each):
         if found is None:
-            leaves = [Tree(_FAILED_TAG, word) for word in sentence.words]
-            flat = Tree(_FAILED_LABEL, leaves) if leaves else None
+            leaves = [Tree(FAILED_TAG, word) for word in sentence.words]
+            flat = Tree(FAILED_LABEL, leaves) if leaves else None
             parses.append(Parse(**header(sentence, DEAD_BEAM), tokens=sentence.tokens, tree=flat))
             continue
         tags = [escape(tag) for tag in sentence.tags] if sentence.tags else found.tags

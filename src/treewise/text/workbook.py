@@ -1,0 +1,180 @@
+"""Reading xlsx workbooks, and adding cells to them."""
+
+import io
+import logging
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, time
+from typing import Any
+from xml.sax.saxutils import escape
+
+import openpyxl
+from openpyxl.utils import column_index_from_string, get_column_letter
+
+from treewise.core.errors import InputError, quoted
+from treewise.text.table import HEADER_ROWS, Cell, Row, Table, find_header
+
+log = logging.getLogger("treewise")
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
+_ROW = re.compile(r"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
+_CELL = re.compile(r"<((?:\w+:)?)c\b([^>]*?)(?:/>|>.*?</\1c>)", re.DOTALL)
+_PLACE = re.compile(r"""\br=["']([A-Z]*)(\d+)""")
+
+
+def read_workbook(source: str, data: bytes, column: str, sheet: str | None) -> Table:
+    """Read the named sheet, or else the active or first one that has the column."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            books = [
+                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values)
+                for values in (True, False)
+            ]
+            chosen, at = _find_sheet(source, books[0], column, sheet)
+            values, formulas = (_cells(book[chosen.title]) for book in books)
+    except (zipfile.BadZipFile, LookupError, OSError, SyntaxError, TypeError, ValueError):
+        problem = "not a readable xlsx file"
+        raise InputError(source, None, problem, "save it as xlsx or CSV") from None
+    used = (k for row in formulas for k, value in enumerate(row, 1) if value is not None)
+    rows = _rows(values, max(used))
+    table = Table(
+        source=source,
+        title=rows[:at],
+        header=rows[at],
+        rows=rows[at + 1 :],
+        workbook=data,
+        sheet=chosen.title,
+        sheet_file=chosen._worksheet_path,
+    )
+    _check_text(source, table.column(column), values, formulas)
+    return table
+
+
+def _find_sheet(source: str, book: Any, column: str, name: str | None) -> tuple[Any, int]:
+    """Return a sheet, and which of its rows is the header."""
+    sheets = [sheet for sheet in book.worksheets if name in (None, sheet.title)]
+    if not sheets:
+        hint = "the sheets are " + ", ".join(map(quoted, book.sheetnames))
+        raise InputError(source, None, f"no sheet is named {quoted(name or '')}", hint)
+    found, errors = [], []
+    for sheet in sorted(sheets, key=lambda sheet: sheet is not book.active):
+        top = _cells(sheet, HEADER_ROWS)
+        try:
+            found.append((sheet, find_header(source, _rows(top, 0), column)))
+        except InputError as error:
+            errors.append(error)
+    if not found:
+        raise next((error for error in errors if error.line), errors[0])
+    if len(found) > 1:
+        message = "%s: several sheets have the column; only %s is read (see --sheet)"
+        log.warning(message, source, quoted(found[0][0].title))
+    return found[0]
+
+
+def _cells(sheet: Any, most_rows: int | None = None) -> list[Sequence[Any]]:
+    sheet.reset_dimensions()  # some programs record a wrong size
+    return list(sheet.iter_rows(max_row=most_rows, values_only=True))
+
+
+def _rows(values: Iterable[Sequence[Any]], width: int) -> list[Row]:
+    """Return rows of text, each `width` cells wide unless that is 0."""
+    return [
+        Row(number, [*map(_text, row), *[""] * (width - len(row))][: width or None])
+        for number, row in enumerate(values, 1)
+    ]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    return "" if value is None else str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _check_text(
+    source: str, column: int, values: list[Sequence[Any]], formulas: list[Sequence[Any]]
+) -> None:
+    """Warn of cells in the column of text that no longer hold what was typed."""
+    for number, rows in enumerate(zip(values, formulas, strict=True), 1):
+        value, formula = (row[column] if column < len(row) else None for row in rows)
+        if value is None and formula is not None:
+            problem = "a formula with no stored text; open the file in a spreadsheet and save it"
+            log.warning("%s:%d: %s", source, number, problem)
+        elif isinstance(value, bool | datetime | time):
+            problem = f"the spreadsheet has turned a word into {_text(value)}; format it as text"
+            log.warning("%s:%d: %s", source, number, problem)
+
+
+def new_workbook(rows: Iterable[tuple[Sequence[str], Sequence[Cell]]]) -> bytes:
+    """Return a workbook of rows, each a user's text cells and then added values."""
+    book = openpyxl.Workbook()
+    for number, (own, added) in enumerate(rows, 1):
+        typed = [float(text) if _PLAIN_NUMBER.fullmatch(text) else text or None for text in own]
+        for column, value in enumerate([*typed, *added], 1):
+            if isinstance(value, str):
+                cell = book.active.cell(number, column, _NOT_IN_XML.sub("\ufffd", value))
+                cell.data_type = "s"  # text, even if it begins with "="
+            elif value is not None:
+                book.active.cell(number, column, float(value))
+    stream = io.BytesIO()
+    book.save(stream)
+    return stream.getvalue()
+
+
+def extend_workbook(
+    data: bytes, sheet_file: str, width: int, added: Mapping[int, Sequence[Cell]]
+) -> bytes:
+    """Return a workbook with cells added after column `width` of some numbered rows.
+
+    The sheet's XML is edited in place, because a workbook that openpyxl opens and saves loses the
+    stored value of every formula, and its charts.
+    """
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(stream, "w") as new:
+        for entry in old.infolist():
+            content = old.read(entry)
+            if entry.filename == sheet_file:
+                content = _extend_sheet(content.decode(), width, added).encode()
+            new.writestr(entry, content)
+    return stream.getvalue()
+
+
+def _extend_sheet(xml: str, width: int, added: Mapping[int, Sequence[Cell]]) -> str:
+    number = 0
+
+    def extend(row: re.Match[str]) -> str:
+        nonlocal number
+        prefix, attributes, cells = row.groups("")
+        number = int(place[2]) if (place := _PLACE.search(attributes)) else number + 1
+        if number not in added:
+            return row[0]
+        attributes = re.sub(r"""\sspans=["'][^"']*["']""", "", attributes)
+        new = (_cell_xml(prefix, number, k, v) for k, v in enumerate(added[number], width + 1))
+        return f"<{prefix}row{attributes}>{_within(cells, width)}{''.join(new)}</{prefix}row>"
+
+    xml = _ROW.sub(extend, xml)
+    corner = f"{get_column_letter(width + max(map(len, added.values())))}{number}"
+    return re.sub(r"""(<(?:\w+:)?dimension ref=)["'][^"']*["']""", rf'\1"A1:{corner}"', xml)
+
+
+def _within(cells: str, width: int) -> str:
+    """Return a row's cells up to column `width`. Any further ones hold only formatting."""
+    column = 0
+    for cell in _CELL.finditer(cells):
+        column = column_index_from_string(at[1]) if (at := _PLACE.search(cell[2])) else column + 1
+        if column > width:
+            return cells[: cell.start()]
+    return cells
+
+
+def _cell_xml(prefix: str, row: int, column: int, value: Cell) -> str:
+    def element(name: str, content: str, attributes: str = "") -> str:
+        return f"<{prefix}{name}{attributes}>{content}</{prefix}{name}>"
+
+    place = f' r="{get_column_letter(column)}{row}"'
+    if isinstance(value, str):
+        text = element("t", escape(_NOT_IN_XML.sub("\ufffd", value)))
+        return element("c", element("is", text), place + ' t="inlineStr"')
+    return "" if value is None else element("c", element("v", f"{value:.15g}"), place)
