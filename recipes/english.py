@@ -7,20 +7,26 @@ command is repeated. The result replaces src/treewise/models/en.
 """
 
 import argparse
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
 from harmonise import harmonise
 
 import treewise
-from treewise.nn.parts import fingerprint, load_part, save_part, update_card
+from treewise.nn.parts import StoredPart, fingerprint, load_part, save_part, update_card
+from treewise.rnng.network import RNNG
+from treewise.training.checkpoint import checkpoint_path, read_position
+from treewise.training.corpus import Corpus
+from treewise.training.loop import Regimen, Run, Trainer
+from treewise.training.tasks import RNNGTask
 
 BUNDLED = Path(__file__).parents[1] / "src" / "treewise" / "models" / "en"
 SETTINGS = {
-    "parser": treewise.TrainSettings(epochs=16, batch_size=32, reader_hidden=160),
+    "parser": treewise.TrainSettings(epochs=16, batch_size=32, reader_hidden=160, dropout_ramp=0),
     "lm": treewise.TrainSettings(epochs=12, batch_size=32, hidden=192),
 }
+FINISH = Regimen(epochs=4, batch_size=32, learning_rate=0.001)
 CREDITS = [
     "mctb-en: Yang, Cui, Ning, Wu and Zhang 2022 (MIT)",
     "MASC: the Manually Annotated Sub-Corpus of the American National Corpus (CC BY 3.0 US)",
@@ -38,8 +44,29 @@ def train(data: Path, work: Path) -> None:
     held_out = {tuple(tree.leaves()) for tree in dev}
     trees = harmonised(data / "mctb-en" / "train", data / "masc", data / "gum" / "train")
     trees = [tree for tree in trees if tuple(tree.leaves()) not in held_out]
-    treewise.train_parser(trees, dev=dev, output=work, settings=SETTINGS["parser"], resume=True)
+    mixed = work / "mixed"
+    treewise.train_parser(trees, dev=dev, output=mixed, settings=SETTINGS["parser"], resume=True)
+    gold = harmonised(data / "mctb-en" / "train")
+    finish(mixed / "parser", [t for t in gold if tuple(t.leaves()) not in held_out], dev, work)
     treewise.train_lm(trees, dev=dev, output=work, settings=SETTINGS["lm"], resume=True)
+
+
+def finish(begun: Path, trees: list[treewise.Tree], dev: list[treewise.Tree], work: Path) -> None:
+    """Train the parser a little further on mctb-en alone, and average it with how it began."""
+    network = RNNG.load(begun, torch.device("cpu")).requires_grad_()
+
+    def store(part: StoredPart) -> None:
+        save_part(work / "further", "parser", part)
+
+    trainer = Trainer(RNNGTask(network, Corpus(trees, []), Corpus(dev, []), store), FINISH)
+    path = checkpoint_path(work / "further", "parser")
+    position = read_position(path, {}) if path.exists() else None
+    Run("parser", trainer, path, {}, position, quiet=False).train()
+    before, after = load_part(begun), load_part(work / "further" / "parser")
+    mean = {name: (value + after.weights[name]) / 2 for name, value in before.weights.items()}
+    card = {key: value for key, value in before.card.items() if key not in ("dev", "saved_at")}
+    card["averaged_with_further_training"] = {"data": "mctb-en/train", **asdict(FINISH)}
+    save_part(work, "parser", replace(before, weights=mean, card=card))
 
 
 def bundle(data: Path, work: Path) -> None:

@@ -7,7 +7,7 @@ import torch
 
 from tests.support import tiny_network
 from treewise.nn import products
-from treewise.nn.pointwise import dropout
+from treewise.nn.pointwise import dropout, scaled_dropout
 from treewise.nn.products import bfloat16_products, has_bfloat16, linear
 from treewise.nn.spelling import Speller
 from treewise.nn.unknown import SHAPES, learn_types, shape, stand_in, type_name, unknown_type
@@ -84,3 +84,6 @@ def test_dropout_keeps_the_mean():
     dropped = dropout(torch.ones(333, 301), 0.25, training=True)
     assert (dropped == 0).float().mean().item() == pytest.approx(0.25, abs=0.01)
     assert dropped.mean().item() == pytest.approx(1, abs=0.01)
+    with scaled_dropout(0.5):
+        gentler = dropout(torch.ones(333, 301), 0.25, training=True)
+    assert (gentler == 0).float().mean().item() == pytest.approx(0.125, abs=0.01)

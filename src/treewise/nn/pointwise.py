@@ -1,7 +1,13 @@
 """Element-wise operations whose stock versions are slow on a CPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import torch
 from torch import Tensor
+
+_dropout_share: ContextVar[float] = ContextVar("dropout_share", default=1.0)
 
 
 def tanh(x: Tensor) -> Tensor:
@@ -14,12 +20,22 @@ def tanh_(x: Tensor) -> Tensor:
     return x.mul_(2).sigmoid_().mul_(2).sub_(1)
 
 
+@contextmanager
+def scaled_dropout(share: float) -> Iterator[None]:
+    """Multiply every dropout rate by `share` inside the block."""
+    token = _dropout_share.set(share)
+    try:
+        yield
+    finally:
+        _dropout_share.reset(token)
+
+
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     """Zero each element with probability `rate` (to the nearest 1/256) and rescale the rest.
 
     One random 64-bit number decides eight elements.
     """
-    threshold = round(rate * 256)
+    threshold = round(rate * _dropout_share.get() * 256)
     if not training or threshold == 0:
         return x
     bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64, device=x.device)

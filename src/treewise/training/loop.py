@@ -1,5 +1,6 @@
 """The one training loop: batches, a falling rate, dev scores, best-on-dev saving, resuming."""
 
+import math
 import signal
 import threading
 import time
@@ -16,6 +17,7 @@ from torch import Tensor
 from treewise.core.errors import ConfigError, TreewiseError
 from treewise.core.progress import Progress, clock, say
 from treewise.nn.levels import Integers
+from treewise.nn.pointwise import scaled_dropout
 from treewise.nn.products import bfloat16_products, has_bfloat16
 from treewise.training.checkpoint import Position, load_checkpoint, save_checkpoint
 
@@ -35,6 +37,7 @@ class Regimen:
     batch_size: int = 48
     learning_rate: float = 0.005
     weight_decay: float = 0.05
+    dropout_ramp: int = 0
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
 
@@ -85,14 +88,21 @@ class Trainer:
             groups, betas=(0.9, 0.98), weight_decay=regimen.weight_decay, fused=True
         )
 
-    def step(self, examples: Sequence[int], fraction: float) -> float:
-        """Learn from one batch, `fraction` of the way through the run; return its loss a word."""
+    def step(self, examples: Sequence[int], fraction: float, epochs: float = math.inf) -> float:
+        """Learn from one batch, and return its loss a word.
+
+        The run is `fraction` of the way through, and has made `epochs` passes.
+        """
+        ramp = self.regimen.dropout_ramp
         rate = min(0.1 + fraction / _WARM_UP, max(1 - fraction, 0.0))
         for group in self.optimizer.param_groups:
             group["lr"] = self.regimen.learning_rate * rate
         self.task.network.train()
         self.optimizer.zero_grad()
-        with bfloat16_products(self._bfloat16):
+        with (
+            bfloat16_products(self._bfloat16),
+            scaled_dropout(epochs / ramp if epochs < ramp else 1),
+        ):
             loss = self.task.loss(examples) / int(self.task.sizes[examples].sum())
             loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
@@ -141,7 +151,8 @@ class Run:
                 for number in range(position.batch, len(batches)):
                     torch.manual_seed(seeds[number])
                     fraction = self._fraction(len(batches))
-                    self._losses.append(self._trainer.step(batches[number], fraction))
+                    epochs = position.epoch + number / len(batches)
+                    self._losses.append(self._trainer.step(batches[number], fraction, epochs))
                     self._after_step(len(batches))
                     progress.update(fraction, f"epoch {position.epoch + 1}", position.seconds)
                     if position.finished:

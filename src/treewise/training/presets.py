@@ -63,7 +63,7 @@ _GENERATOR = Architecture(
     open_vocabulary=True,
 )
 _PLANS = {
-    ("parser", "default"): Plan(_PARSER, Regimen(), "affixes", "default"),
+    ("parser", "default"): Plan(_PARSER, Regimen(dropout_ramp=12), "affixes", "default"),
     ("lm", "default"): Plan(_GENERATOR, Regimen(), "word+type", "default"),
     ("parser", "paper"): Plan(_paper(False, 128, 0.2), Regimen(), "word", "paper"),
     ("lm", "paper"): Plan(_paper(True, 256, 0.3), Regimen(), "word", "paper"),

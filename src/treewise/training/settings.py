@@ -38,6 +38,8 @@ class TrainSettings:
     """Units in the LSTM over the words, in each direction."""
     dropout: float | None = None
     """Dropout rate."""
+    dropout_ramp: int | None = None
+    """Epochs over which dropout rises from 0: early on there is little to overfit."""
     min_count: int | None = None
     """Words seen fewer times than this are treated as unknown."""
     max_open: int | None = None
@@ -57,6 +59,7 @@ class TrainSettings:
             check_range(name, getattr(self, name), 1)
         for name in ("hidden", "reader_hidden"):
             check_range(name, getattr(self, name), 1, 8192)
+        check_range("dropout_ramp", self.dropout_ramp, 0)
         check_range("layers", self.layers, 1, 16)
         check_range("max_open", self.max_open, 2)
         check_range("seed", self.seed, 0, 2**32 - 1)
