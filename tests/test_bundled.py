@@ -1,0 +1,55 @@
+"""The bundled English model."""
+
+import math
+import re
+from pathlib import Path
+
+import pytest
+
+import treewise
+from tests.support import CASES, DATA, needs_data
+from treewise import Tree
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def english():
+    return treewise.load()
+
+
+def test_raw_text_gives_tagged_trees(run):
+    status, out, _ = run("parse", "--text", "The old man the boats. She didn't (really) mind.")
+    first, second = map(Tree.from_string, out.splitlines())
+    assert (status, first.tags()[:2]) == (0, ["DT", "JJ"])
+    assert second.leaves() == ["She", "did", "n't", "-LRB-", "really", "-RRB-", "mind", "."]
+    assert (second.label, second.tags()[:3]) == ("S", ["PRP", "VBD", "RB"])
+
+
+def test_english_is_likelier_than_its_shuffle(english):
+    good, bad = english.perplexity(["She gave him the book.", "Book gave the she him."]).sentences
+    assert good.log_prob > bad.log_prob + 5
+
+
+def test_the_longest_case_gets_finite_surprisal_at_the_default_beam(english):
+    results = english.surprisal((CASES / "text" / "long-sentence.txt").read_text(), input="lines")
+    assert len(results[1].tokens) > 400
+    assert all(0 < token.surprisal < math.inf for result in results for token in result.tokens)
+
+
+def test_the_references_example_runs(capsys):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference.md").read_text(), re.S)
+    exec(example, {})
+    assert "The cat" in capsys.readouterr().out
+
+
+def test_the_reference_lists_every_public_name():
+    listed = set(re.findall(r"\w+", (ROOT / "docs/reference.md").read_text()))
+    assert set(treewise.__all__) <= listed
+
+
+@needs_data
+def test_the_card_gives_the_parsers_score(english):
+    f1 = treewise.evaluate_parser(english, DATA / "mctb-en" / "dev").f1
+    stated = english.info()["parser"]["mctb-en/dev as published"]["greedy_f1"]
+    assert 79 <= f1 == pytest.approx(stated, abs=0.1)
