@@ -21,13 +21,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 import treewise
+from treewise.nn.batching import in_batches
 from treewise.nn.levels import Integers, chains, take
 from treewise.nn.lstm import LSTM
 from treewise.nn.pointwise import dropout, tanh
 from treewise.nn.products import Linear
 from treewise.nn.runtime import keep_freed_memory
 from treewise.nn.words import ClassSoftmax, WordEmbedding
-from treewise.rnng.batching import in_batches
 from treewise.rnng.network import RNNG
 from treewise.training.checkpoint import read_position
 from treewise.training.loop import Run, Trainer

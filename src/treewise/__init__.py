@@ -12,10 +12,18 @@ if TYPE_CHECKING:
     from treewise.evaluation.blimp import evaluate_blimp
     from treewise.evaluation.parsing import evaluate_parser
     from treewise.evaluation.reading_times import evaluate_reading_times
+    from treewise.evaluation.sentiment import evaluate_sentiment, sentiment_table
     from treewise.evaluation.stimuli import surprisal_table
     from treewise.evaluation.syntaxgym import evaluate_syntaxgym
     from treewise.model import Model, load
     from treewise.options import BeamConfig
+    from treewise.phrases import (
+        Embedding,
+        PhraseSentiment,
+        PhraseVector,
+        Sentiment,
+        nearest_phrases,
+    )
     from treewise.results import (
         Candidate,
         Generated,
@@ -27,8 +35,10 @@ if TYPE_CHECKING:
     )
     from treewise.text.tokens import Token
     from treewise.training.rnng import train_lm, train_parser, train_rnng
-    from treewise.training.settings import TrainSettings
+    from treewise.training.sentiment import train_sentiment
+    from treewise.training.settings import SentimentSettings, TrainSettings
     from treewise.trees.actions import action_names
+    from treewise.trees.binary import binarize
     from treewise.trees.counts import node_counts, treebank_stats
     from treewise.trees.normal import normalize
     from treewise.trees.scoring import score
@@ -56,7 +66,11 @@ _HOMES = {
     ),
     "text.tokens": ("Token",),
     "training.rnng": ("train_lm", "train_parser", "train_rnng"),
-    "training.settings": ("TrainSettings",),
+    "training.settings": ("SentimentSettings", "TrainSettings"),
+    "evaluation.sentiment": ("evaluate_sentiment", "sentiment_table"),
+    "phrases": ("Embedding", "PhraseSentiment", "PhraseVector", "Sentiment", "nearest_phrases"),
+    "training.sentiment": ("train_sentiment",),
+    "trees.binary": ("binarize",),
     "trees.actions": ("action_names",),
     "trees.counts": ("node_counts", "treebank_stats"),
     "trees.normal": ("normalize",),
@@ -69,34 +83,44 @@ __all__ = [
     "BeamConfig",
     "Candidate",
     "ConfigError",
+    "Embedding",
     "Generated",
     "InputError",
     "Model",
     "ModelError",
     "Parse",
     "Perplexity",
+    "PhraseSentiment",
+    "PhraseVector",
     "Scores",
     "SentenceMeasures",
     "SentenceProbability",
+    "Sentiment",
+    "SentimentSettings",
     "Token",
     "TrainSettings",
     "Tree",
     "TreewiseError",
     "WordMeasures",
     "action_names",
+    "binarize",
     "evaluate_blimp",
     "evaluate_parser",
     "evaluate_reading_times",
+    "evaluate_sentiment",
     "evaluate_syntaxgym",
     "load",
+    "nearest_phrases",
     "node_counts",
     "normalize",
     "read_trees",
     "score",
+    "sentiment_table",
     "surprisal_table",
     "train_lm",
     "train_parser",
     "train_rnng",
+    "train_sentiment",
     "treebank_stats",
     "write_trees",
 ]

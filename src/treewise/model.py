@@ -11,22 +11,23 @@ from treewise.core.errors import ConfigError, ModelError
 from treewise.core.files import PathLike
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.core.settings import check_choice, check_count, check_range
-from treewise.nn.parts import find_part, fingerprint, read_card, read_settings, reading
+from treewise.nn.parts import find_part, fingerprint, read_card
 from treewise.nn.runtime import find_device
 from treewise.options import (
     NODE_COUNTS,
     PART_NAMES,
     SAMPLES,
     BeamConfig,
+    EmbeddingPart,
     ParseMethod,
     PerplexityMethod,
     VocabularyMode,
     choose_beam,
     choose_measures,
 )
+from treewise.phrases import Embedding, Sentiment
 from treewise.results import Generated, Parse, Perplexity, SentenceMeasures
 from treewise.rnng.generation import sample_sentences
-from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import check_covers
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Text, as_sentences
@@ -34,12 +35,13 @@ from treewise.text.tokens import join_after, tokenize
 from treewise.trees.normal import normalize
 from treewise.trees.tree import Tree
 from treewise.verbs.common import commonest_tags, vocabulary_mode
+from treewise.verbs.meaning import classify, embed
 from treewise.verbs.measures import count_nodes, measure
 from treewise.verbs.parsing import parse_with_beam, parse_with_parser
+from treewise.verbs.parts import Parts
 from treewise.verbs.probability import by_beam, by_importance, joint_log_probs
 
 _BUNDLED = Path(__file__).parent / "models"
-_UNTUNED_PARSER_WEIGHT = 0.5
 _MOST_SAMPLES = 1_000_000
 
 
@@ -66,7 +68,7 @@ def _locate(model: PathLike) -> Path:
         raise ModelError(f"{name}: no such model folder (bundled: {', '.join(bundled)})")
     is_part = (Path(name) / "settings.json").exists()
     hint = "name the folder above it" if is_part else "`treewise train rnng` makes one"
-    raise ModelError(f"{name}: not a model: it has no parser/ or lm/ folder\nhint: {hint}")
+    raise ModelError(f"{name}: not a model: it has no parser/, lm/ or sentiment/\nhint: {hint}")
 
 
 class Model:
@@ -78,11 +80,7 @@ class Model:
     """
 
     def __init__(self, path: Path, parser_path: Path, device: torch.device) -> None:
-        self.path, self._device = path, device
-        self._homes = {"parser": parser_path, "lm": path}
-        self._networks: dict[str, RNNG] = {}
-        for folder in filter(None, map(self._find, PART_NAMES)):
-            read_settings(folder)
+        self.path, self._parts = path, Parts(path, parser_path, device)
 
     def __repr__(self) -> str:
         return f"treewise.load({str(self.path)!r})"
@@ -116,13 +114,15 @@ class Model:
         if method == "greedy" and nbest > 1:
             raise ConfigError("greedy parsing gives one tree; for nbest choose rerank or beam")
         if method == "beam":
-            tagger = self._part("parser") if self._find("parser") else None
+            tagger = self._parts.parser() if self._parts.find("parser") else None
             sentences = as_sentences(text, input, self.conventions("lm"))
-            return parse_with_beam(self._part("lm"), tagger, sentences, choose_beam(beam), nbest)
-        rerank = method == "rerank" or (nbest > 1 and self._find("lm") is not None)
-        parser, generator = self._part("parser"), self._part("lm") if rerank else None
+            return parse_with_beam(
+                self._parts.generator(), tagger, sentences, choose_beam(beam), nbest
+            )
+        rerank = method == "rerank" or (nbest > 1 and self._parts.find("lm") is not None)
+        parser, generator = self._parts.parser(), self._parts.generator() if rerank else None
         if parser_weight is None:
-            parser_weight = self._parser_weight() if rerank else 1.0
+            parser_weight = self._parts.parser_weight() if rerank else 1.0
         return parse_with_parser(
             parser,
             generator,
@@ -154,14 +154,14 @@ class Model:
         check_choice("method", method, PerplexityMethod)
         check_choice("vocabulary", vocabulary, VocabularyMode | None)
         check_count("samples", samples, 1, _MOST_SAMPLES)
-        generator, beam = self._part("lm"), choose_beam(beam)
+        generator, beam = self._parts.generator(), choose_beam(beam)
         sentences = as_sentences(text, input, self.conventions("lm"))
         if method == "beam":
             results = by_beam(generator, sentences, beam, vocabulary)
         else:
-            check_covers(self._part("parser"), generator)
+            check_covers(self._parts.parser(), generator)
             results = by_importance(
-                self._part("parser"), generator, sentences, samples, seed, vocabulary
+                self._parts.parser(), generator, sentences, samples, seed, vocabulary
             )
         return Perplexity(
             sentences=tuple(results),
@@ -175,8 +175,10 @@ class Model:
     ) -> list[float]:
         """Return log p(words, tree) in nats for each tree; -inf for one it cannot build."""
         check_choice("vocabulary", vocabulary, VocabularyMode | None)
-        generator, cleaned = self._part("lm"), []
-        keep = bool(read_card(self._folder("lm")).get("settings", {}).get("keep_function_tags"))
+        generator, cleaned = self._parts.generator(), []
+        keep = bool(
+            read_card(self._parts.folder("lm")).get("settings", {}).get("keep_function_tags")
+        )
         for given in [trees] if isinstance(trees, Tree | str) else trees:
             raw = Tree.from_string(given) if isinstance(given, str) else given
             if (tree := normalize(raw, keep_function_tags=keep)) is None:
@@ -205,7 +207,7 @@ class Model:
         sentences = as_sentences(text, input, conventions)
         if only_counts and all(sentence.tree for sentence in sentences):
             return [count_nodes(sentence, chosen) for sentence in sentences]
-        return measure(self._part("lm"), sentences, chosen, choose_beam(beam), vocabulary)
+        return measure(self._parts.generator(), sentences, chosen, choose_beam(beam), vocabulary)
 
     def generate(
         self,
@@ -228,7 +230,7 @@ class Model:
         check_range("temperature", temperature, 0.001, 1000)
         check_count("max_words", max_words, 1, SENTENCE_TOKENS.value)
         check_count("seed", seed, 0)
-        generator, conventions = self._part("lm"), self.conventions("lm")
+        generator, conventions = self._parts.generator(), self.conventions("lm")
         begun = [token.text for token in tokenize(prefix, conventions)]
         check_range("the prefix's length", len(begun), 0, SENTENCE_TOKENS.value)
         drafts = sample_sentences(
@@ -254,62 +256,31 @@ class Model:
             )
         ]
 
+    def sentiment(self, text: Text, *, input: InputKind | None = None) -> list[Sentiment]:
+        """Classify each sentence and every phrase in it. Given trees keep their structure."""
+        sentences = as_sentences(text, input, self.conventions("sentiment"))
+        return classify(self._parts.classifier(), self._parts.parser, sentences)
+
+    def embed(
+        self, text: Text, *, input: InputKind | None = None, part: EmbeddingPart = "sentiment"
+    ) -> list[Embedding]:
+        """Return the vector that a part gives each sentence and every phrase in it."""
+        check_choice("part", part, EmbeddingPart)
+        sentences = as_sentences(text, input, self.conventions(part))
+        return embed(self._parts.classifier(), self._parts.parser, sentences)
+
     def info(self) -> dict[str, dict[str, Any]]:
         """Return each part's architecture, vocabulary and card."""
-        parts = {}
-        for name in filter(self._find, PART_NAMES):
-            network, folder = self._part(name), self._folder(name)
-            parts[name] = {
-                "fingerprint": fingerprint(folder),
-                "format": read_settings(folder)["format"],
-                "weights": sum(weight.numel() for weight in network.parameters()),
-                "vocabulary_size": network.vocabulary.size,
-                "labels": list(network.transitions.labels),
-                "conventions": network.vocabulary.to_json()["conventions"],
-                "architecture": read_settings(folder)["architecture"],
-                **read_card(folder),
-            }
-        return parts
+        return {name: self._parts.describe(name) for name in filter(self._parts.find, PART_NAMES)}
 
     def conventions(self, part: str) -> Conventions:
-        """Return how a part, "parser" or "lm", splits raw text."""
-        return self._part(part).vocabulary.conventions
+        """Return how a part, such as "parser", splits raw text."""
+        return self._parts.network(part).vocabulary.conventions
 
     def fingerprint(self, part: str) -> str:
         """Return a short name for a part's exact weights, to record beside results."""
-        return fingerprint(self._folder(part))
+        return fingerprint(self._parts.folder(part))
 
     def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
         """Return the natural log of each token's share of the generator's training data."""
-        return [*map(self._part("lm").vocabulary.log_frequency, tokens)]
-
-    def _find(self, name: str) -> Path | None:
-        if name not in self._homes:
-            raise ConfigError(f"unknown part {name!r}; choose from {', '.join(PART_NAMES)}")
-        return find_part(self._homes[name], name)
-
-    def _folder(self, name: str) -> Path:
-        folder = self._find(name)
-        if folder is None:
-            borrow = (
-                ", borrow one with --parser MODEL, or use --method beam" if name == "parser" else ""
-            )
-            raise ModelError(
-                f"{self._homes[name]} has no {name}/ part\nhint: train it with `treewise train "
-                f"{name} TRAIN --dev DEV --output {self._homes[name]}`{borrow}"
-            )
-        return folder
-
-    def _part(self, name: str) -> RNNG:
-        if name not in self._networks:
-            self._networks[name] = RNNG.load(self._folder(name), self._device)
-        return self._networks[name]
-
-    def _parser_weight(self) -> float:
-        folders = [self._folder("parser"), self._folder("lm")]
-        for folder in folders:
-            with reading(folder):
-                card = read_card(folder)
-                if card.get("reranking", {}).get("parts") == [*map(fingerprint, folders)]:
-                    return float(card["reranking"]["parser_weight"])
-        return 0.0 if card.get("settings", {}).get("preset") == "paper" else _UNTUNED_PARSER_WEIGHT
+        return [*map(self._parts.generator().vocabulary.log_frequency, tokens)]

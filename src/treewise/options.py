@@ -10,9 +10,10 @@ from treewise.core.settings import check_kind, check_range, check_types
 ParseMethod = Literal["greedy", "rerank", "beam"]
 PerplexityMethod = Literal["importance", "beam"]
 VocabularyMode = Literal["open", "closed"]
+EmbeddingPart = Literal["sentiment"]
 Unit = Literal["word", "token"]
 
-PART_NAMES = ("parser", "lm")
+PART_NAMES = ("parser", "lm", "sentiment")
 
 SAMPLES = 100
 FLATTEN = 0.8

@@ -8,14 +8,26 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import treewise
-from treewise.cli import evaluate, generate, info, parse, perplexity, score, surprisal, train, trees
+from treewise.cli import (
+    embed,
+    evaluate,
+    generate,
+    info,
+    parse,
+    perplexity,
+    score,
+    sentiment,
+    surprisal,
+    train,
+    trees,
+)
 from treewise.core.errors import ConfigError, TreewiseError
 
 FAILED, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 app = App(
     name="treewise",
-    help="Trees, word probabilities and parsing effort from raw text.",
+    help="Trees, word probabilities and phrase meanings from raw text.",
     version=lambda: treewise.__version__,
     default_parameter=Parameter(negative=()),
     result_action="return_value",
@@ -25,6 +37,8 @@ for _command in (
     surprisal.surprisal,
     perplexity.perplexity,
     generate.generate,
+    sentiment.sentiment,
+    embed.embed,
     train.app,
     evaluate.app,
     score.score,

@@ -1,4 +1,4 @@
-"""treewise evaluate parser|syntaxgym|blimp|reading-times"""
+"""treewise evaluate parser|sentiment|syntaxgym|blimp|reading-times"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -64,6 +64,38 @@ def parser(
         )
         print_scores(emit, scores, format, by_label)
     return SOME_FAILED if scores.all.failed else 0
+
+
+@app.command
+def sentiment(
+    *data: str,
+    column: str = "text",
+    label: str = "label",
+    reparse: bool = False,
+    format: ReportFormat = "text",
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> None:
+    """Give fine-grained and binary accuracies, with baselines and breakdowns.
+
+    Args:
+        data: Trees with a class at each node, or tables of text and label.
+        column: A table's column of text.
+        label: A table's column of labels.
+        reparse: Turn the trees back into raw text, and score roots through the model's parser.
+        format: How to print the result.
+    """
+    paths = input_paths(data)
+    with open_output(files.output, paths) as emit:
+        report = treewise.evaluate_sentiment(
+            runner.load(),
+            paths,
+            column=column,
+            label=label,
+            reparse=reparse,
+            encoding=files.encoding,
+        )
+        emit([to_json(report.to_dict()) if format == "json" else str(report)])
 
 
 @app.command

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 from treewise.core.errors import ConfigError
 from treewise.core.files import STDIN, replacing, writing
+from treewise.text.table_files import ExtendedTable
 from treewise.trees.tree import Tree
 
 Emit = Callable[[Iterable[str]], None]
@@ -77,3 +78,17 @@ def aligned(entries: dict[str, Any]) -> list[str]:
     """Write names and values in two columns."""
     width = max(map(len, entries), default=0)
     return [f"{name.replace('_', ' '):<{width}}  {value}" for name, value in entries.items()]
+
+
+def write_table(table: ExtendedTable, format: str | None, output: str | None) -> None:
+    """Write a table as "json", as "tsv", or by default as its output's name or its input says."""
+    if format is None and (output or "").lower().endswith((".json", ".jsonl")):
+        format = "json"
+    if format is None and output not in (None, STDIN):
+        table.write(str(output))
+        return
+    with open_output(output) as emit:
+        if format == "json":
+            emit(map(to_json, table.records()))
+        else:
+            emit([table.to_text("\t" if format else None).removesuffix("\n")])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from treewise.cli.output import check_output, on_screen, open_output, to_json
+from treewise.cli.output import check_output, on_screen, open_output, to_json, write_table
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
@@ -22,12 +22,11 @@ from treewise.cli.shared import (
     report_failures,
 )
 from treewise.core.errors import ConfigError
-from treewise.core.files import STDIN
 from treewise.core.progress import Progress, say
 from treewise.options import NODE_COUNTS, BeamConfig, Unit, VocabularyMode, choose_measures
 from treewise.results import SentenceMeasures
 from treewise.text.conventions import Conventions
-from treewise.text.table_files import ExtendedTable, check_table_name, format_cell
+from treewise.text.table_files import check_table_name, format_cell
 
 if TYPE_CHECKING:
     from treewise.evaluation.provenance import Provenance
@@ -99,7 +98,7 @@ def surprisal(
             encoding=files.encoding,
             quiet=files.quiet,
         )
-        _write_table(table, format, files.output)
+        write_table(table, format, files.output)
         say(f"{_settings(model, beam, vocabulary)}, surprisal in bits", files.quiet)
         return SOME_FAILED if table.failures else 0
 
@@ -167,14 +166,3 @@ def _lines(
     for place, word in enumerate(words, 1):
         cells = (format_cell(getattr(word, name)) for name in measures)
         yield "\t".join([str(number), str(place), word.text, *cells])
-
-
-def _write_table(table: ExtendedTable, format: str | None, output: str | None) -> None:
-    if format is None and output not in (None, STDIN):
-        table.write(str(output))
-        return
-    with open_output(output) as emit:
-        if format == "json":
-            emit(map(to_json, table.records()))
-        else:
-            emit([table.to_text("\t" if format else None).removesuffix("\n")])

@@ -1,4 +1,4 @@
-"""treewise train rnng|parser|lm"""
+"""treewise train rnng|parser|lm|sentiment"""
 
 from typing import Annotated
 
@@ -8,11 +8,11 @@ import treewise
 from treewise.cli.shared import DEFAULT_MACHINE, Machine
 from treewise.core.errors import ConfigError
 from treewise.core.files import find_files
-from treewise.training.settings import TrainSettings
+from treewise.training.settings import SentimentSettings, TrainSettings
 
-app = App(name="train", help="Train a model on a treebank.")
+app = App(name="train", help="Train a model on a treebank, or on labelled text.")
 
-_UNSET = TrainSettings()
+_UNSET, _UNSET_SENTIMENT = TrainSettings(), SentimentSettings()
 _SUMMARIES = {
     "rnng": "Train a parser and a generator, and tune their reranking.",
     "parser": "Train the discriminative parser and its tagger.",
@@ -67,3 +67,63 @@ def _add_command(name: str) -> None:
 
 for _name in _SUMMARIES:
     _add_command(_name)
+
+
+@app.command
+def sentiment(
+    *train: str,
+    output: Annotated[str, Parameter(alias="-o")],
+    dev: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
+    column: str = "text",
+    label: str = "label",
+    classes: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    phrases: str | None = None,
+    vectors: str | None = None,
+    parser: str | None = None,
+    resume: bool = False,
+    config: str | None = None,
+    encoding: str | None = None,
+    quiet: bool = False,
+    settings: Annotated[
+        SentimentSettings, Parameter(name="*", group="Settings")
+    ] = _UNSET_SENTIMENT,
+    machine: Machine = DEFAULT_MACHINE,
+) -> None:
+    """Train a recursive network to classify every phrase.
+
+    Args:
+        train: Trees with a class at each node, or CSV, TSV or xlsx tables of text and label.
+        output: The model folder. Its other parts are left alone.
+        dev: The same, held out (a tenth of the training data if unset).
+        column: A table's column of text.
+        label: A table's column of labels.
+        classes: The labels, in order, between commas (those in the training data if unset).
+        phrases: A table of phrases and their labels.
+        vectors: Pretrained word vectors, as a GloVe or word2vec text file.
+        parser: The model that parses raw text (the output's or the bundled one if unset).
+        resume: Go on from the folder's checkpoint.
+        config: A TOML file of settings.
+        encoding: The data's encoding, if it is not UTF-8 and has no byte-order mark.
+        quiet: Show no progress.
+    """
+    if not train:
+        raise ConfigError("name the data: treewise train sentiment TRAIN --output MODEL")
+    find_files([*train, *dev])
+    machine.prepare()
+    treewise.train_sentiment(
+        train,
+        output=output,
+        dev=dev or None,
+        column=column,
+        label=label,
+        classes=[name.strip() for name in classes.split(",")] if classes else None,
+        phrases=phrases,
+        vectors=vectors,
+        parser=parser,
+        settings=settings,
+        config=config,
+        resume=resume,
+        encoding=encoding,
+        device=machine.device,
+        quiet=quiet,
+    )

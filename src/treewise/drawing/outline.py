@@ -1,6 +1,7 @@
 """A tree as an outline for the terminal."""
 
 import re
+from collections.abc import Sequence
 
 from treewise.trees.tree import Tree, unescape
 
@@ -26,6 +27,22 @@ def outline(tree: Tree) -> str:
             indent += " " * (len(head) - len(node.label))
             waiting.append((node.children[-1], indent + "└─ ", indent + "   "))
             waiting += [(child, indent + "├─ ", indent + "│  ") for child in node.children[-2::-1]]
+    return _printable(lines)
+
+
+def sentiment_outline(tree: Tree, notes: Sequence[str], texts: Sequence[str]) -> str:
+    """Draw one node a line, given a note and the text for each node in pre-order."""
+    lines: list[str] = []
+    width, waiting = max(map(len, notes)), [(tree, "", "")]
+    while waiting:
+        node, lead, indent = waiting.pop()
+        lines.append(f"{notes[len(lines)]:>{width}}  {lead}{texts[len(lines)]}")
+        waiting += [(child, indent + "└ ", indent + "  ") for child in node.children[-1:]]
+        waiting += [(child, indent + "├ ", indent + "│ ") for child in node.children[-2::-1]]
+    return _printable(lines)
+
+
+def _printable(lines: list[str]) -> str:
     return "\n".join(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], line) for line in lines)
 
 

@@ -1,20 +1,19 @@
 """Adding predictors to a user's table of words, regions or sentences."""
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 
 from treewise.core.errors import InputError, quoted
-from treewise.core.files import PathLike, find_files
+from treewise.core.files import PathLike
 from treewise.core.progress import say
 from treewise.evaluation.regions import measure_regions
 from treewise.model import Model
 from treewise.options import BeamConfig, VocabularyMode, choose_measures
 from treewise.results import merge_measures
 from treewise.text.table import Cell, Table
-from treewise.text.table_files import ExtendedTable, read_table
+from treewise.text.table_files import ExtendedTable, read_one_table, unused_names
 
 log = logging.getLogger("treewise")
 
@@ -47,9 +46,7 @@ def surprisal_table(
         positions: Also add each row's sentence_id, and its token_id among that sentence's rows.
     """
     chosen = choose_measures(measures)
-    if len(find_files(path)) != 1 or os.path.isdir(path):
-        raise InputError(os.fspath(path), None, "a folder; name one table")
-    table = read_table(os.fspath(path), column, encoding, sheet)
+    table = read_one_table(path, column, encoding, sheet)
     at = table.column(column)
     texts = group_rows(table, at, [group] if isinstance(group, str) else group)
     _warn_of_restart(table, at, texts)
@@ -76,8 +73,8 @@ def surprisal_table(
             if region.failure:
                 failures.append(f"{table.source}:{table.rows[k].line}: {region.failure}")
                 log.warning(failures[-1])
-    names = (_unused(name, table.header.cells) for name in _POSITIONS * positions + chosen)
-    return ExtendedTable(table, tuple(names), tuple(values), tuple(failures), at)
+    names = unused_names(_POSITIONS * positions + chosen, table)
+    return ExtendedTable(table, names, tuple(values), tuple(failures), at)
 
 
 def _describe(table: Table, texts: list[list[int]]) -> str:
@@ -132,8 +129,3 @@ def group_rows(table: Table, text_column: int, group: Sequence[str]) -> list[lis
             scattered,
         )
     return list(texts.values())
-
-
-def _unused(name: str, header: Sequence[str]) -> str:
-    taken = {cell.strip().casefold() for cell in header}
-    return next(new for k in count(1) if (new := name if k == 1 else f"{name}_{k}") not in taken)

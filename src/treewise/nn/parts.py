@@ -77,6 +77,11 @@ def load_part(folder: Path) -> StoredPart:
     return StoredPart(settings, vocabulary, weights, read_card(folder))
 
 
+def copy_part(folder: Path, model: Path, name: str) -> None:
+    """Give a model a copy of another's part."""
+    save_part(model, name, load_part(folder))
+
+
 def read_settings(folder: Path) -> dict[str, Any]:
     with reading(folder / _SETTINGS):
         settings: dict[str, Any] = json.loads((folder / _SETTINGS).read_bytes())

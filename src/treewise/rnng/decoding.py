@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from treewise.nn.batching import in_batches
 from treewise.nn.levels import Floats, Integers, starts
-from treewise.rnng.batching import in_batches
 from treewise.rnng.network import RNNG
 from treewise.rnng.pool import Pool
 from treewise.trees.actions import REDUCE, SHIFT

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from treewise.core.errors import ModelError
+from treewise.nn.batching import in_batches
 from treewise.nn.levels import Floats
-from treewise.rnng.batching import in_batches
 from treewise.rnng.decoding import Proposals, Words
 from treewise.rnng.graph import Graph, build_graph
 from treewise.rnng.network import RNNG

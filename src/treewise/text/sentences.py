@@ -59,7 +59,7 @@ def read_sentences(
     if kind == "trees":
         for number, raw in parse_lines(lines, source):
             if tree := normalize(raw):
-                yield replace(_from_tree(tree), source=source, line=number)
+                yield replace(from_tree(tree), source=source, line=number)
     elif kind == "text":
         for number, paragraph in paragraphs(lines):
             counted = 0
@@ -100,7 +100,7 @@ def as_sentences(text: Text, kind: InputKind | None, conventions: Conventions) -
 def _from_item(item: object, kind: InputKind | None, conventions: Conventions) -> list[Sentence]:
     if isinstance(item, Tree):
         tree = normalize(item, keep_function_tags=True)
-        return [_from_tree(tree) if tree else Sentence("", ())]
+        return [from_tree(tree) if tree else Sentence("", ())]
     if isinstance(item, str):
         if kind in ("text", "trees"):
             return as_sentences(item, kind, conventions)
@@ -151,5 +151,6 @@ def _from_words(words: Sequence[str], tags: Sequence[str] | None = None) -> Sent
     return Sentence(text, tuple(tokens), tags=cast(tuple[str, ...] | None, tags and tuple(tags)))
 
 
-def _from_tree(tree: Tree) -> Sentence:
+def from_tree(tree: Tree) -> Sentence:
+    """Return a tree's words as a sentence that keeps the tree."""
     return replace(_from_words(tree.leaves(), tree.tags()), tree=tree)

@@ -1,13 +1,23 @@
 """Opening a table in any of its formats, and writing it back with columns added."""
 
 import codecs
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from treewise.core.errors import ConfigError, InputError
-from treewise.core.files import STDIN, PathLike, open_bytes, read_lines, replacing, source_name
+from treewise.core.files import (
+    STDIN,
+    PathLike,
+    find_files,
+    open_bytes,
+    read_lines,
+    replacing,
+    source_name,
+)
 from treewise.text.delimited import parse_delimited
 from treewise.text.table import Cell, Row, Table
 
@@ -36,6 +46,23 @@ def read_table(
     table = parse_delimited(source, list(read_lines(path, encoding)), column)
     other_encoding = encoding is not None and codecs.lookup(encoding).name != "utf-8"
     return replace(table, needs_mark=other_encoding or start.startswith(_MARKS))
+
+
+def read_one_table(path: PathLike, column: str, encoding: str | None, sheet: str | None) -> Table:
+    """Read the table that a Python argument names, refusing a folder."""
+    if len(find_files(path)) != 1 or os.path.isdir(path):
+        raise InputError(os.fspath(path), None, "a folder; name one table")
+    return read_table(os.fspath(path), column, encoding, sheet)
+
+
+def unused_names(names: Iterable[str], table: Table) -> tuple[str, ...]:
+    """Return names for new columns, numbering any that is taken, as in surprisal_2."""
+    taken, chosen = {cell.strip().casefold() for cell in table.header.cells}, []
+    for name in names:
+        numbered = (name if k == 1 else f"{name}_{k}" for k in count(1))
+        chosen.append(next(new for new in numbered if new.casefold() not in taken))
+        taken.add(chosen[-1].casefold())
+    return tuple(chosen)
 
 
 def check_table_name(path: PathLike) -> None:

@@ -2,8 +2,10 @@
 
 import hashlib
 import logging
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from treewise.core.errors import InputError
 from treewise.core.files import Paths
@@ -27,6 +29,14 @@ class Corpus:
     @property
     def name(self) -> str:
         return ", ".join(self.sources) or "<trees>"
+
+    def describe(self) -> dict[str, Any]:
+        """Return what a card says of it."""
+        return {
+            "sources": [os.path.normpath(source) for source in self.sources],
+            "trees": len(self.trees),
+            "words": sum(len(tree.leaves()) for tree in self.trees),
+        }
 
     def digest(self) -> str:
         """Return a short description that changes whenever a tree does."""
@@ -57,14 +67,14 @@ def read_corpus(
     return corpus
 
 
-def warn_of_overlap(train: Corpus, dev: Corpus) -> None:
+def warn_of_overlap(train: Sequence[list[str]], dev: Sequence[list[str]]) -> None:
     """Warn if dev sentences are also in train, unless they are a few short ones."""
-    seen = {tuple(tree.leaves()) for tree in train.trees}
-    shared = [words for tree in dev.trees if (words := tuple(tree.leaves())) in seen]
-    if len(shared) * 2 >= len(dev.trees) or any(len(words) >= _OVERLAP_WORDS for words in shared):
+    seen = set(map(tuple, train))
+    shared = [words for words in dev if tuple(words) in seen]
+    if len(shared) * 2 >= len(dev) or any(len(words) >= _OVERLAP_WORDS for words in shared):
         log.warning(
             "train and dev overlap: %d of %d dev sentences are also in train, "
             "which flatters dev scores",
             len(shared),
-            len(dev.trees),
+            len(dev),
         )

@@ -1,7 +1,6 @@
 """Preparing a model folder for training, and writing a part's card."""
 
 import logging
-import os
 import shlex
 import shutil
 import sys
@@ -19,7 +18,6 @@ from treewise.core.progress import say
 from treewise.nn.parts import find_part, load_part
 from treewise.options import PART_NAMES
 from treewise.training.checkpoint import checkpoint_path, read_position
-from treewise.training.corpus import Corpus
 
 log = logging.getLogger("treewise")
 
@@ -66,26 +64,18 @@ def start_afresh(model: Path, parts: list[str], quiet: bool) -> None:
         say(f"the earlier {' and '.join(folders)} can still be used, as --model {kept}", quiet)
 
 
-def describe_run(train: Corpus, dev: Corpus, settings: dict[str, Any]) -> dict[str, Any]:
+def describe_run(data: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """Return the entries of a card that are known before training."""
     card = {
         "treewise": version("treewise"),
         "date": date.today().isoformat(),
-        "data": {"train": _describe(train), "dev": _describe(dev)},
+        "data": data,
         "settings": settings,
         "threads": torch.get_num_threads(),
     }
     if sys.argv[1:2] == ["train"]:
         card["command"] = shlex.join(["treewise", *sys.argv[1:]])
     return card
-
-
-def _describe(corpus: Corpus) -> dict[str, Any]:
-    return {
-        "sources": [os.path.normpath(source) for source in corpus.sources],
-        "trees": len(corpus.trees),
-        "words": sum(len(tree.leaves()) for tree in corpus.trees),
-    }
 
 
 def _finished(checkpoint: Path) -> bool:

@@ -70,6 +70,22 @@ def make_batches(sizes: Integers, batch_size: int, random: np.random.Generator) 
     return [batches[k].tolist() for k in random.permutation(len(batches))]
 
 
+def _group_parameters(network: torch.nn.Module, weight_decay: float) -> list[dict[str, Any]]:
+    """Matrices decay and biases do not, unless a module's `tuning` says otherwise.
+
+    That maps a parameter's name to its share of the learning rate, and its weight decay.
+    """
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for module in network.modules():
+        for name, parameter in module.named_parameters(recurse=False):
+            usual = (1.0, weight_decay if parameter.dim() > 1 else 0.0)
+            groups.setdefault(getattr(module, "tuning", {}).get(name, usual), []).append(parameter)
+    return [
+        {"params": parameters, "share": share, "weight_decay": decay}
+        for (share, decay), parameters in groups.items()
+    ]
+
+
 class Trainer:
     """Takes optimiser steps on a task."""
 
@@ -80,13 +96,8 @@ class Trainer:
         if regimen.precision == "bfloat16" and not native:
             raise ConfigError("this device has no bfloat16 products; choose --precision auto")
         self._bfloat16 = native and regimen.precision != "float32"
-        groups: list[dict[str, Any]] = [
-            {"params": [p for p in self._parameters if p.dim() > 1]},
-            {"params": [p for p in self._parameters if p.dim() <= 1], "weight_decay": 0.0},
-        ]
-        self.optimizer = torch.optim.AdamW(
-            groups, betas=(0.9, 0.98), weight_decay=regimen.weight_decay, fused=True
-        )
+        groups = _group_parameters(task.network, regimen.weight_decay)
+        self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
     def step(self, examples: Sequence[int], fraction: float, epochs: float = math.inf) -> float:
         """Learn from one batch, and return its loss a word.
@@ -96,7 +107,7 @@ class Trainer:
         ramp = self.regimen.dropout_ramp
         rate = min(0.1 + fraction / _WARM_UP, max(1 - fraction, 0.0))
         for group in self.optimizer.param_groups:
-            group["lr"] = self.regimen.learning_rate * rate
+            group["lr"] = self.regimen.learning_rate * rate * group["share"]
         self.task.network.train()
         self.optimizer.zero_grad()
         with (

@@ -1,12 +1,13 @@
 """The values behind each preset, and how a user's settings replace them."""
 
 from dataclasses import dataclass, fields, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from treewise.nn.vocabulary import Features
+from treewise.recursive import encoder
 from treewise.rnng.architecture import Architecture
 from treewise.training.loop import Regimen
-from treewise.training.settings import TrainSettings
+from treewise.training.settings import SentimentSettings, TrainSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class Plan:
     keep_function_tags: bool = False
 
 
-_Part = TypeVar("_Part", Plan, Architecture, Regimen)
+_Part = TypeVar("_Part", Plan, Architecture, encoder.Architecture, Regimen)
 
 
 def _paper(generative: bool, hidden: int, dropout: float) -> Architecture:
@@ -69,6 +70,12 @@ _PLANS = {
     ("lm", "paper"): Plan(_paper(True, 256, 0.3), Regimen(), "word", "paper"),
 }
 
+_RECURSIVE = Regimen(epochs=8, batch_size=32, learning_rate=0.01, precision="float32")
+_BY_COMPOSITION: dict[str, dict[str, Any]] = {
+    "mv-rnn": {"hidden": 16, "epochs": 6},
+    "tree-lstm": {"hidden": 32, "epochs": 6, "output_dropout": 0.2},
+}
+
 
 def make_plan(part: str, settings: TrainSettings) -> Plan:
     """Return the preset's plan for a part, with the user's settings in place."""
@@ -78,8 +85,19 @@ def make_plan(part: str, settings: TrainSettings) -> Plan:
     if settings.hidden and plan.preset == "paper":
         chosen.setdefault("reader_hidden", settings.hidden)
 
-    def own(defaults: _Part) -> _Part:
-        names = {field.name for field in fields(defaults)}
-        return replace(defaults, **{name: chosen[name] for name in names & chosen.keys()})
+    plan = _with(plan, chosen)
+    architecture, regimen = _with(plan.architecture, chosen), _with(plan.regimen, chosen)
+    return replace(plan, architecture=architecture, regimen=regimen)
 
-    return replace(own(plan), architecture=own(plan.architecture), regimen=own(plan.regimen))
+
+def plan_sentiment(settings: SentimentSettings) -> tuple[encoder.Architecture, Regimen]:
+    """Return a composition's usual shape and regimen, with the user's settings in place."""
+    name = settings.composition or "tree-lstm"
+    architecture = encoder.Architecture(composition=name, hidden=30, dropout=0.3, word_dropout=0.1)
+    chosen = _BY_COMPOSITION.get(name, {}) | settings.chosen()
+    return _with(architecture, chosen), _with(_RECURSIVE, chosen)
+
+
+def _with(defaults: _Part, chosen: dict[str, Any]) -> _Part:
+    names = {field.name for field in fields(defaults)}
+    return replace(defaults, **{name: chosen[name] for name in names & chosen.keys()})

@@ -1,22 +1,20 @@
 """Training a model folder's parser and generator from a treebank."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from treewise.core.files import PathLike
-from treewise.core.progress import clock, say
+from treewise.core.progress import say
 from treewise.core.settings import check_kind
 from treewise.model import Model, load
-from treewise.nn.parts import StoredPart, find_part, fingerprint, read_card, save_part, update_card
+from treewise.nn.parts import find_part, fingerprint, read_card, update_card
 from treewise.nn.runtime import find_device, keep_freed_memory
 from treewise.rnng.network import RNNG
-from treewise.training.checkpoint import Position, checkpoint_path, read_position
 from treewise.training.corpus import Corpus, Treebank, read_corpus, warn_of_overlap
-from treewise.training.folder import check_output, describe_run, start_afresh
-from treewise.training.loop import Run, Trainer
+from treewise.training.folder import check_output, describe_run
+from treewise.training.jobs import Job, plan_job, run_jobs
 from treewise.training.presets import Plan, make_plan
 from treewise.training.reranking import tune_parser_weight
 from treewise.training.settings import TrainSettings, read_config
@@ -25,16 +23,6 @@ from treewise.training.tasks import RNNGTask, build_network
 # How `minutes` is shared out when one command trains both parts.
 _TIME_SHARES = {"parser": 0.3, "lm": 0.65}
 _TUNING_SHARE = 0.05
-
-
-@dataclass(frozen=True, slots=True)
-class _Job:
-    """One part to train. `position` is None unless it resumes."""
-
-    part: str
-    plan: Plan
-    identity: dict[str, Any]
-    position: Position | None
 
 
 def train_rnng(
@@ -112,7 +100,7 @@ def _train(
     quiet: bool,
 ) -> Model:
     model, device = Path(output), find_device(device_name)
-    tables = read_config(config) if config else {}
+    tables = read_config(config, TrainSettings) if config else {}
     check_kind("settings", settings, TrainSettings)
     flags = settings.chosen() if settings else {}
     shared = TrainSettings(**tables.get("", {}) | flags)
@@ -126,63 +114,40 @@ def _train(
         )
         for treebank in (train, dev)
     ]
-    warn_of_overlap(*corpora)
+    warn_of_overlap(*([tree.leaves() for tree in corpus.trees] for corpus in corpora))
 
     data = {"the training data": corpora[0].digest(), "the dev data": corpora[1].digest()}
-    jobs = []
+    jobs, plans = [], {}
     for part in parts:
         own = tables.get(part, {})
         chosen = TrainSettings(**tables.get("", {}) | own | flags)
         if shared.minutes and len(parts) > 1 and ("minutes" in flags or "minutes" not in own):
             chosen = replace(chosen, minutes=shared.minutes * _TIME_SHARES[part])
-        jobs.append(_plan_job(model, part, chosen, data, resume, quiet))
+        plan = plans[part] = make_plan(part, chosen)
+        identity = (
+            data | asdict(plan.architecture) | {"preset": plan.preset, "min_count": plan.min_count}
+        )
+        jobs.append(plan_job(model, part, plan.regimen, chosen, identity, resume, quiet))
 
     keep_freed_memory()
     with torch.random.fork_rng(devices=[]):
-        # Every part is prepared first, so that unusable trees are refused before hours of work.
-        tasks = [_prepare(model, job, corpora[0], corpora[1], device, quiet) for job in jobs]
-        trainers = [Trainer(task, job.plan.regimen) for task, job in zip(tasks, jobs, strict=True)]
-        del tasks
-        start_afresh(model, [job.part for job in jobs if job.position is None], quiet)
-        for job in jobs:
-            _run(model, job, trainers.pop(0), quiet)
+        run_jobs(
+            jobs,
+            lambda job: _prepare(job, plans[job.part], corpora[0], corpora[1], device, quiet),
+            quiet,
+        )
     seconds = shared.minutes * 60 * _TUNING_SHARE if shared.minutes else None
     _tune(model, parts[-1], corpora[1], seconds, device, quiet)
     return load(model, device=device_name)
 
 
-def _plan_job(
-    model: Path, part: str, settings: TrainSettings, data: dict[str, str], resume: bool, quiet: bool
-) -> _Job:
-    plan, path = make_plan(part, settings), checkpoint_path(model, part)
-    identity = data | {"preset": plan.preset, "min_count": plan.min_count}
-    identity |= asdict(plan.architecture) | {"seed": plan.regimen.seed}
-    identity |= {"batch_size": plan.regimen.batch_size, "learning_rate": plan.regimen.learning_rate}
-    if not (resume and path.exists()):
-        if resume:
-            say(f"{part}: no checkpoint in {model}; starting from the beginning", quiet)
-        return _Job(part, plan, identity, None)
-    position = read_position(path, identity)
-    limits = (settings.epochs or position.epochs, settings.minutes or position.minutes)
-    if limits != (position.epochs, position.minutes):
-        position.epochs, position.minutes = limits
-        out_of_time = position.minutes is not None and position.seconds >= 60 * position.minutes
-        position.finished = out_of_time or position.epoch >= position.epochs
-    regimen = replace(plan.regimen, epochs=position.epochs, minutes=position.minutes)
-    return _Job(part, replace(plan, regimen=regimen), identity, position)
-
-
 def _prepare(
-    model: Path, job: _Job, train: Corpus, dev: Corpus, device: torch.device, quiet: bool
+    job: Job, plan: Plan, train: Corpus, dev: Corpus, device: torch.device, quiet: bool
 ) -> RNNGTask:
-    network = build_network(job.plan, train.trees).to(device)
-    chosen = {"preset": job.plan.preset, "keep_function_tags": job.plan.keep_function_tags}
-    card = describe_run(train, dev, chosen | asdict(job.plan.regimen))
-
-    def store(part: StoredPart) -> None:
-        save_part(model, job.part, replace(part, card={**card, **part.card}))
-
-    task = RNNGTask(network, train, dev, store)
+    network = build_network(plan, train.trees).to(device)
+    chosen = {"preset": plan.preset, "keep_function_tags": plan.keep_function_tags}
+    card = describe_run({"train": train.describe(), "dev": dev.describe()}, chosen)
+    task = RNNGTask(network, train, dev, job.storer(card))
     weights = sum(parameter.numel() for parameter in network.parameters())
     say(
         f"{job.part}: {len(task.sizes):,} trees, {len(network.transitions.labels)} labels, "
@@ -190,22 +155,6 @@ def _prepare(
         quiet,
     )
     return task
-
-
-def _run(model: Path, job: _Job, trainer: Trainer, quiet: bool) -> None:
-    path = checkpoint_path(model, job.part)
-    end = Run(job.part, trainer, path, job.identity, job.position, quiet).train()
-    folder = find_part(model, job.part)
-    if folder is None:  # it was removed between a run and its resumption
-        trainer.task.save({})
-        folder = model / job.part
-    totals = (
-        {"epochs": end.history[-1]["epoch"], "minutes": round(end.seconds / 60, 2)}
-        if end.history
-        else {}
-    )
-    update_card(folder, {"training": totals, "history": end.history})
-    say(f"{job.part}: trained for {clock(end.seconds)}; the best on dev is in {folder}", quiet)
 
 
 def _tune(

@@ -15,11 +15,9 @@ _FOR_ALL_PARTS = {"keep_function_tags", "skip_bad"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class TrainSettings:
-    """Training settings. One left unset takes the preset's value for the part being trained."""
+class RunSettings:
+    """Settings that every part has. One left unset takes the default for the part being trained."""
 
-    preset: Literal["default", "paper"] | None = None
-    """default learns most per minute; paper is the architecture of Dyer et al. (2016)."""
     minutes: float | None = None
     """Finish within this time; the learning rate falls to fit it."""
     epochs: int | None = None
@@ -31,13 +29,35 @@ class TrainSettings:
     learning_rate: float | None = None
     """The peak rate of AdamW."""
     hidden: int | None = None
-    """Units in the stack and composition LSTMs."""
+    """Units in a phrase's vector, and in an RNNG's stack."""
+    dropout: float | None = None
+    """Dropout rate."""
+
+    def __post_init__(self) -> None:
+        check_types(self)
+        for name in ("epochs", "batch_size"):
+            check_range(name, getattr(self, name), 1)
+        check_range("hidden", self.hidden, 1, 8192)
+        check_range("seed", self.seed, 0, 2**32 - 1)
+        check_range("dropout", self.dropout, 0, 0.95)
+        check_positive("minutes", self.minutes)
+        check_positive("learning_rate", self.learning_rate)
+
+    def chosen(self) -> dict[str, Any]:
+        """Return the settings that were set."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrainSettings(RunSettings):
+    """Settings for training a parser or a generator."""
+
+    preset: Literal["default", "paper"] | None = None
+    """default learns most per minute; paper is the architecture of Dyer et al. (2016)."""
     layers: int | None = None
     """Layers in the stack LSTM."""
     reader_hidden: int | None = None
     """Units in the LSTM over the words, in each direction."""
-    dropout: float | None = None
-    """Dropout rate."""
     dropout_ramp: int | None = None
     """Epochs over which dropout rises from 0: early on there is little to overfit."""
     min_count: int | None = None
@@ -54,25 +74,28 @@ class TrainSettings:
     """Skip and count broken trees, rather than stop at the first."""
 
     def __post_init__(self) -> None:
-        check_types(self)
-        for name in ("epochs", "batch_size", "min_count"):
-            check_range(name, getattr(self, name), 1)
-        for name in ("hidden", "reader_hidden"):
-            check_range(name, getattr(self, name), 1, 8192)
+        RunSettings.__post_init__(self)
+        check_range("min_count", self.min_count, 1)
+        check_range("reader_hidden", self.reader_hidden, 1, 8192)
         check_range("dropout_ramp", self.dropout_ramp, 0)
         check_range("layers", self.layers, 1, 16)
         check_range("max_open", self.max_open, 2)
-        check_range("seed", self.seed, 0, 2**32 - 1)
-        check_range("dropout", self.dropout, 0, 0.95)
-        check_positive("minutes", self.minutes)
-        check_positive("learning_rate", self.learning_rate)
-
-    def chosen(self) -> dict[str, Any]:
-        """Return the settings that were set."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
-def read_config(path: PathLike) -> dict[str, dict[str, Any]]:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SentimentSettings(RunSettings):
+    """Settings for training a sentiment part."""
+
+    composition: str | None = None
+    """How two children make a parent: rnn, su-rnn, mv-rnn, rntn or tree-lstm (the default)."""
+    copy_labels: bool | None = None
+    """Give every unlabelled phrase its sentence's class, as CoreNLP does."""
+
+
+_KINDS = {"parser": TrainSettings, "lm": TrainSettings, "sentiment": SentimentSettings}
+
+
+def read_config(path: PathLike, kind: type[RunSettings]) -> dict[str, dict[str, Any]]:
     """Read a TOML file: its top-level settings under '', and each part's table under its name."""
     source = os.fspath(path)
     find_files(source)
@@ -91,7 +114,7 @@ def read_config(path: PathLike) -> dict[str, dict[str, Any]]:
         for key, value in table.items():
             setting = {key.replace("-", "_"): value}
             try:
-                from_mapping(TrainSettings, setting)
+                from_mapping(_KINDS.get(name, kind), setting)
                 if name and setting.keys() & _FOR_ALL_PARTS:
                     raise ConfigError(f"{key} holds for every part; put it above the first table")
             except ConfigError as error:

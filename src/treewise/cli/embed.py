@@ -1,0 +1,91 @@
+"""treewise embed"""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from treewise.cli.output import check_output, open_output, to_json
+from treewise.cli.shared import (
+    DEFAULT_FILES,
+    DEFAULT_RUNNER,
+    FAST_CHUNK,
+    Files,
+    RawText,
+    Runner,
+    Source,
+    report_failures,
+)
+from treewise.core.errors import ConfigError
+from treewise.core.files import replacing
+from treewise.core.settings import check_range
+from treewise.options import EmbeddingPart
+from treewise.phrases import Embedding, nearest_phrases
+from treewise.text.sentences import InputKind
+
+
+def embed(
+    *paths: str,
+    text: RawText = None,
+    input: InputKind | None = None,
+    unit: Literal["sentence", "phrase"] = "sentence",
+    part: EmbeddingPart = "sentiment",
+    nearest: int | None = None,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Give the vectors of sentences or phrases, as JSON lines or as an --output ending in .npy.
+
+    Args:
+        paths: Files or folders; standard input if there are none.
+        text: Text to embed, in place of files.
+        input: How to read it, as in parse; trees are used as given.
+        unit: A vector for each sentence, or for every node of its binary tree.
+        part: The part of the model whose vectors these are.
+        nearest: In place of each vector, list this many of the others, the nearest by cosine.
+    """
+    check_range("nearest", nearest, 1)
+    as_array = (files.output or "").lower().endswith(".npy")
+    if as_array and nearest:
+        raise ConfigError("--nearest gives JSON, not .npy")
+    source, status = Source(paths, text, input, files.encoding), 0
+    check_output(files.output, source.paths)
+    model = runner.load()
+
+    def results() -> Iterator[Embedding]:
+        nonlocal status
+        for chunk in source.chunks(model.conventions(part), FAST_CHUNK):
+            found = model.embed(chunk, part=part)
+            status |= report_failures(found)
+            yield from found
+
+    most = 1 if unit == "sentence" else None
+    if as_array:
+        size = model.info()[part]["architecture"]["hidden"]
+        _write_array(results(), most, size, Path(str(files.output)))
+        return status
+    with open_output(files.output) as emit:
+        if nearest:
+            phrases = (phrase for result in results() for phrase in result.phrases[:most])
+            for own, others in nearest_phrases(phrases, nearest).items():
+                listed = [{"text": other, "similarity": cosine} for other, cosine in others]
+                emit([to_json({"text": own, "nearest": listed})])
+        else:
+            keys = ("source", "line", "status", "message", "text", "vector", "phrases")
+            keys = keys[: -1 if most else None]
+            emit(to_json({key: getattr(result, key) for key in keys}) for result in results())
+    return status
+
+
+def _write_array(results: Iterator[Embedding], most: int | None, size: int, path: Path) -> None:
+    """Write a row for each vector. A sentence that has none gets a row of NaN, so rows line up."""
+    import numpy as np
+
+    blocks = [np.zeros((0, size), dtype=np.float32)]
+    for result in results:
+        rows = [phrase.vector for phrase in result.phrases[:most]] or [(np.nan,) * size]
+        blocks.append(np.array(rows, dtype=np.float32))
+    data = io.BytesIO()
+    np.save(data, np.concatenate(blocks))
+    with replacing(path) as stream:
+        stream.write(data.getvalue())

@@ -1,0 +1,91 @@
+"""treewise sentiment"""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+import treewise
+from treewise.cli.output import check_output, on_screen, open_output, to_json, write_table
+from treewise.cli.shared import (
+    DEFAULT_FILES,
+    DEFAULT_RUNNER,
+    FAST_CHUNK,
+    SOME_FAILED,
+    Files,
+    RawText,
+    Runner,
+    Source,
+    input_paths,
+    report_failures,
+)
+from treewise.core.errors import ConfigError
+from treewise.core.progress import Progress
+from treewise.drawing.outline import sentiment_outline
+from treewise.phrases import Sentiment
+from treewise.text.table_files import check_table_name
+
+
+def sentiment(
+    *paths: str,
+    text: RawText = None,
+    input: Literal["lines", "text", "tokens", "tagged", "trees", "table"] | None = None,
+    format: Literal["label", "ptb", "pretty", "json"] | None = None,
+    column: Annotated[str | None, Parameter(group="Tables")] = None,
+    sheet: Annotated[str | None, Parameter(group="Tables")] = None,
+    runner: Runner = DEFAULT_RUNNER,
+    files: Files = DEFAULT_FILES,
+) -> int:
+    """Classify each sentence, and every phrase in it.
+
+    Args:
+        paths: Files or folders; standard input if there are none.
+        text: Text to classify, in place of files.
+        input: How to read it, as in parse; trees are used as given. Or table, to get a CSV, TSV or
+            xlsx back with columns added.
+        format: The default is pretty in a terminal, and otherwise label: the sentence's class.
+        column: The column that holds the text (text if unset).
+        sheet: The sheet of an xlsx file (the active or first one with the column if unset).
+    """
+    if input == "table" or (input is None and column is not None):
+        tables = input_paths(paths)
+        if len(tables) != 1 or text is not None or format not in (None, "json"):
+            raise ConfigError("--input table takes one file, and no --format but json")
+        check_table_name(files.output or "")
+        check_output(files.output, tables)
+        table = treewise.sentiment_table(
+            runner.load(),
+            tables[0],
+            column=column or "text",
+            sheet=sheet,
+            encoding=files.encoding,
+            quiet=files.quiet,
+        )
+        write_table(table, format, files.output)
+        return SOME_FAILED if table.failures else 0
+
+    if column or sheet:
+        raise ConfigError("--column and --sheet go with --input table")
+    source, status, done = Source(paths, text, input, files.encoding), 0, 0
+    format = format or ("pretty" if on_screen(files.output) else "label")
+    progress = Progress("classifying", files.quiet or on_screen(files.output))
+    with open_output(files.output, source.paths) as emit, progress:
+        model = runner.load()
+        for chunk in source.chunks(model.conventions("sentiment"), FAST_CHUNK):
+            results = model.sentiment(chunk)
+            status |= report_failures(results)
+            emit(line for result in results for line in _lines(result, format))
+            progress.count(done := done + len(chunk))
+    return status
+
+
+def _lines(result: Sentiment, format: str) -> Iterator[str]:
+    if format == "json":
+        yield to_json(result)
+    elif result.tree is None:
+        yield ""
+    elif format == "pretty":
+        notes = [f"{p.name} {max(p.probabilities):.0%}" for p in result.phrases]
+        yield sentiment_outline(result.tree, notes, [p.text for p in result.phrases]) + "\n"
+    else:
+        yield str(result.tree if format == "ptb" else result.name)

@@ -1,0 +1,80 @@
+"""A class and a vector for every phrase."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from treewise.nn.levels import Floats
+from treewise.phrases import Embedding, PhraseSentiment, PhraseVector, Sentiment
+from treewise.recursive.classifier import NodeClassifier
+from treewise.recursive.encoder import Encoded
+from treewise.recursive.skeleton import Skeleton
+from treewise.text.labelled import class_names
+from treewise.text.sentences import Sentence
+from treewise.verbs.common import header
+from treewise.verbs.structure import Parser, skeletons
+
+
+def classify(
+    network: NodeClassifier, parser: Parser, sentences: Sequence[Sentence]
+) -> list[Sentiment]:
+    """Return the likeliest class, and every class's probability, at each node."""
+    results, classes, names = [], network.classes, class_names(network.classes)
+    in_trees = [re.sub(r"[\s()]", "_", label) for label in classes]
+    for sentence, found in _compute(network, parser, sentences, network.probabilities):
+        if found is None:
+            results.append(Sentiment(**header(sentence), classes=classes))
+            continue
+        skeleton, probabilities = found
+        best, rows = probabilities.argmax(axis=1).tolist(), probabilities.tolist()
+        phrases = tuple(
+            PhraseSentiment(
+                **place, label=classes[best[k]], name=names[best[k]], probabilities=tuple(rows[k])
+            )
+            for k, place in _places(sentence, skeleton)
+        )
+        results.append(
+            Sentiment(
+                **header(sentence),
+                classes=classes,
+                label=phrases[0].label,
+                name=phrases[0].name,
+                probabilities=phrases[0].probabilities,
+                tree=skeleton.to_tree([in_trees[number] for number in best]),
+                phrases=phrases,
+            )
+        )
+    return results
+
+
+def embed(
+    network: NodeClassifier, parser: Parser, sentences: Sequence[Sentence]
+) -> list[Embedding]:
+    """Return the vector at each node."""
+    results = []
+    for sentence, found in _compute(network, parser, sentences, network.vectors):
+        places = _places(sentence, found[0]) if found else ()
+        rows = found[1].tolist() if found else []
+        phrases = tuple(PhraseVector(**place, vector=tuple(rows[k])) for k, place in places)
+        vector = phrases[0].vector if phrases else None
+        results.append(Embedding(**header(sentence), vector=vector, phrases=phrases))
+    return results
+
+
+def _compute(
+    network: NodeClassifier,
+    parser: Parser,
+    sentences: Sequence[Sentence],
+    compute: Callable[[list[Encoded]], list[Floats]],
+) -> Iterator[tuple[Sentence, tuple[Skeleton, Floats] | None]]:
+    usable = [sentence for sentence in sentences if sentence.usable]
+    shapes = skeletons(parser, usable, network.encoder.composition.reads_categories)
+    found = zip(shapes, compute([*map(network.encoder.encode, shapes)]), strict=True)
+    return ((sentence, next(found) if sentence.usable else None) for sentence in sentences)
+
+
+def _places(sentence: Sentence, skeleton: Skeleton) -> Iterator[tuple[int, dict[str, Any]]]:
+    for node in skeleton.preorder():
+        first, after = skeleton.spans[node]
+        start, end = sentence.tokens[first].start, sentence.tokens[after - 1].end
+        yield node, {"text": sentence.text[start:end], "start": start, "end": end}

@@ -1,0 +1,158 @@
+"""Binary trees for recursive networks: those given, or else the parser's."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treewise.core.errors import InputError, quoted
+from treewise.nn.levels import Integers
+from treewise.recursive.skeleton import Skeleton
+from treewise.rnng.decoding import propose
+from treewise.rnng.network import RNNG
+from treewise.text.conventions import Conventions
+from treewise.text.labelled import Labelled
+from treewise.text.prose import sentence_spans
+from treewise.text.sentences import Sentence, from_tree
+from treewise.text.tokens import Token, tokenize
+from treewise.trees.binary import binarize
+from treewise.trees.tree import TOP, Tree
+
+log = logging.getLogger("treewise")
+
+NO_CLASS = -100  # which cross_entropy ignores
+Parser = Callable[[], RNNG]
+"""Gives the parser. It is called only if one is needed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """A tree, and each node's class, [nodes]: `NO_CLASS` where it has none."""
+
+    skeleton: Skeleton
+    classes: Integers
+
+
+def skeletons(parser: Parser, sentences: Sequence[Sentence], categories: bool) -> list[Skeleton]:
+    """Binarise usable sentences. With `categories`, even given trees take the parser's."""
+    parses = iter(_greedy(parser, [s.words for s in sentences if categories or s.tree is None]))
+    found = []
+    for sentence in sentences:
+        skeleton = Skeleton.of(binarize(sentence.tree or next(parses)))
+        if categories and sentence.tree:
+            skeleton = skeleton.with_categories_of(Skeleton.of(binarize(next(parses))))
+        found.append(skeleton)
+    return found
+
+
+def as_wholes(parser: Parser, texts: Sequence[str], conventions: Conventions) -> list[Sentence]:
+    """Return each text as one unit. One of several sentences gets their trees under one root."""
+    wholes, pieces = [], []
+    for text in texts:
+        groups = [
+            [Token(t.text, start + t.start, start + t.end) for t in tokens]
+            for start, end in sentence_spans(text)
+            if (tokens := tokenize(text[start:end], conventions))
+        ]
+        wholes.append(Sentence(text, tuple(token for group in groups for token in group)))
+        several = len(groups) > 1 and wholes[-1].usable
+        pieces.append([[token.text for token in group] for group in groups] if several else [])
+    parses = iter(_greedy(parser, [words for own in pieces for words in own]))
+    return [
+        replace(whole, tree=Tree(TOP, [next(parses) for _ in own])) if own else whole
+        for whole, own in zip(wholes, pieces, strict=True)
+    ]
+
+
+def _greedy(parser: Parser, texts: list[list[str]]) -> list[Tree]:
+    found = propose(parser(), texts) if texts else []
+    return [
+        parser().transitions.decode(own.actions[0], words, own.tags)
+        for own, words in zip(found, texts, strict=True)
+    ]
+
+
+def gold_trees(
+    parser: Parser,
+    examples: Sequence[Labelled],
+    classes: Sequence[str],
+    conventions: Conventions,
+    *,
+    categories: bool,
+    phrases: Sequence[Labelled] = (),
+    copy_labels: bool = False,
+) -> list[Gold]:
+    """Return the examples that have any label, parsing those that are raw text.
+
+    Args:
+        phrases: Labels for any unlabelled node, in any example, that has the same words.
+        copy_labels: Give the root's class to every node still without one.
+    """
+    texts = [example.content for example in examples if isinstance(example.content, str)]
+    wholes = iter(as_wholes(parser, texts, conventions))
+    usable = []
+    for example in examples:
+        given = example.content
+        sentence = from_tree(given) if isinstance(given, Tree) else next(wholes)
+        if sentence.usable:
+            usable.append((example, sentence))
+        else:
+            problem = sentence.problem or "no words"
+            log.warning("%s:%d: left out: %s", example.source, example.line, problem)
+
+    numbers = {label: number for number, label in enumerate(classes)}
+    labeller, found = _Labeller(numbers, conventions, phrases), []
+    shapes = skeletons(parser, [sentence for _, sentence in usable], categories)
+    for (example, _), skeleton in zip(usable, shapes, strict=True):
+        own = labeller.label(example, skeleton)
+        if copy_labels:
+            own[own == NO_CLASS] = own[-1]
+        if (own != NO_CLASS).any():
+            found.append(Gold(skeleton, own))
+    labeller.warn_of_unused([*phrases, *(p for example in examples for p in example.phrases)])
+    if not found:
+        raise InputError(examples[0].source, None, "no labelled text found")
+    return found
+
+
+class _Labeller:
+    """Finds each node's class: by its span in a given tree, or by its words."""
+
+    def __init__(
+        self, numbers: Mapping[str, int], conventions: Conventions, phrases: Sequence[Labelled]
+    ) -> None:
+        self._numbers, self._conventions = numbers, conventions
+        self._shared = {self._key(phrase): phrase for phrase in phrases}
+        self._used: set[tuple[str, ...]] = set()
+
+    def label(self, example: Labelled, skeleton: Skeleton) -> Integers:
+        if isinstance(example.content, Tree):
+            tags = [(tag, k, k + 1) for k, tag in enumerate(example.content.tags())]
+            labelled = [*tags, *example.content.spans()]  # the top of a unary chain comes last
+        else:
+            labelled = [(example.label, *skeleton.spans[-1])]
+        by_span = {(i, j): self._numbers[x] for x, i, j in labelled if x in self._numbers}
+        if self._shared or example.phrases:
+            own = {self._key(phrase): phrase for phrase in example.phrases}
+            words = self._forms(skeleton.words)
+            for start, end in skeleton.spans:
+                key = words[start:end]
+                if phrase := own.get(key) or self._shared.get(key):
+                    self._used.add(key)
+                    by_span.setdefault((start, end), self._numbers.get(phrase.label, NO_CLASS))
+        return np.array([by_span.get(span, NO_CLASS) for span in skeleton.spans])
+
+    def warn_of_unused(self, phrases: Sequence[Labelled]) -> None:
+        if unused := [phrase for phrase in phrases if self._key(phrase) not in self._used]:
+            message = "%s:%d: %s is not a phrase of any parse; labels unused for this cause: %d"
+            first = unused[0]
+            log.warning(message, first.source, first.line, quoted(str(first.content)), len(unused))
+
+    def _key(self, phrase: Labelled) -> tuple[str, ...]:
+        if isinstance(phrase.content, Tree):
+            return self._forms(phrase.content.leaves())
+        return self._forms([token.text for token in tokenize(phrase.content, self._conventions)])
+
+    def _forms(self, words: Sequence[str]) -> tuple[str, ...]:
+        return tuple(self._conventions.form(word).lower() for word in words)

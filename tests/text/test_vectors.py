@@ -1,0 +1,38 @@
+import pytest
+
+from treewise import InputError
+from treewise.text import vectors
+
+
+def read(tmp_path, content, wanted=()):
+    (tmp_path / "v.txt").write_text(content)
+    found = vectors.read_vectors(tmp_path / "v.txt", wanted, str.lower)
+    return {word: vector.tolist() for word, vector in found.items()}
+
+
+@pytest.mark.parametrize("header", ["", "4 2\n"])
+def test_glove_and_word2vec_read_alike(header, tmp_path):
+    content = header + "Good 9 9\ngood 1 -2.5 \n. . . 0 1\n\nGOOD\t7\t7\n"
+    assert read(tmp_path, content) == {"good": [1, -2.5], ". . .": [0, 1]}
+
+
+def test_rare_words_are_kept_only_if_wanted(tmp_path, monkeypatch):
+    monkeypatch.setattr(vectors, "COMMON_WORDS", 1)
+    assert list(read(tmp_path, "a 1\nb 2\nc 3\n", {"c"})) == ["a", "c"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a 1 2\nb 1\n", ":2: expected a word and 2 numbers, found 1"),
+        ("a 1 2\nb 1 2 3\n", ":2: expected a word and 2 numbers, found 3"),
+        ("a 1 2\nb 1 nan\n", ":2: 'nan' is not a finite number"),
+        ("a 1,5 2\n", ":1: '1,5' is not"),
+        ("a\n", ":1: expected a word and its numbers"),
+        ("3 1\na 1\n", "1 vectors, but line 1 promises 3"),
+        ("", "0 vectors"),
+    ],
+)
+def test_a_malformed_file_is_refused_with_its_line(content, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)

@@ -1,0 +1,33 @@
+import pytest
+from hypothesis import given, settings
+
+from tests.support import trees
+from treewise import Tree, binarize
+
+
+@pytest.mark.parametrize(
+    ("tree", "expected"),
+    [
+        (
+            "(S (NP (PRP It)) (VP (VBZ is) (RB not) (ADJP (JJ good))) (. .))",
+            "(S (NP It) (@S (VP (@VP (VBZ is) (RB not)) (ADJP good)) (. .)))",
+        ),
+        ("(NP (DT a) (JJ fine) (NN film))", "(NP (DT a) (@NP (JJ fine) (NN film)))"),
+        ("(S (S (N a)) (CC but) (S (N b)))", "(S (@S (S a) (CC but)) (S b))"),
+        ("(NP (NP (N a)) (, ,) (NP (N b)))", "(NP (@NP (NP a) (, ,)) (NP b))"),
+        ("(3 (2 a) (1 b) (4 c))", "(3 (@3 (2 a) (1 b)) (4 c))"),
+        ("( (S (VP (VB Go))))", "(S Go)"),
+    ],
+)
+def test_heads_join_their_right_siblings_first(tree, expected):
+    assert str(binarize(Tree.from_string(tree))) == expected
+
+
+@settings(max_examples=100)
+@given(tree=trees())
+def test_binarising_keeps_the_words_and_every_span(tree):
+    binary = binarize(tree)
+    assert binary.leaves() == tree.leaves()
+    assert {len(node.children) for node in binary.subtrees()} <= {0, 2}
+    assert {(i, j) for _, i, j in tree.spans() if j > i + 1} <= {s[1:] for s in binary.spans()}
+    assert binarize(binary) == binary
