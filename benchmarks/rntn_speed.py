@@ -21,7 +21,7 @@ from treewise.recursive.skeleton import Skeleton
 from treewise.text.conventions import Conventions
 from treewise.training.classifying import ClassifyingTask, build_classifier
 from treewise.training.loop import Trainer, make_batches
-from treewise.training.presets import plan_sentiment
+from treewise.training.presets import plan_recursive
 from treewise.verbs.structure import Gold
 
 
@@ -58,7 +58,7 @@ def main() -> None:
 
     shapes = map(Skeleton.of, read_trees(arguments.trees))
     trees = [Gold(shape, np.array([*map(int, shape.categories)])) for shape in shapes]
-    architecture, regimen = plan_sentiment(SentimentSettings(composition="rntn"))
+    architecture, regimen = plan_recursive("sentiment", SentimentSettings(composition="rntn"))
     network = build_classifier(architecture, trees, "01234", Conventions(), None)
     tasks = [kind(network, trees, [], lambda part: None) for kind in (ClassifyingTask, NodeByNode)]
     trainers = [Trainer(task, regimen) for task in tasks]

@@ -36,7 +36,8 @@ if TYPE_CHECKING:
     from treewise.text.tokens import Token
     from treewise.training.rnng import train_lm, train_parser, train_rnng
     from treewise.training.sentiment import train_sentiment
-    from treewise.training.settings import SentimentSettings, TrainSettings
+    from treewise.training.settings import SentimentSettings, StructureSettings, TrainSettings
+    from treewise.training.structure import train_cvg, train_merge
     from treewise.trees.actions import action_names
     from treewise.trees.binary import binarize
     from treewise.trees.counts import node_counts, treebank_stats
@@ -66,7 +67,8 @@ _HOMES = {
     ),
     "text.tokens": ("Token",),
     "training.rnng": ("train_lm", "train_parser", "train_rnng"),
-    "training.settings": ("SentimentSettings", "TrainSettings"),
+    "training.settings": ("SentimentSettings", "StructureSettings", "TrainSettings"),
+    "training.structure": ("train_cvg", "train_merge"),
     "evaluation.sentiment": ("evaluate_sentiment", "sentiment_table"),
     "phrases": ("Embedding", "PhraseSentiment", "PhraseVector", "Sentiment", "nearest_phrases"),
     "training.sentiment": ("train_sentiment",),
@@ -97,6 +99,7 @@ __all__ = [
     "SentenceProbability",
     "Sentiment",
     "SentimentSettings",
+    "StructureSettings",
     "Token",
     "TrainSettings",
     "Tree",
@@ -117,7 +120,9 @@ __all__ = [
     "score",
     "sentiment_table",
     "surprisal_table",
+    "train_cvg",
     "train_lm",
+    "train_merge",
     "train_parser",
     "train_rnng",
     "train_sentiment",

@@ -15,6 +15,7 @@ from treewise.nn.parts import find_part, fingerprint, read_card
 from treewise.nn.runtime import find_device
 from treewise.options import (
     NODE_COUNTS,
+    PART_FOR_METHOD,
     PART_NAMES,
     SAMPLES,
     BeamConfig,
@@ -28,6 +29,7 @@ from treewise.options import (
 from treewise.phrases import Embedding, Sentiment
 from treewise.results import Generated, Parse, Perplexity, SentenceMeasures
 from treewise.rnng.generation import sample_sentences
+from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import check_covers
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Text, as_sentences
@@ -35,6 +37,7 @@ from treewise.text.tokens import join_after, tokenize
 from treewise.trees.normal import normalize
 from treewise.trees.tree import Tree
 from treewise.verbs.common import commonest_tags, vocabulary_mode
+from treewise.verbs.margins import parse_by_merging, parse_with_grammar
 from treewise.verbs.meaning import classify, embed
 from treewise.verbs.measures import count_nodes, measure
 from treewise.verbs.parsing import parse_with_beam, parse_with_parser
@@ -68,7 +71,7 @@ def _locate(model: PathLike) -> Path:
         raise ModelError(f"{name}: no such model folder (bundled: {', '.join(bundled)})")
     is_part = (Path(name) / "settings.json").exists()
     hint = "name the folder above it" if is_part else "`treewise train rnng` makes one"
-    raise ModelError(f"{name}: not a model: it has no parser/, lm/ or sentiment/\nhint: {hint}")
+    raise ModelError(f"{name}: not a model: it has no part such as parser/ or lm/\nhint: {hint}")
 
 
 class Model:
@@ -100,8 +103,9 @@ class Model:
         """Parse sentences.
 
         Args:
-            method: "greedy" (the default), "rerank" or "beam". With `nbest`, the default is to
-                rerank, or to rank the parser's samples by itself if there is no generator.
+            method: "greedy" (the default), "rerank" or "beam"; or with the max-margin parts,
+                "cvg", "pcfg" or "merge". With `nbest`, the default is to rerank, or to rank the
+                parser's samples by itself if there is no generator.
             nbest: The most trees to keep for a sentence.
             samples: Trees drawn from the parser for reranking.
             parser_weight: The parser's share of the reranking score, 0 to 1. By default it is
@@ -111,11 +115,15 @@ class Model:
         check_count("nbest", nbest, 1)
         check_count("samples", samples, 1, _MOST_SAMPLES)
         check_range("parser_weight", parser_weight, 0, 1)
-        if method == "greedy" and nbest > 1:
-            raise ConfigError("greedy parsing gives one tree; for nbest choose rerank or beam")
+        if method in ("greedy", "merge") and nbest > 1:
+            raise ConfigError(f"{method} gives one tree; for nbest choose another method")
+        sentences = as_sentences(text, input, self.conventions(PART_FOR_METHOD[method]))
+        if method == "merge":
+            return parse_by_merging(self._parts.merger(), sentences)
+        if method in ("cvg", "pcfg"):
+            return parse_with_grammar(self._parts.grammar(), sentences, nbest, method == "cvg")
         if method == "beam":
             tagger = self._parts.parser() if self._parts.find("parser") else None
-            sentences = as_sentences(text, input, self.conventions("lm"))
             return parse_with_beam(
                 self._parts.generator(), tagger, sentences, choose_beam(beam), nbest
             )
@@ -126,7 +134,7 @@ class Model:
         return parse_with_parser(
             parser,
             generator,
-            as_sentences(text, input, self.conventions("parser")),
+            sentences,
             samples=samples if rerank or nbest > 1 else 0,
             parser_weight=parser_weight,
             seed=seed,
@@ -267,7 +275,9 @@ class Model:
         """Return the vector that a part gives each sentence and every phrase in it."""
         check_choice("part", part, EmbeddingPart)
         sentences = as_sentences(text, input, self.conventions(part))
-        return embed(self._parts.classifier(), self._parts.parser, sentences)
+        network = self._parts.network(part)
+        assert not isinstance(network, RNNG)
+        return embed(network, self._parts.parser, sentences)
 
     def info(self) -> dict[str, dict[str, Any]]:
         """Return each part's architecture, vocabulary and card."""

@@ -7,13 +7,18 @@ from typing import Literal
 from treewise.core.errors import ConfigError
 from treewise.core.settings import check_kind, check_range, check_types
 
-ParseMethod = Literal["greedy", "rerank", "beam"]
+ParseMethod = Literal["greedy", "rerank", "beam", "cvg", "pcfg", "merge"]
 PerplexityMethod = Literal["importance", "beam"]
 VocabularyMode = Literal["open", "closed"]
-EmbeddingPart = Literal["sentiment"]
+EmbeddingPart = Literal["sentiment", "merge", "cvg"]
 Unit = Literal["word", "token"]
 
-PART_NAMES = ("parser", "lm", "sentiment")
+PART_NAMES = ("parser", "lm", "sentiment", "merge", "cvg")
+PART_FOR_METHOD = {
+    None: "parser", "greedy": "parser", "rerank": "parser", "beam": "lm",
+    "cvg": "cvg", "pcfg": "cvg", "merge": "merge",
+}  # fmt: skip
+"""The part that splits raw text for each way of parsing."""
 
 SAMPLES = 100
 FLATTEN = 0.8

@@ -1,8 +1,9 @@
 import pytest
 from hypothesis import given, settings
 
-from tests.support import trees
-from treewise import Tree, binarize
+from tests.support import DATA, needs_data, trees
+from treewise import Tree, binarize, read_trees
+from treewise.trees.binary import binarize_reversibly, unbinarize
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,19 @@ def test_binarising_keeps_the_words_and_every_span(tree):
     assert {len(node.children) for node in binary.subtrees()} <= {0, 2}
     assert {(i, j) for _, i, j in tree.spans() if j > i + 1} <= {s[1:] for s in binary.spans()}
     assert binarize(binary) == binary
+
+
+@settings(max_examples=200)
+@given(tree=trees(labels=("X", "@X", "X+Y", "%2B", "", "+")))
+def test_reversible_binarising_is_undone_whatever_the_labels(tree):
+    binary = binarize_reversibly(tree)
+    assert {len(node.children) for node in binary.subtrees()} <= {0, 2}
+    assert unbinarize(binary) == tree
+
+
+@needs_data
+@pytest.mark.parametrize("corpus", ["craft", "gum", "masc", "mctb-en", "mctb-zh", "sst"])
+def test_reversible_binarising_is_undone_on_real_treebanks(corpus):
+    treebank = read_trees(DATA / corpus)
+    assert treebank
+    assert all(unbinarize(binarize_reversibly(tree)) == tree for tree in treebank)

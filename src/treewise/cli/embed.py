@@ -71,8 +71,8 @@ def embed(
                 listed = [{"text": other, "similarity": cosine} for other, cosine in others]
                 emit([to_json({"text": own, "nearest": listed})])
         else:
-            keys = ("source", "line", "status", "message", "text", "vector", "phrases")
-            keys = keys[: -1 if most else None]
+            keys = ["source", "line", "status", "message", "text", "vector"]
+            keys += ["phrases"] * (unit == "phrase")
             emit(to_json({key: getattr(result, key) for key in keys}) for result in results())
     return status
 

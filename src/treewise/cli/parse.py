@@ -19,7 +19,7 @@ from treewise.cli.shared import (
 )
 from treewise.core.progress import Progress
 from treewise.drawing.outline import outline
-from treewise.options import SAMPLES, ParseMethod
+from treewise.options import PART_FOR_METHOD, SAMPLES, ParseMethod
 from treewise.results import Parse
 from treewise.text.sentences import InputKind
 
@@ -45,7 +45,8 @@ def parse(
         input: lines (a sentence a line; the default for files), text (prose to split; the default
             for --text), tokens or tagged (yours, unchanged), or trees (their words and tags).
         format: The default is pretty in a terminal, and otherwise ptb: one tree a line.
-        method: greedy (the default) is fastest; rerank is the most accurate.
+        method: greedy (the default) is fastest; rerank is the most accurate. cvg and pcfg need
+            `train cvg`, and merge needs `train merge`.
         nbest: Give up to this many trees a sentence, with their scores.
         samples: Trees drawn for reranking.
         parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
@@ -53,11 +54,11 @@ def parse(
     source = Source(paths, text, input, files.encoding)
     format = format or ("pretty" if on_screen(files.output) else "ptb")
     status = done = 0
-    slow = method in ("rerank", "beam") or nbest > 1
+    slow = method in ("rerank", "beam", "cvg", "pcfg") or nbest > 1
     progress = Progress("parsing", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
         model = runner.load()
-        conventions = model.conventions("lm" if method == "beam" else "parser")
+        conventions = model.conventions(PART_FOR_METHOD[method])
         for chunk in source.chunks(conventions, SLOW_CHUNK if slow else FAST_CHUNK):
             parses = model.parse(
                 chunk,

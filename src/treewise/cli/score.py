@@ -14,22 +14,26 @@ def score(
     *,
     evalb: bool = False,
     params: str | None = None,
+    unlabelled: bool = False,
     by_label: bool = False,
     format: ReportFormat = "text",
     files: Files = DEFAULT_FILES,
 ) -> None:
-    """Give labelled bracket scores of test trees against gold trees.
+    """Give bracket scores of test trees against gold trees.
 
     Args:
         gold: A file or folder of gold trees.
         test: The same sentences, in the same order, as a parser gave them.
         evalb: Score the files as they stand, one tree a line, exactly as EVALB does.
         params: An EVALB .prm file (COLLINS.prm if unset).
+        unlabelled: Let brackets match whatever their labels.
         by_label: Add a table of scores by phrase label.
         format: How to print the result.
     """
     with open_output(files.output, find_files([gold, test, *filter(None, [params])])) as emit:
-        scores = scoring.score(gold, test, evalb=evalb, params=params, encoding=files.encoding)
+        scores = scoring.score(
+            gold, test, evalb=evalb, params=params, labelled=not unlabelled, encoding=files.encoding
+        )
         print_scores(emit, scores, format, by_label)
 
 

@@ -1,6 +1,6 @@
-"""treewise train rnng|parser|lm|sentiment"""
+"""treewise train rnng|parser|lm|sentiment|merge|cvg"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
@@ -8,16 +8,29 @@ import treewise
 from treewise.cli.shared import DEFAULT_MACHINE, Machine
 from treewise.core.errors import ConfigError
 from treewise.core.files import find_files
-from treewise.training.settings import SentimentSettings, TrainSettings
+from treewise.training.settings import SentimentSettings, StructureSettings, TrainSettings
 
 app = App(name="train", help="Train a model on a treebank, or on labelled text.")
 
 _UNSET, _UNSET_SENTIMENT = TrainSettings(), SentimentSettings()
+_UNSET_STRUCTURE = StructureSettings()
+_STRUCTURE_SUMMARIES = {
+    "merge": "Train a recursive network to parse with no grammar, by joining adjacent phrases.",
+    "cvg": "Train a PCFG, and a recursive network that reranks its best trees.",
+}
 _SUMMARIES = {
     "rnng": "Train a parser and a generator, and tune their reranking.",
     "parser": "Train the discriminative parser and its tagger.",
     "lm": "Train the generator, the language model of sentences with their trees.",
 }
+
+
+def _train(name: str, train: tuple[str, ...], machine: Machine, **options: Any) -> None:
+    if not train or not options["dev"]:
+        raise ConfigError(f"name the trees: treewise train {name} TRAIN --dev DEV --output MODEL")
+    find_files([*train, *options["dev"]])
+    machine.prepare()
+    getattr(treewise, f"train_{name}")(train, device=machine.device, **options)
 
 
 def _add_command(name: str) -> None:
@@ -43,30 +56,53 @@ def _add_command(name: str) -> None:
             encoding: The treebank's encoding, if it is not UTF-8 and has no byte-order mark.
             quiet: Show no progress.
         """
-        if not train or not dev:
-            raise ConfigError(
-                f"name the trees: treewise train {name} TRAIN --dev DEV --output MODEL"
-            )
-        find_files([*train, *dev])
-        machine.prepare()
-        getattr(treewise, f"train_{name}")(
-            train,
-            dev=dev,
-            output=output,
-            settings=settings,
-            config=config,
-            resume=resume,
-            encoding=encoding,
-            device=machine.device,
-            quiet=quiet,
-        )
+        options = {"output": output, "config": config, "encoding": encoding, "settings": settings}
+        _train(name, train, machine, dev=dev, resume=resume, quiet=quiet, **options)
 
     command.__doc__ = (command.__doc__ or "").format(summary=_SUMMARIES[name])
     app.command(command, name=name)
 
 
+def _add_structure_command(name: str) -> None:
+    def command(
+        *train: str,
+        dev: Annotated[tuple[str, ...], Parameter(consume_multiple=True)],
+        output: Annotated[str, Parameter(alias="-o")],
+        vectors: str | None = None,
+        resume: bool = False,
+        config: str | None = None,
+        encoding: str | None = None,
+        quiet: bool = False,
+        settings: Annotated[
+            StructureSettings, Parameter(name="*", group="Settings")
+        ] = _UNSET_STRUCTURE,
+        machine: Machine = DEFAULT_MACHINE,
+    ) -> None:
+        """{summary}
+
+        Args:
+            train: Files or folders of bracketed trees.
+            dev: Held-out trees: the weights that score best on them are saved.
+            output: The model folder. Its other parts are left alone.
+            vectors: Pretrained word vectors, as a GloVe or word2vec text file.
+            resume: Go on from the folder's checkpoint.
+            config: A TOML file of settings.
+            encoding: The treebank's encoding, if it is not UTF-8 and has no byte-order mark.
+            quiet: Show no progress.
+        """
+        options = {"output": output, "config": config, "encoding": encoding, "settings": settings}
+        _train(
+            name, train, machine, dev=dev, vectors=vectors, resume=resume, quiet=quiet, **options
+        )
+
+    command.__doc__ = (command.__doc__ or "").format(summary=_STRUCTURE_SUMMARIES[name])
+    app.command(command, name=name)
+
+
 for _name in _SUMMARIES:
     _add_command(_name)
+for _name in _STRUCTURE_SUMMARIES:
+    _add_structure_command(_name)
 
 
 @app.command

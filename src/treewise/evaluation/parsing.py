@@ -29,7 +29,10 @@ def evaluate_parser(
     encoding: str | None = None,
     quiet: bool = False,
 ) -> Scores:
-    """Parse the words of gold trees and score the result as `score` does. Tags are predicted."""
+    """Parse the words of gold trees and score the result as `score` does. Tags are predicted.
+
+    The trees of "merge" have no labels, and are scored without them.
+    """
     if params:
         read_parameters(str(params))  # a broken file is refused before the parsing
     trees, sources = gather_trees(gold, encoding=encoding)
@@ -49,4 +52,4 @@ def evaluate_parser(
             )
             found += [parse.tree if parse.status == "ok" else None for parse in parses]
             progress.update(len(found) / len(trees))
-    return score(trees, found, params=params)
+    return score(trees, found, params=params, labelled=method != "merge")

@@ -52,11 +52,11 @@ def fold(
             It is also told which rows of the schedule those parents are.
     """
     store = _Store(leaves.new_empty((len(children), leaves.shape[1])))
-    arity, exchange = children.shape[1], _Exchange.apply
+    arity = children.shape[1]
+    exchange: Callable[..., Tensor] = _Exchange.apply
     reads = indices(plan.row[children[plan.order]].ravel(), leaves)
     states = leaves
     for done, rows in zip(plan.levels, plan.levels[1:], strict=False):
         fetched = exchange(states, store, done, reads[arity * rows.start : arity * rows.stop])
         states = combine(fetched.view(-1, arity, leaves.shape[1]), rows)
-    result: Tensor = exchange(states, store, plan.levels[-1], indices(plan.row, leaves))
-    return result
+    return exchange(states, store, plan.levels[-1], indices(plan.row, leaves))

@@ -1,21 +1,26 @@
 """A recursive network: a vector at every node of a binary tree."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from treewise.core.errors import ConfigError
-from treewise.core.settings import check_range, check_types
+from treewise.core.settings import check_range, check_types, from_mapping
+from treewise.nn.batching import in_batches
 from treewise.nn.folding import fold
-from treewise.nn.levels import Integers, indices, schedule, starts, take
+from treewise.nn.levels import Floats, Integers, Schedule, indices, schedule, starts, take
+from treewise.nn.parts import StoredPart
 from treewise.nn.pointwise import dropout
 from treewise.nn.vocabulary import ABSENT, Vocabulary
 from treewise.nn.words import WordEmbedding
 from treewise.recursive.compositions import COMPOSITIONS, Sizes
 from treewise.recursive.skeleton import Skeleton
+
+_BATCH_NODES = 8_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,19 +48,33 @@ class Architecture:
 
 @dataclass(frozen=True, slots=True)
 class Encoded:
-    """One tree, with its words and category pairs looked up."""
+    """A `Skeleton`, with its words and category pairs looked up."""
 
-    skeleton: Skeleton
-    features: Integers
-    """[words, features] vocabulary entries."""
-    pretrained: Integers
-    """[words] rows of the pretrained table; 0 for a word that it lacks."""
+    children: Integers
+    heights: Integers
     pairs: Integers
     """[nodes] 0 for a rare or unseen pair."""
+    words: Integers
+    """[leaves, features + 1] vocabulary entries, and a row of the pretrained table or else 0."""
+
+    def select(self, nodes: Integers) -> "Encoded":
+        """Keep some nodes, given in order and with all of their descendants."""
+        is_leaf = self.heights == 0
+        leaves = (np.cumsum(is_leaf) - 1)[nodes[is_leaf[nodes]]]
+        children = np.searchsorted(nodes, self.children[nodes])
+        return Encoded(children, self.heights[nodes], self.pairs[nodes], self.words[leaves])
+
+
+def join(trees: Sequence[Encoded]) -> tuple[Integers, Schedule]:
+    """Lay trees end to end. Return each node's children, and the nodes scheduled by height."""
+    sizes = np.array([len(tree.pairs) for tree in trees])
+    children = np.concatenate([tree.children for tree in trees])
+    children = children + np.repeat(starts(sizes), sizes)[:, None]
+    return children, schedule(np.concatenate([tree.heights for tree in trees]))
 
 
 class Encoder(nn.Module):
-    """Words are read in lower case: as a learnt vector, plus a map of any pretrained one."""
+    """A word is read as the learnt vectors of its features, plus a map of any pretrained one."""
 
     pretrained: Tensor
 
@@ -80,32 +99,68 @@ class Encoder(nn.Module):
             self.projection = nn.Linear(a.pretrained_size, a.hidden, bias=False)
 
     def encode(self, skeleton: Skeleton) -> Encoded:
-        words = [self.vocabulary.conventions.form(word).lower() for word in skeleton.words]
-        pairs = [self.pairs.get(pair, 0) for pair in skeleton.pairs()]
-        pretrained = [self.pretrained_words.get(word, 0) for word in words]
-        features = self.vocabulary.encode(words)[:-1]
-        return Encoded(skeleton, features, np.array(pretrained), np.array(pairs))
+        pairs = np.array([self.pairs.get(pair, 0) for pair in skeleton.pairs()], dtype=np.int32)
+        positions = [start for start, end in skeleton.spans if end == start + 1]
+        words = self.look_up(skeleton.words)[positions]
+        return Encoded(skeleton.children, skeleton.heights, pairs, words)
+
+    def look_up(self, words: Sequence[str]) -> Integers:
+        """Return `Encoded.words`. Case is dropped, except that affixes come with a word's shape."""
+        lowered = [self.vocabulary.conventions.form(word).lower() for word in words]
+        features = self.vocabulary.encode(
+            words if self.vocabulary.features == "affixes" else lowered
+        )
+        pretrained = [self.pretrained_words.get(word, 0) for word in lowered]
+        return np.column_stack([features[:-1], pretrained]).astype(np.int32)
 
     def forward(self, trees: Sequence[Encoded]) -> Tensor:
         """Return the vectors of the trees' nodes, end to end, [nodes, dim]."""
-        sizes = np.array([len(tree.pairs) for tree in trees])
-        children = np.concatenate([tree.skeleton.children for tree in trees])
-        children += np.repeat(starts(sizes), sizes)[:, None]
-        plan = schedule(np.concatenate([tree.skeleton.heights for tree in trees]))
-        leaves = self._leaves(trees)
+        children, plan = join(trees)
+        leaves = self.leaves(np.concatenate([tree.words for tree in trees]))
         pairs = indices(np.concatenate([tree.pairs for tree in trees])[plan.order], leaves)
         compose = self.composition.forward
         states = fold(leaves, children, plan, lambda below, rows: compose(below, pairs[rows]))
         return states[:, : self.architecture.hidden]
 
-    def _leaves(self, trees: Sequence[Encoded]) -> Tensor:
-        a, features = self.architecture, np.concatenate([tree.features for tree in trees])
+    def leaves(self, words: Integers) -> Tensor:
+        """Map rows of `Encoded.words` to their states."""
+        a, features = self.architecture, words[:, :-1]
         vectors = self.embedding(features)
         if a.pretrained_size:
-            given = take(self.pretrained, np.concatenate([tree.pretrained for tree in trees]))
-            vectors = vectors + self.projection(
-                dropout(given.to(vectors), a.dropout, self.training)
-            )
-        words = np.where(features[:, 0] == ABSENT, features[:, 1], features[:, 0])
+            given = take(self.pretrained, words[:, -1]).to(vectors)
+            vectors = vectors + self.projection(dropout(given, a.dropout, self.training))
+        own = np.where(features[:, 0] == ABSENT, features[:, 1], features[:, 0]).clip(min=0)
         vectors = dropout(vectors, a.dropout, self.training)
-        return self.composition.leaves(vectors, indices(words, vectors))
+        return self.composition.leaves(vectors, indices(own, vectors))
+
+    def to_part(self, head: nn.Module, symbols: dict[str, Any], card: dict[str, Any]) -> StoredPart:
+        """Return what is saved of the network `head`, which holds this encoder."""
+        symbols = symbols | {
+            "pairs": list(self.pairs),
+            "words": self.vocabulary.to_json(),
+            "pretrained_words": list(self.pretrained_words),
+        }
+        settings = {"architecture": asdict(self.architecture)}
+        return StoredPart(settings, symbols, head.state_dict(), card)
+
+    @staticmethod
+    def shaped_for(part: StoredPart) -> "Encoder":
+        """Return an encoder into which a saved part's weights fit."""
+        return Encoder(
+            from_mapping(Architecture, part.settings["architecture"]),
+            Vocabulary.from_json(part.vocabulary["words"]),
+            part.vocabulary["pairs"],
+            part.vocabulary["pretrained_words"],
+        )
+
+
+@torch.inference_mode()
+def by_tree(trees: Sequence[Encoded], compute: Callable[[list[Encoded]], Tensor]) -> list[Floats]:
+    """Run a network in batches, and return each tree's rows of its output."""
+    sizes = [len(tree.pairs) for tree in trees]
+
+    def split(batch: list[int]) -> list[Floats]:
+        rows = compute([trees[k] for k in batch]).cpu().numpy()
+        return np.split(rows, np.cumsum([sizes[k] for k in batch])[:-1])
+
+    return in_batches(sizes, _BATCH_NODES, split)

@@ -1,13 +1,10 @@
 """What the sentiment part adds to the training loop."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -17,13 +14,10 @@ from treewise.nn.levels import Integers, indices
 from treewise.nn.parts import StoredPart
 from treewise.nn.vocabulary import build_vocabulary
 from treewise.recursive.classifier import NodeClassifier
-from treewise.recursive.compositions import COMPOSITIONS
-from treewise.recursive.encoder import Architecture, Encoder
+from treewise.recursive.encoder import Architecture
 from treewise.text.conventions import Conventions
-from treewise.text.vectors import read_vectors
+from treewise.training.encoders import build_encoder
 from treewise.verbs.structure import Gold
-
-_OWN_MATRIX = 50  # how often a pair of categories must occur to have one
 
 
 def build_classifier(
@@ -33,28 +27,11 @@ def build_classifier(
     conventions: Conventions,
     vectors: PathLike | None,
 ) -> NodeClassifier:
-    """Return an untrained network with the words and category pairs of `trees`."""
-
-    def form(word: str) -> str:
-        return conventions.form(word).lower()
-
-    words = [form(word) for tree in trees for word in tree.skeleton.words]
-    vocabulary = build_vocabulary(
-        ((word, "X") for word in words), features="word+type", min_count=1, conventions=conventions
-    )
-    counts = Counter[str]()
-    if COMPOSITIONS[architecture.composition].reads_categories:
-        counts.update(pair for tree in trees for pair in tree.skeleton.pairs() if pair)
-    pairs = sorted(pair for pair, count in counts.items() if count >= _OWN_MATRIX)
-    if vectors is None:
-        return NodeClassifier(Encoder(architecture, vocabulary, pairs), classes)
-    known = read_vectors(vectors, set(words), form)
-    table = np.stack(list(known.values()))
-    architecture = replace(architecture, pretrained_size=table.shape[1])
-    encoder = Encoder(architecture, vocabulary, pairs, list(known))
-    lengths = np.linalg.norm(table, axis=1, keepdims=True).clip(min=1e-9)
-    encoder.pretrained[1:] = torch.from_numpy(table / lengths * table.shape[1] ** 0.5 / 3)
-    return NodeClassifier(encoder, classes)
+    """Return an untrained network that reads the words of `trees` in lower case."""
+    shapes = [tree.skeleton for tree in trees]
+    words = ((conventions.form(word).lower(), "X") for shape in shapes for word in shape.words)
+    vocabulary = build_vocabulary(words, features="word+type", min_count=1, conventions=conventions)
+    return NodeClassifier(build_encoder(architecture, vocabulary, shapes, vectors), classes)
 
 
 class ClassifyingTask:

@@ -7,7 +7,7 @@ from treewise.nn.vocabulary import Features
 from treewise.recursive import encoder
 from treewise.rnng.architecture import Architecture
 from treewise.training.loop import Regimen
-from treewise.training.settings import SentimentSettings, TrainSettings
+from treewise.training.settings import RunSettings, TrainSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,13 @@ _PLANS = {
 }
 
 _RECURSIVE = Regimen(epochs=8, batch_size=32, learning_rate=0.01, precision="float32")
-_BY_COMPOSITION: dict[str, dict[str, Any]] = {
+_MARGIN = {"dropout": 0.1, "word_dropout": 1.0, "learning_rate": 0.005}
+_BY_PART: dict[str, dict[str, Any]] = {
+    "sentiment": {"composition": "tree-lstm", "hidden": 30, "dropout": 0.3, "word_dropout": 0.1},
+    "merge": {"composition": "rnn", "hidden": 64, "epochs": 5, **_MARGIN},
+    "cvg": {"composition": "su-rnn", "hidden": 25, "epochs": 4, **_MARGIN},
+}
+_SENTIMENT_BY_COMPOSITION: dict[str, dict[str, Any]] = {
     "mv-rnn": {"hidden": 16, "epochs": 6},
     "tree-lstm": {"hidden": 32, "epochs": 6, "output_dropout": 0.2},
 }
@@ -90,11 +96,12 @@ def make_plan(part: str, settings: TrainSettings) -> Plan:
     return replace(plan, architecture=architecture, regimen=regimen)
 
 
-def plan_sentiment(settings: SentimentSettings) -> tuple[encoder.Architecture, Regimen]:
-    """Return a composition's usual shape and regimen, with the user's settings in place."""
-    name = settings.composition or "tree-lstm"
-    architecture = encoder.Architecture(composition=name, hidden=30, dropout=0.3, word_dropout=0.1)
-    chosen = _BY_COMPOSITION.get(name, {}) | settings.chosen()
+def plan_recursive(part: str, settings: RunSettings) -> tuple[encoder.Architecture, Regimen]:
+    """Return a recursive part's usual shape and regimen, with the user's settings in place."""
+    chosen = _BY_PART[part] | settings.chosen()
+    if part == "sentiment":
+        chosen |= _SENTIMENT_BY_COMPOSITION.get(chosen["composition"], {}) | settings.chosen()
+    architecture = encoder.Architecture(composition=chosen["composition"], hidden=chosen["hidden"])
     return _with(architecture, chosen), _with(_RECURSIVE, chosen)
 
 

@@ -30,7 +30,7 @@ from treewise.training.classifying import ClassifyingTask, build_classifier
 from treewise.training.corpus import warn_of_overlap
 from treewise.training.folder import check_output, describe_run
 from treewise.training.jobs import Job, plan_job, run_jobs
-from treewise.training.presets import plan_sentiment
+from treewise.training.presets import plan_recursive
 from treewise.training.settings import SentimentSettings, read_config
 from treewise.trees.tree import Tree
 from treewise.verbs.structure import Gold, gold_trees
@@ -78,7 +78,7 @@ def train_sentiment(
     tables = read_config(config, SentimentSettings) if config else {}
     flags = settings.chosen() if settings else {}
     chosen = SentimentSettings(**tables.get("", {}) | tables.get(_PART, {}) | flags)
-    architecture, regimen = plan_sentiment(chosen)
+    architecture, regimen = plan_recursive(_PART, chosen)
     check_output(model, [_PART])
     find_files([vectors] if vectors else [])
 

@@ -92,7 +92,29 @@ class SentimentSettings(RunSettings):
     """Give every unlabelled phrase its sentence's class, as CoreNLP does."""
 
 
-_KINDS = {"parser": TrainSettings, "lm": TrainSettings, "sentiment": SentimentSettings}
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StructureSettings(RunSettings):
+    """Settings for training a max-margin parser."""
+
+    composition: str | None = None
+    """How two children make a parent. cvg's is su-rnn, and with rnn its matrices are tied."""
+    candidates: int | None = None
+    """How many of the PCFG's trees cvg chooses between (50 if unset)."""
+    skip_bad: bool | None = None
+    """Skip and count broken trees, rather than stop at the first."""
+
+    def __post_init__(self) -> None:
+        RunSettings.__post_init__(self)
+        check_range("candidates", self.candidates, 2, 10_000)
+
+
+_KINDS = {
+    "parser": TrainSettings,
+    "lm": TrainSettings,
+    "sentiment": SentimentSettings,
+    "merge": StructureSettings,
+    "cvg": StructureSettings,
+}
 
 
 def read_config(path: PathLike, kind: type[RunSettings]) -> dict[str, dict[str, Any]]:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from treewise.core.errors import InputError
 from treewise.core.files import PathLike, find_files, read_lines, source_name
@@ -41,9 +41,10 @@ def score(
     *,
     evalb: bool = False,
     params: PathLike | None = None,
+    labelled: bool = True,
     encoding: str | None = None,
 ) -> Scores:
-    """Return labelled bracket scores.
+    """Return bracket scores.
 
     By default both sides are put in normal form, punctuation is deleted by the gold tags, and a
     failed parse (None, a blank line, the flat tree that `parse` gives, or a tree of other words)
@@ -55,9 +56,11 @@ def score(
         evalb: Score the sides as they stand, one tree a line, exactly as EVALB does.
         params: An EVALB `.prm` file. The default is COLLINS.prm, and without `evalb` also deletes
             the Chinese tag PU.
+        labelled: If false, brackets match whatever their labels.
         encoding: For files that are not UTF-8 and have no byte-order mark.
     """
     parameters = read_parameters(os.fspath(params)) if params else COLLINS if evalb else DEFAULT
+    parameters = replace(parameters, labeled=parameters.labeled and labelled)
     golds = _read(gold, "gold", evalb, encoding)
     if not evalb:
         golds = [sentence for sentence in golds if sentence.bracketing]

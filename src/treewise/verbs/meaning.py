@@ -7,11 +7,13 @@ from typing import Any
 from treewise.nn.levels import Floats
 from treewise.phrases import Embedding, PhraseSentiment, PhraseVector, Sentiment
 from treewise.recursive.classifier import NodeClassifier
-from treewise.recursive.encoder import Encoded
+from treewise.recursive.encoder import Encoded, by_tree
+from treewise.recursive.scorer import TreeScorer
 from treewise.recursive.skeleton import Skeleton
 from treewise.text.labelled import class_names
 from treewise.text.sentences import Sentence
 from treewise.verbs.common import header
+from treewise.verbs.margins import own_skeletons, why_unparsed
 from treewise.verbs.structure import Parser, skeletons
 
 
@@ -48,28 +50,35 @@ def classify(
 
 
 def embed(
-    network: NodeClassifier, parser: Parser, sentences: Sequence[Sentence]
+    network: NodeClassifier | TreeScorer, parser: Parser, sentences: Sequence[Sentence]
 ) -> list[Embedding]:
-    """Return the vector at each node."""
-    results = []
-    for sentence, found in _compute(network, parser, sentences, network.vectors):
+    """Return the vector at each node. A max-margin part finds its own trees."""
+    results, encoder = [], network.encoder
+    for sentence, found in _compute(network, parser, sentences, lambda t: by_tree(t, encoder)):
         places = _places(sentence, found[0]) if found else ()
         rows = found[1].tolist() if found else []
         phrases = tuple(PhraseVector(**place, vector=tuple(rows[k])) for k, place in places)
-        vector = phrases[0].vector if phrases else None
-        results.append(Embedding(**header(sentence), vector=vector, phrases=phrases))
+        fields = header(sentence, "" if found else why_unparsed(sentence))
+        results.append(
+            Embedding(**fields, vector=phrases[0].vector if found else None, phrases=phrases)
+        )
     return results
 
 
 def _compute(
-    network: NodeClassifier,
+    network: NodeClassifier | TreeScorer,
     parser: Parser,
     sentences: Sequence[Sentence],
     compute: Callable[[list[Encoded]], list[Floats]],
 ) -> Iterator[tuple[Sentence, tuple[Skeleton, Floats] | None]]:
     usable = [sentence for sentence in sentences if sentence.usable]
-    shapes = skeletons(parser, usable, network.encoder.composition.reads_categories)
-    found = zip(shapes, compute([*map(network.encoder.encode, shapes)]), strict=True)
+    shapes: Sequence[Skeleton | None]
+    if isinstance(network, TreeScorer):
+        shapes = own_skeletons(network, usable)
+    else:
+        shapes = skeletons(parser, usable, network.encoder.composition.reads_categories)
+    values = iter(compute([network.encoder.encode(shape) for shape in shapes if shape]))
+    found = ((shape, next(values)) if shape else None for shape in shapes)
     return ((sentence, next(found) if sentence.usable else None) for sentence in sentences)
 
 

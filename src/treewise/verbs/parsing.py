@@ -1,7 +1,7 @@
 """Parsing: greedy, by reranking samples, and by beam search."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -93,25 +93,43 @@ def _collect(
 ) -> list[Parse]:
     parses = []
     for sentence, found in over_usable(sentences, analyse, trees_each):
-        if found is None:
-            leaves = [Tree(FAILED_TAG, word) for word in sentence.words]
-            flat = Tree(FAILED_LABEL, leaves) if leaves else None
-            parses.append(Parse(**header(sentence, DEAD_BEAM), tokens=sentence.tokens, tree=flat))
-            continue
-        tags = [escape(tag) for tag in sentence.tags] if sentence.tags else found.tags
-        best = tuple(
-            Candidate(
-                tree=transitions.decode(found.actions[k], sentence.words, tags),
-                score=float(found.scores[k]),
-                parser_log_prob=_at(found.parser_log_probs, k),
-                joint_log_prob=_at(found.joint_log_probs, k),
-            )
-            for k in np.argsort(-found.scores, kind="stable")[:nbest].tolist()
+        best = (
+            []
+            if found is None
+            else [
+                Candidate(
+                    tree=transitions.decode(found.actions[k], sentence.words, found.tags),
+                    score=float(found.scores[k]),
+                    parser_log_prob=_at(found.parser_log_probs, k),
+                    joint_log_prob=_at(found.joint_log_probs, k),
+                )
+                for k in np.argsort(-found.scores, kind="stable")[:nbest].tolist()
+            ]
         )
-        parses.append(
-            Parse(**header(sentence), tokens=sentence.tokens, tree=best[0].tree, nbest=best)
-        )
+        parses.append(as_parse(sentence, best, DEAD_BEAM))
     return parses
+
+
+def as_parse(sentence: Sentence, best: Sequence[Candidate], failure: str = "") -> Parse:
+    """Return a sentence's result, with its own tags if it has any. `failure` says why no tree."""
+    if not best:
+        leaves = [Tree(FAILED_TAG, word) for word in sentence.words]
+        flat = Tree(FAILED_LABEL, leaves) if leaves else None
+        return Parse(**header(sentence, failure), tokens=sentence.tokens, tree=flat)
+    if sentence.tags:
+        retagged: dict[Tree, Candidate] = {}
+        for candidate in best:
+            tree = _retag(candidate.tree, sentence.tags)
+            retagged.setdefault(tree, replace(candidate, tree=tree))
+        best = list(retagged.values())
+    return Parse(**header(sentence), tokens=sentence.tokens, tree=best[0].tree, nbest=tuple(best))
+
+
+def _retag(tree: Tree, tags: Sequence[str]) -> Tree:
+    given = map(escape, tags)
+    return tree.fold(
+        lambda node, below: Tree(next(given), node.word) if node.word else Tree(node.label, below)
+    )
 
 
 def _at(values: Floats | None, index: int) -> float | None:

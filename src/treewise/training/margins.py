@@ -1,0 +1,158 @@
+"""What the two max-margin parsers add to the training loop.
+
+The loss is max(0, score(rival) + 0.1 wrong(rival) - score(gold)). The rival is searched for without
+dropout or gradients, and then only it and the gold tree are scored with them.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treewise.nn.levels import Floats, Integers, indices
+from treewise.nn.parts import StoredPart
+from treewise.recursive.encoder import Encoded
+from treewise.recursive.kbest import Candidates
+from treewise.recursive.merging import LABEL, MARGIN, merge
+from treewise.recursive.scorer import TreeScorer, sum_under
+from treewise.recursive.skeleton import Skeleton, SkeletonBuilder, descendants
+from treewise.trees.binary import binarize, unbinarize
+from treewise.trees.scoring import score
+from treewise.trees.tree import Tree
+from treewise.verbs.margins import merged_trees
+
+Store = Callable[[StoredPart], None]
+
+
+@dataclass(frozen=True, slots=True)
+class _Contest:
+    forest: Encoded
+    gold: int
+    rival: int
+    head_start: float
+    """The rival's lead before the network scores anything."""
+
+
+def _hinge(network: TreeScorer, contests: Sequence[_Contest]) -> Tensor:
+    trees, signs = [], []
+    for contest in contests:
+        children = contest.forest.children
+        gold, rival = (descendants(children, root) for root in (contest.gold, contest.rival))
+        sign, nodes = np.zeros(len(children)), np.union1d(gold, rival)
+        sign[rival] += 1
+        sign[gold] -= 1
+        trees.append(contest.forest.select(nodes))
+        signs.append(sign[nodes])
+    scores = network.train()(trees)
+    owners = indices(np.repeat(np.arange(len(trees)), [*map(len, signs)]), scores)
+    leads: Tensor = scores.new_tensor([contest.head_start for contest in contests])
+    signed = scores * torch.as_tensor(np.concatenate(signs)).to(scores)
+    return leads.index_add(0, owners, signed).relu().sum()
+
+
+class MergeTask:
+    """The rival is the greedy tree."""
+
+    def __init__(
+        self, network: TreeScorer, train: Sequence[Tree], dev: Sequence[Tree], store: Store
+    ) -> None:
+        self.network, self._dev, self._store = network, dev, store
+        self._gold = [Skeleton.of(binarize(tree)) for tree in train]
+        self._words = [network.encoder.look_up(gold.words) for gold in self._gold]
+        self.sizes: Integers = np.array([*map(len, self._words)])
+
+    def loss(self, examples: Sequence[int]) -> Tensor:
+        spans = [set(self._gold[k].spans) for k in examples]
+        rivals = merge(self.network.eval(), [self._words[k] for k in examples], spans)
+        contests = []
+        for k, right, found in zip(examples, spans, rivals, strict=True):
+            gold = self._gold[k]
+            builder, nodes = SkeletonBuilder(gold.words), list[int]()
+            rival = found.add_to(builder)  # its words come first, in order
+            for (start, _), (i, j) in zip(gold.spans, gold.children.tolist(), strict=True):
+                nodes.append(builder.phrase(LABEL, nodes[i], nodes[j]) if j else start)
+            both = builder.build()
+            forest = Encoded(both.children, both.heights, both.heights * 0, self._words[k])
+            wrong = sum(span not in right for span in both.spans)
+            contests.append(_Contest(forest, nodes[-1], rival, MARGIN * wrong))
+        return _hinge(self.network, contests)
+
+    def evaluate(self) -> tuple[float, dict[str, float]]:
+        found = merged_trees(self.network, [tree.leaves() for tree in self._dev])
+        f1 = score(self._dev, [candidate.tree for candidate in found], labelled=False).f1
+        return f1, {"unlabelled_f1": f1}
+
+    def save(self, record: dict[str, Any]) -> None:
+        self._store(self.network.to_part(record))
+
+
+@dataclass(frozen=True, slots=True)
+class _Choice:
+    forest: Encoded
+    roots: Integers
+    head_starts: Floats
+    """[trees] log-probability, plus the margin for each wrong span."""
+    nearest: int
+    """The tree with the fewest wrong spans, and the likeliest of those."""
+
+
+class RerankTask:
+    """The rival is one of the PCFG's candidates, and the one nearest to gold stands in for it.
+
+    Args:
+        train: Binarised gold trees, each with the candidates of a grammar that never saw it.
+        dev: Gold trees with their candidates, or None where there are none.
+    """
+
+    def __init__(
+        self,
+        network: TreeScorer,
+        train: Iterable[tuple[Tree, Candidates]],
+        dev: Sequence[tuple[Tree, Candidates | None]],
+        store: Store,
+    ) -> None:
+        self.network, self._dev, self._store = network, dev, store
+        self._dev_forests = [network.encoder.encode(own.skeleton) for _, own in dev if own]
+        self._choices, sizes = [], []
+        for binary, candidates in train:
+            self._choices.append(self._choice(Skeleton.of(binary), candidates))
+            sizes.append(len(candidates.skeleton.words))
+        self.sizes: Integers = np.array(sizes)
+
+    def _choice(self, gold: Skeleton, candidates: Candidates) -> _Choice:
+        own, right = candidates.skeleton, set(zip(gold.categories, gold.spans, strict=True))
+        forest = self.network.encoder.encode(own)
+        mistakes = np.array(
+            [node not in right for node in zip(own.categories, own.spans, strict=True)]
+        )
+        wrong = sum_under([forest], [mistakes])[0][candidates.roots]
+        head_starts = candidates.log_probs + MARGIN * wrong
+        return _Choice(forest, candidates.roots, head_starts, int(wrong.argmin()))
+
+    def loss(self, examples: Sequence[int]) -> Tensor:
+        choices, contests = [self._choices[k] for k in examples], []
+        totals = self.network.eval().totals([choice.forest for choice in choices])
+        for choice, own in zip(choices, totals, strict=True):
+            pair = [choice.nearest, int((own[choice.roots] + choice.head_starts).argmax())]
+            gold, rival = choice.roots[pair].tolist()
+            head_start = np.diff(choice.head_starts[pair]).item()
+            contests.append(_Contest(choice.forest, gold, rival, head_start))
+        return _hinge(self.network, contests)
+
+    def evaluate(self) -> tuple[float, dict[str, float]]:
+        totals = iter(self.network.totals(self._dev_forests))
+        chosen: list[Tree | None] = []
+        for _, own in self._dev:
+            if own is None:
+                chosen.append(None)
+                continue
+            root = own.roots[(next(totals)[own.roots] + own.log_probs).argmax()]
+            chosen.append(unbinarize(own.skeleton.to_tree(own.skeleton.categories, root)))
+        f1 = score([tree for tree, _ in self._dev], chosen).f1
+        return f1, {"f1": f1}
+
+    def save(self, record: dict[str, Any]) -> None:
+        self._store(self.network.to_part(record))

@@ -1,0 +1,101 @@
+"""Parsing with the max-margin parts: by merging, by the PCFG, and by the vector grammar."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from treewise.core.limits import CHART_TOKENS
+from treewise.nn.levels import Floats
+from treewise.recursive.kbest import Candidates, k_best
+from treewise.recursive.merging import LABEL, merge
+from treewise.recursive.scorer import TreeScorer, VectorGrammar
+from treewise.recursive.skeleton import Skeleton, SkeletonBuilder
+from treewise.results import Candidate, Parse
+from treewise.text.sentences import Sentence
+from treewise.trees.binary import binarize, binarize_reversibly, unbinarize
+from treewise.trees.tree import Tree
+from treewise.verbs.common import over_usable
+from treewise.verbs.parsing import as_parse
+
+_Ranked = tuple[Candidates, Floats]
+"""A sentence's candidates, and the score of each."""
+
+
+def parse_by_merging(network: TreeScorer, sentences: Sequence[Sentence]) -> list[Parse]:
+    found = over_usable(sentences, lambda texts: merged_trees(network, texts))
+    return [as_parse(sentence, [own] if own else []) for sentence, own in found]
+
+
+def merged_trees(network: TreeScorer, texts: Sequence[Sequence[str]]) -> list[Candidate]:
+    """Return binary trees labelled X, in which each word has its commonest tag."""
+    vocabulary, found = network.vocabulary, []
+    for skeleton, score in _merge(network, texts):
+        entries = (vocabulary.word_id(word.lower()) for word in skeleton.words)
+        labels = [vocabulary.tags[entry] for entry in entries] + [LABEL] * len(skeleton.words)
+        tree = skeleton.to_tree(labels)
+        found.append(Candidate(tree=tree if tree.children else Tree(LABEL, [tree]), score=score))
+    return found
+
+
+def parse_with_grammar(
+    network: VectorGrammar, sentences: Sequence[Sentence], nbest: int, rerank: bool
+) -> list[Parse]:
+    """Rank the PCFG's best derivations. Of several that make the same tree, the best is kept."""
+    k = max(nbest, network.candidates) if rerank or nbest > 1 else 1
+    parses = []
+    for sentence, found in over_usable(
+        sentences, lambda texts: _rank(network, texts, k, rerank), k
+    ):
+        trees: dict[Tree, Candidate] = {}
+        for binary, score, log_prob in _best_first(*found) if found else ():
+            tree = unbinarize(binary)
+            trees.setdefault(tree, Candidate(tree=tree, score=score, joint_log_prob=log_prob))
+            if len(trees) == nbest:
+                break
+        parses.append(as_parse(sentence, list(trees.values()), why_unparsed(sentence)))
+    return parses
+
+
+def own_skeletons(network: TreeScorer, sentences: Sequence[Sentence]) -> list[Skeleton | None]:
+    """Binarise usable sentences' given trees, and let the network parse the rest."""
+    texts = [sentence.words for sentence in sentences if sentence.tree is None]
+    parsed: Iterator[Skeleton | None]
+    if isinstance(network, VectorGrammar):
+        ranked = _rank(network, texts, network.candidates, rerank=True)
+        parsed = (Skeleton.of(next(_best_first(*own))[0]) if own else None for own in ranked)
+        to_binary = binarize_reversibly
+    else:
+        parsed, to_binary = (skeleton for skeleton, _ in _merge(network, texts)), binarize
+    return [Skeleton.of(to_binary(s.tree)) if s.tree else next(parsed) for s in sentences]
+
+
+def why_unparsed(sentence: Sentence) -> str:
+    """Say why the grammar would give a usable sentence no tree."""
+    count, limit = len(sentence.tokens), CHART_TOKENS.value
+    if count > limit:
+        return f"{count:,} tokens, over the chart's limit of {limit:,} ({CHART_TOKENS.hint})"
+    return "the grammar has no tree of this length"
+
+
+def _merge(network: TreeScorer, texts: Sequence[Sequence[str]]) -> Iterator[tuple[Skeleton, float]]:
+    found = merge(network, [network.encoder.look_up(words) for words in texts])
+    for words, merged in zip(texts, found, strict=True):
+        merged.add_to(builder := SkeletonBuilder(words))
+        yield builder.build(), merged.score
+
+
+def _rank(
+    network: VectorGrammar, texts: Sequence[Sequence[str]], k: int, rerank: bool
+) -> list[_Ranked | None]:
+    limit = CHART_TOKENS.value
+    found = [k_best(network.parser, words, k) if len(words) <= limit else None for words in texts]
+    if not rerank:
+        return [(own, own.log_probs) if own else None for own in found]
+    totals = iter(network.totals([network.encoder.encode(own.skeleton) for own in found if own]))
+    return [(own, own.log_probs + next(totals)[own.roots]) if own else None for own in found]
+
+
+def _best_first(found: Candidates, scores: Floats) -> Iterator[tuple[Tree, float, float]]:
+    for k in np.argsort(-scores, kind="stable"):
+        binary = found.skeleton.to_tree(found.skeleton.categories, found.roots[k])
+        yield binary, float(scores[k]), float(found.log_probs[k])
