@@ -39,9 +39,9 @@ def nodes(tree):
 
 
 def assert_same_loss(network, fast, slow):
+    slow = slow + 0 * network.weight.sum()
     assert_close(fast, slow)
     weights, options = list(network.parameters()), {"materialize_grads": True}
-    slow = slow + 0 * network.weight.sum()
     assert_close(*(torch.autograd.grad(y, weights, **options) for y in (fast, slow)))
 
 
@@ -50,7 +50,7 @@ def assert_same_loss(network, fast, slow):
 def test_merging_many_sentences_equals_merging_each(name, texts):
     network = scorer(name)
     for words, found in zip(texts, merged_trees(network, texts), strict=True):
-        expected = literal.merge(network, words)
+        expected, _ = literal.merge(network, words)
         assert unlabelled(binarize(found.tree)) == expected
         assert found.score == pytest.approx(literal.tree_score(network, expected).item())
 
@@ -64,10 +64,8 @@ def test_the_merging_loss_equals_the_equation(treebank):
     network, slow = scorer("rnn"), 0
     treebank = [*map(with_distinct_words, treebank)]
     for tree in treebank:
-        gold = unlabelled(binarize(tree))
-        rival = literal.merge(network, tree.leaves(), {span[1:] for span in gold.spans()})
-        lead = literal.tree_score(network, rival) - literal.tree_score(network, gold)
-        slow = slow + (lead + 0.1 * len(nodes(rival) - nodes(gold))).clamp(min=0)
+        spans = {span[1:] for span in binarize(tree).spans()}
+        slow = slow + literal.merge(network, tree.leaves(), spans)[1]
     fast = MergeTask(network, treebank, [], None).loss(range(len(treebank)))
     assert_same_loss(network, fast, slow)
 

@@ -51,14 +51,13 @@ def tree_score(network, tree):
 
 
 def merge(network, words, gold=None):
-    """Return the greedy tree. With `gold` spans, any other span scores 0.1 more."""
-    row = [(Tree("X", word), k, k + 1) for k, word in enumerate(words)]
+    """Return the greedy tree. With `gold` spans, make only those, and return the loss too."""
+    row, loss = [(Tree("X", word), k, k + 1) for k, word in enumerate(words)], 0
     while len(row) > 1:
         joined = [(Tree("X", [a[0], b[0]]), a[1], b[2]) for a, b in pairwise(row)]
-        scores = [
-            node_score(network, node) + (0.1 if gold and (i, j) not in gold else 0)
-            for node, i, j in joined
-        ]
-        best = scores.index(max(scores))
+        scores = [node_score(network, node) for node, _, _ in joined]
+        right = [k for k, (_, i, j) in enumerate(joined) if gold is None or (i, j) in gold]
+        best = max(right, key=scores.__getitem__)
+        loss += max([0, *(s + 0.1 - scores[best] for k, s in enumerate(scores) if k not in right)])
         row[best : best + 2] = [joined[best]]
-    return row[0][0]
+    return row[0][0], loss

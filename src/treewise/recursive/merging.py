@@ -7,13 +7,11 @@ import numpy as np
 import torch
 
 from treewise.nn.batching import in_batches
-from treewise.nn.levels import Floats, Integers, indices, starts, take
+from treewise.nn.levels import Integers, indices, starts, take
 from treewise.recursive.scorer import TreeScorer
-from treewise.recursive.skeleton import SkeletonBuilder
+from treewise.recursive.skeleton import Skeleton, SkeletonBuilder
 
 LABEL = "X"
-MARGIN = 0.1
-"""What each wrong span adds to the score of a rival in training."""
 _BATCH_WORDS = 8_000
 
 Spans = Collection[tuple[int, int]]
@@ -25,21 +23,26 @@ class Merged:
 
     joins: list[list[int]]
     """In order: where the left and the right child begin."""
+    rivals: list[list[int]]
+    """The same of the best join that gold forbade at each step; zeros if there was none."""
     score: float
-    """With any margins."""
 
-    def add_to(self, builder: SkeletonBuilder) -> int:
-        """Add the tree, and return its root."""
-        nodes = [builder.word(LABEL, k) for k in range(len(self.joins) + 1)]
-        for left, right in self.joins:
-            nodes[left] = builder.phrase(LABEL, nodes[left], nodes[right])
-        return nodes[0]
+    def unfold(self, words: Sequence[str]) -> tuple[Skeleton, list[tuple[int, int]]]:
+        """Return the tree with any rivals, words first; and each rival's node with the join's."""
+        builder, contests = SkeletonBuilder(words), []
+        nodes = [builder.word(LABEL, k) for k in range(len(words))]
+        for (left, right), (first, second) in zip(self.joins, self.rivals, strict=True):
+            joined = builder.phrase(LABEL, nodes[left], nodes[right])
+            if second:
+                contests.append((builder.phrase(LABEL, nodes[first], nodes[second]), joined))
+            nodes[left] = joined
+        return builder.build(), contests
 
 
 def merge(
     network: TreeScorer, sentences: Sequence[Integers], gold: Sequence[Spans] | None = None
 ) -> list[Merged]:
-    """Parse sentences, each as `Encoder.look_up` gives it. Spans not in `gold` get the margin."""
+    """Parse sentences, each as `Encoder.look_up` gives it. With `gold`, only its spans are made."""
     return in_batches(
         [len(words) for words in sentences],
         _BATCH_WORDS,
@@ -60,7 +63,7 @@ def _merge(
     parents = torch.empty_like(states)  # of each phrase and the one after it
     places = np.tile(np.arange(lengths.max() + 1), (len(lengths), 1))
     before, after = places - 1, places + 1
-    scores: Floats = np.full(places.shape, -np.inf)
+    scores, forbidden = np.full((2, *places.shape), -np.inf)
 
     def propose(rows: Integers, lefts: Integers) -> None:
         wanted = (lefts >= 0) & (after[rows, lefts] < lengths[rows])
@@ -75,20 +78,29 @@ def _merge(
         scores[rows, lefts] = (new[:, : len(direction)] @ direction).cpu().numpy()
         if gold:
             spans = zip(rows.tolist(), lefts.tolist(), after[rows, rights].tolist(), strict=True)
-            scores[rows, lefts] += [MARGIN * ((i, j) not in gold[k]) for k, i, j in spans]
+            allowed, own = [(i, j) in gold[k] for k, i, j in spans], scores[rows, lefts]
+            scores[rows, lefts] = np.where(allowed, own, -np.inf)
+            forbidden[rows, lefts] = np.where(allowed, -np.inf, own)
 
     propose(*np.nonzero(places < lengths[:, None]))
-    joins, totals = np.zeros((len(lengths), lengths.max(), 2), dtype=int), np.zeros(len(lengths))
+    (joins, rivals), totals = np.zeros((2, *places.shape, 2), dtype=int), np.zeros(len(lengths))
     for step in range(lengths.max() - 1):
         rows = np.flatnonzero(lengths > step + 1)
         lefts = scores[rows].argmax(axis=1)
         rights = after[rows, lefts]
         joins[rows, step] = np.stack([lefts, rights], axis=1)
         totals[rows] += scores[rows, lefts]
+        if gold:
+            tempted = rows[forbidden[rows].max(axis=1) > -np.inf]
+            best = forbidden[tempted].argmax(axis=1)
+            rivals[tempted, step] = np.stack([best, after[tempted, best]], axis=1)
         joined = indices(first[rows] + lefts, states)
         states[joined] = parents[joined]
-        scores[rows, lefts] = scores[rows, rights] = -np.inf
+        scores[rows, lefts] = scores[rows, rights] = forbidden[rows, rights] = -np.inf
         after[rows, lefts] = after[rows, rights]
         before[rows, after[rows, lefts]] = lefts
         propose(np.tile(rows, 2), np.concatenate([before[rows, lefts], lefts]))
-    return [Merged(joins[k, : n - 1].tolist(), totals[k].item()) for k, n in enumerate(lengths)]
+    return [
+        Merged(joins[k, : n - 1].tolist(), rivals[k, : n - 1].tolist(), totals[k].item())
+        for k, n in enumerate(lengths)
+    ]

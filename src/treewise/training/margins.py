@@ -1,7 +1,7 @@
 """What the two max-margin parsers add to the training loop.
 
 The loss is max(0, score(rival) + 0.1 wrong(rival) - score(gold)). The rival is searched for without
-dropout or gradients, and then only it and the gold tree are scored with them.
+dropout or gradients, and then only it and gold are scored with them.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -12,18 +12,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treewise.nn.levels import Floats, Integers, indices
+from treewise.nn.levels import Floats, Integers, indices, take
 from treewise.nn.parts import StoredPart
 from treewise.recursive.encoder import Encoded
 from treewise.recursive.kbest import Candidates
-from treewise.recursive.merging import LABEL, MARGIN, merge
+from treewise.recursive.merging import merge
 from treewise.recursive.scorer import TreeScorer, sum_under
-from treewise.recursive.skeleton import Skeleton, SkeletonBuilder, descendants
+from treewise.recursive.skeleton import Skeleton, descendants
 from treewise.trees.binary import binarize, unbinarize
 from treewise.trees.scoring import score
 from treewise.trees.tree import Tree
 from treewise.verbs.margins import merged_trees
 
+_MARGIN = 0.1
 Store = Callable[[StoredPart], None]
 
 
@@ -54,31 +55,35 @@ def _hinge(network: TreeScorer, contests: Sequence[_Contest]) -> Tensor:
 
 
 class MergeTask:
-    """The rival is the greedy tree."""
+    """The loss is paid at each join of the gold tree, where the rival is the best wrong join.
+
+    Over whole trees it soon falls to 0 with little learnt, as greedy search then misses the gold
+    tree however well that scores.
+    """
 
     def __init__(
         self, network: TreeScorer, train: Sequence[Tree], dev: Sequence[Tree], store: Store
     ) -> None:
         self.network, self._dev, self._store = network, dev, store
-        self._gold = [Skeleton.of(binarize(tree)) for tree in train]
-        self._words = [network.encoder.look_up(gold.words) for gold in self._gold]
+        self._texts = [tree.leaves() for tree in train]
+        self._spans = [{(i, j) for _, i, j in binarize(tree).spans()} for tree in train]
+        self._words = [*map(network.encoder.look_up, self._texts)]
         self.sizes: Integers = np.array([*map(len, self._words)])
 
     def loss(self, examples: Sequence[int]) -> Tensor:
-        spans = [set(self._gold[k].spans) for k in examples]
-        rivals = merge(self.network.eval(), [self._words[k] for k in examples], spans)
-        contests = []
-        for k, right, found in zip(examples, spans, rivals, strict=True):
-            gold = self._gold[k]
-            builder, nodes = SkeletonBuilder(gold.words), list[int]()
-            rival = found.add_to(builder)  # its words come first, in order
-            for (start, _), (i, j) in zip(gold.spans, gold.children.tolist(), strict=True):
-                nodes.append(builder.phrase(LABEL, nodes[i], nodes[j]) if j else start)
-            both = builder.build()
-            forest = Encoded(both.children, both.heights, both.heights * 0, self._words[k])
-            wrong = sum(span not in right for span in both.spans)
-            contests.append(_Contest(forest, nodes[-1], rival, MARGIN * wrong))
-        return _hinge(self.network, contests)
+        words, spans = [self._words[k] for k in examples], [self._spans[k] for k in examples]
+        forests, contests, first = [], [], 0
+        for k, found in zip(examples, merge(self.network.eval(), words, spans), strict=True):
+            nodes, own = found.unfold(self._texts[k])
+            forests.append(
+                Encoded(nodes.children, nodes.heights, nodes.heights * 0, self._words[k])
+            )
+            contests += [(first + rival, first + gold) for rival, gold in own]
+            first += len(nodes.spans)
+        scores = self.network.train()(forests)
+        rival_scores, gold_scores = take(scores, np.ravel(contests).astype(int)).view(-1, 2).T
+        loss: Tensor = (rival_scores + _MARGIN - gold_scores).relu().sum()
+        return loss
 
     def evaluate(self) -> tuple[float, dict[str, float]]:
         found = merged_trees(self.network, [tree.leaves() for tree in self._dev])
@@ -129,7 +134,7 @@ class RerankTask:
             [node not in right for node in zip(own.categories, own.spans, strict=True)]
         )
         wrong = sum_under([forest], [mistakes])[0][candidates.roots]
-        head_starts = candidates.log_probs + MARGIN * wrong
+        head_starts = candidates.log_probs + _MARGIN * wrong
         return _Choice(forest, candidates.roots, head_starts, int(wrong.argmin()))
 
     def loss(self, examples: Sequence[int]) -> Tensor:

@@ -9,7 +9,7 @@ from treewise.nn.levels import Floats
 from treewise.recursive.kbest import Candidates, k_best
 from treewise.recursive.merging import LABEL, merge
 from treewise.recursive.scorer import TreeScorer, VectorGrammar
-from treewise.recursive.skeleton import Skeleton, SkeletonBuilder
+from treewise.recursive.skeleton import Skeleton
 from treewise.results import Candidate, Parse
 from treewise.text.sentences import Sentence
 from treewise.trees.binary import binarize, binarize_reversibly, unbinarize
@@ -80,8 +80,7 @@ def why_unparsed(sentence: Sentence) -> str:
 def _merge(network: TreeScorer, texts: Sequence[Sequence[str]]) -> Iterator[tuple[Skeleton, float]]:
     found = merge(network, [network.encoder.look_up(words) for words in texts])
     for words, merged in zip(texts, found, strict=True):
-        merged.add_to(builder := SkeletonBuilder(words))
-        yield builder.build(), merged.score
+        yield merged.unfold(words)[0], merged.score
 
 
 def _rank(
