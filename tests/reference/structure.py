@@ -58,6 +58,6 @@ def merge(network, words, gold=None):
         scores = [node_score(network, node) for node, _, _ in joined]
         right = [k for k, (_, i, j) in enumerate(joined) if gold is None or (i, j) in gold]
         best = max(right, key=scores.__getitem__)
-        loss += max([0, *(s + 0.1 - scores[best] for k, s in enumerate(scores) if k not in right)])
+        loss += sum(max(0, s + 0.1 - scores[best]) for k, s in enumerate(scores) if k not in right)
         row[best : best + 2] = [joined[best]]
     return row[0][0], loss

@@ -23,20 +23,39 @@ class Merged:
 
     joins: list[list[int]]
     """In order: where the left and the right child begin."""
-    rivals: list[list[int]]
-    """The same of the best join that gold forbade at each step; zeros if there was none."""
     score: float
 
-    def unfold(self, words: Sequence[str]) -> tuple[Skeleton, list[tuple[int, int]]]:
-        """Return the tree with any rivals, words first; and each rival's node with the join's."""
-        builder, contests = SkeletonBuilder(words), []
+    def skeleton(self, words: Sequence[str]) -> Skeleton:
+        """Return the tree, with its words as the first nodes."""
+        builder = SkeletonBuilder(words)
         nodes = [builder.word(LABEL, k) for k in range(len(words))]
-        for (left, right), (first, second) in zip(self.joins, self.rivals, strict=True):
-            joined = builder.phrase(LABEL, nodes[left], nodes[right])
-            if second:
-                contests.append((builder.phrase(LABEL, nodes[first], nodes[second]), joined))
-            nodes[left] = joined
-        return builder.build(), contests
+        for left, right in self.joins:
+            nodes[left] = builder.phrase(LABEL, nodes[left], nodes[right])
+        return builder.build()
+
+    def contests(self, words: Sequence[str], gold: Spans) -> tuple[Skeleton, Integers]:
+        """Return the tree with every join that was on offer; and [(a wrong one, the one made)]."""
+        builder, size = SkeletonBuilder(words), len(words)
+        nodes = [builder.word(LABEL, k) for k in range(size)]
+        before, after = [*range(-1, size)], [*range(1, size + 2)]
+        wrong: dict[int, int] = {}  # by where they begin
+
+        def offer(left: int) -> None:
+            wrong.pop(left, None)
+            if left >= 0 and after[left] < size and (left, after[after[left]]) not in gold:
+                wrong[left] = builder.phrase(LABEL, nodes[left], nodes[after[left]])
+
+        contests: list[tuple[int, int]] = []
+        for left in range(size):
+            offer(left)
+        for left, right in self.joins:
+            nodes[left] = builder.phrase(LABEL, nodes[left], nodes[right])
+            contests += [(rival, nodes[left]) for rival in wrong.values()]
+            wrong.pop(right, None)
+            after[left], before[after[right]] = after[right], left
+            offer(before[left])
+            offer(left)
+        return builder.build(), np.array(contests, dtype=int).reshape(-1, 2)
 
 
 def merge(
@@ -63,7 +82,7 @@ def _merge(
     parents = torch.empty_like(states)  # of each phrase and the one after it
     places = np.tile(np.arange(lengths.max() + 1), (len(lengths), 1))
     before, after = places - 1, places + 1
-    scores, forbidden = np.full((2, *places.shape), -np.inf)
+    scores = np.full(places.shape, -np.inf)
 
     def propose(rows: Integers, lefts: Integers) -> None:
         wanted = (lefts >= 0) & (after[rows, lefts] < lengths[rows])
@@ -78,29 +97,20 @@ def _merge(
         scores[rows, lefts] = (new[:, : len(direction)] @ direction).cpu().numpy()
         if gold:
             spans = zip(rows.tolist(), lefts.tolist(), after[rows, rights].tolist(), strict=True)
-            allowed, own = [(i, j) in gold[k] for k, i, j in spans], scores[rows, lefts]
-            scores[rows, lefts] = np.where(allowed, own, -np.inf)
-            forbidden[rows, lefts] = np.where(allowed, -np.inf, own)
+            scores[rows, lefts] += [0 if (i, j) in gold[k] else -np.inf for k, i, j in spans]
 
     propose(*np.nonzero(places < lengths[:, None]))
-    (joins, rivals), totals = np.zeros((2, *places.shape, 2), dtype=int), np.zeros(len(lengths))
+    joins, totals = np.zeros((*places.shape, 2), dtype=int), np.zeros(len(lengths))
     for step in range(lengths.max() - 1):
         rows = np.flatnonzero(lengths > step + 1)
         lefts = scores[rows].argmax(axis=1)
         rights = after[rows, lefts]
         joins[rows, step] = np.stack([lefts, rights], axis=1)
         totals[rows] += scores[rows, lefts]
-        if gold:
-            tempted = rows[forbidden[rows].max(axis=1) > -np.inf]
-            best = forbidden[tempted].argmax(axis=1)
-            rivals[tempted, step] = np.stack([best, after[tempted, best]], axis=1)
         joined = indices(first[rows] + lefts, states)
         states[joined] = parents[joined]
-        scores[rows, lefts] = scores[rows, rights] = forbidden[rows, rights] = -np.inf
+        scores[rows, lefts] = scores[rows, rights] = -np.inf
         after[rows, lefts] = after[rows, rights]
         before[rows, after[rows, lefts]] = lefts
         propose(np.tile(rows, 2), np.concatenate([before[rows, lefts], lefts]))
-    return [
-        Merged(joins[k, : n - 1].tolist(), rivals[k, : n - 1].tolist(), totals[k].item())
-        for k, n in enumerate(lengths)
-    ]
+    return [Merged(joins[k, : n - 1].tolist(), totals[k].item()) for k, n in enumerate(lengths)]

@@ -55,10 +55,10 @@ def _hinge(network: TreeScorer, contests: Sequence[_Contest]) -> Tensor:
 
 
 class MergeTask:
-    """The loss is paid at each join of the gold tree, where the rival is the best wrong join.
+    """The loss is paid at each join of the gold tree, against each wrong join then on offer.
 
     Over whole trees it soon falls to 0 with little learnt, as greedy search then misses the gold
-    tree however well that scores.
+    tree however well that scores. Against the best wrong join alone, all scores shrink to 0.
     """
 
     def __init__(
@@ -74,14 +74,14 @@ class MergeTask:
         words, spans = [self._words[k] for k in examples], [self._spans[k] for k in examples]
         forests, contests, first = [], [], 0
         for k, found in zip(examples, merge(self.network.eval(), words, spans), strict=True):
-            nodes, own = found.unfold(self._texts[k])
+            nodes, own = found.contests(self._texts[k], self._spans[k])
             forests.append(
                 Encoded(nodes.children, nodes.heights, nodes.heights * 0, self._words[k])
             )
-            contests += [(first + rival, first + gold) for rival, gold in own]
+            contests.append(first + own)
             first += len(nodes.spans)
         scores = self.network.train()(forests)
-        rival_scores, gold_scores = take(scores, np.ravel(contests).astype(int)).view(-1, 2).T
+        rival_scores, gold_scores = take(scores, np.concatenate(contests).ravel()).view(-1, 2).T
         loss: Tensor = (rival_scores + _MARGIN - gold_scores).relu().sum()
         return loss
 

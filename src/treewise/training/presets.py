@@ -74,7 +74,7 @@ _RECURSIVE = Regimen(epochs=8, batch_size=32, learning_rate=0.01, precision="flo
 _MARGIN = {"dropout": 0.1, "word_dropout": 1.0, "learning_rate": 0.005}
 _BY_PART: dict[str, dict[str, Any]] = {
     "sentiment": {"composition": "tree-lstm", "hidden": 30, "dropout": 0.3, "word_dropout": 0.1},
-    "merge": {**_MARGIN, "composition": "rnn", "hidden": 64, "epochs": 3, "learning_rate": 0.02},
+    "merge": {"composition": "rnn", "hidden": 64, "epochs": 4, **_MARGIN},
     "cvg": {"composition": "su-rnn", "hidden": 25, "epochs": 4, **_MARGIN},
 }
 _SENTIMENT_BY_COMPOSITION: dict[str, dict[str, Any]] = {

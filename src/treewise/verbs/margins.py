@@ -80,7 +80,7 @@ def why_unparsed(sentence: Sentence) -> str:
 def _merge(network: TreeScorer, texts: Sequence[Sequence[str]]) -> Iterator[tuple[Skeleton, float]]:
     found = merge(network, [network.encoder.look_up(words) for words in texts])
     for words, merged in zip(texts, found, strict=True):
-        yield merged.unfold(words)[0], merged.score
+        yield merged.skeleton(words), merged.score
 
 
 def _rank(
