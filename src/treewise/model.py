@@ -13,6 +13,7 @@ from treewise.core.limits import SENTENCE_TOKENS
 from treewise.core.settings import check_choice, check_count, check_range
 from treewise.nn.parts import find_part, fingerprint, read_card
 from treewise.nn.runtime import find_device
+from treewise.nn.team import share_out
 from treewise.options import (
     NODE_COUNTS,
     PART_FOR_METHOD,
@@ -32,7 +33,7 @@ from treewise.rnng.generation import sample_sentences
 from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import check_covers
 from treewise.text.conventions import Conventions
-from treewise.text.sentences import InputKind, Text, as_sentences
+from treewise.text.sentences import InputKind, Sentence, Text, as_sentences
 from treewise.text.tokens import join_after, tokenize
 from treewise.trees.normal import normalize
 from treewise.trees.tree import Tree
@@ -118,28 +119,29 @@ class Model:
         if method in ("greedy", "merge") and nbest > 1:
             raise ConfigError(f"{method} gives one tree; for nbest choose another method")
         sentences = as_sentences(text, input, self.conventions(PART_FOR_METHOD[method]))
-        if method == "merge":
-            return parse_by_merging(self._parts.merger(), sentences)
-        if method in ("cvg", "pcfg"):
-            return parse_with_grammar(self._parts.grammar(), sentences, nbest, method == "cvg")
-        if method == "beam":
-            tagger = self._parts.parser() if self._parts.find("parser") else None
-            return parse_with_beam(
-                self._parts.generator(), tagger, sentences, choose_beam(beam), nbest
+        parts = self._parts
+
+        def parse(own: list[Sentence]) -> list[Parse]:
+            if method == "merge":
+                return parse_by_merging(parts.merger(), own)
+            if method in ("cvg", "pcfg"):
+                return parse_with_grammar(parts.grammar(), own, nbest, method == "cvg")
+            if method == "beam":
+                tagger = parts.parser() if parts.find("parser") else None
+                return parse_with_beam(parts.generator(), tagger, own, choose_beam(beam), nbest)
+            rerank = method == "rerank" or (nbest > 1 and parts.find("lm") is not None)
+            usual_weight = parts.parser_weight() if rerank else 1.0
+            return parse_with_parser(
+                parts.parser(),
+                parts.generator() if rerank else None,
+                own,
+                samples=samples if rerank or nbest > 1 else 0,
+                parser_weight=usual_weight if parser_weight is None else parser_weight,
+                seed=seed,
+                nbest=nbest,
             )
-        rerank = method == "rerank" or (nbest > 1 and self._parts.find("lm") is not None)
-        parser, generator = self._parts.parser(), self._parts.generator() if rerank else None
-        if parser_weight is None:
-            parser_weight = self._parts.parser_weight() if rerank else 1.0
-        return parse_with_parser(
-            parser,
-            generator,
-            sentences,
-            samples=samples if rerank or nbest > 1 else 0,
-            parser_weight=parser_weight,
-            seed=seed,
-            nbest=nbest,
-        )
+
+        return share_out(parse, sentences)
 
     def perplexity(
         self,
@@ -215,7 +217,8 @@ class Model:
         sentences = as_sentences(text, input, conventions)
         if only_counts and all(sentence.tree for sentence in sentences):
             return [count_nodes(sentence, chosen) for sentence in sentences]
-        return measure(self._parts.generator(), sentences, chosen, choose_beam(beam), vocabulary)
+        generator, widths = self._parts.generator(), choose_beam(beam)
+        return share_out(lambda own: measure(generator, own, chosen, widths, vocabulary), sentences)
 
     def generate(
         self,

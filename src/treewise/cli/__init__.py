@@ -21,6 +21,7 @@ from treewise.cli import (
     train,
     trees,
 )
+from treewise.cli.teamwork import as_member, writes
 from treewise.core.errors import ConfigError, TreewiseError
 
 FAILED, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -54,7 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     log.addHandler(handler)
     try:
-        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+        with as_member(arguments):
+            status = int(app(arguments, exit_on_error=False, print_error=False) or 0)
+        return status if writes() else 0
     except (CycloptsError, TreewiseError) as error:
         print(f"error: {error}", file=sys.stderr)
         return WRONG_USAGE if isinstance(error, CycloptsError | ConfigError) else FAILED

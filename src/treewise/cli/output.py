@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from treewise.cli.teamwork import writes
 from treewise.core.errors import ConfigError
 from treewise.core.files import STDIN, replacing, writing
 from treewise.text.table_files import ExtendedTable
@@ -34,7 +35,9 @@ def check_output(path: str | None, inputs: Iterable[str]) -> None:
 @contextmanager
 def open_output(path: str | None, inputs: Iterable[str] = ()) -> Iterator[Emit]:
     check_output(path, inputs)
-    if path is None or path == STDIN:
+    if not writes():
+        yield lambda lines: None
+    elif path is None or path == STDIN:
         with writing(Path("<stdout>")):
             yield _emitter(sys.stdout.buffer)
     else:
@@ -84,7 +87,7 @@ def write_table(table: ExtendedTable, format: str | None, output: str | None) ->
     """Write a table as "json", as "tsv", or by default as its output's name or its input says."""
     if format is None and (output or "").lower().endswith((".json", ".jsonl")):
         format = "json"
-    if format is None and output not in (None, STDIN):
+    if format is None and output not in (None, STDIN) and writes():
         table.write(str(output))
         return
     with open_output(output) as emit:

@@ -14,6 +14,7 @@ from treewise.cli.shared import (
     Files,
     RawText,
     Runner,
+    Shard,
     Source,
     report_failures,
 )
@@ -33,6 +34,7 @@ def parse(
     nbest: int = 1,
     samples: int = SAMPLES,
     parser_weight: float | None = None,
+    shard: Shard = None,
     beam: Beam = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -51,7 +53,7 @@ def parse(
         samples: Trees drawn for reranking.
         parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
     """
-    source = Source(paths, text, input, files.encoding)
+    source = Source(paths, text, input, files.encoding, shard)
     format = format or ("pretty" if on_screen(files.output) else "ptb")
     status = done = 0
     slow = method in ("rerank", "beam", "cvg", "pcfg") or nbest > 1

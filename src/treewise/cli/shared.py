@@ -1,14 +1,17 @@
 """Options that several commands take, and the input that they name."""
 
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from treewise.cli.teamwork import team_size
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, find_files, read_lines, source_name
 from treewise.core.settings import check_range
@@ -30,6 +33,10 @@ _TREE_START = re.compile(r"\s*\(\s*[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
 ReportFormat = Literal["text", "json"]
 Beam = Annotated[BeamConfig, Parameter(name="*", group="Beam search")]
 RawText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+Shard = Annotated[
+    str | None,
+    Parameter(group="Files", help="I/N: do only the I-th of N equal stretches of the sentences."),
+]
 DEFAULT_BEAM = BeamConfig()
 
 
@@ -86,14 +93,27 @@ DEFAULT_FILES, DEFAULT_MACHINE, DEFAULT_RUNNER = Files(), Machine(), Runner()
 
 def input_paths(paths: Iterable[str]) -> list[str]:
     """Return the files to read: standard input if none is named."""
-    return find_files(list(paths) or STDIN)
+    found = find_files(list(paths) or STDIN)
+    if team_size() > 1:
+        _check_rereadable(found, "torchrun")
+    return found
+
+
+def _check_rereadable(paths: list[str], reader: str) -> None:
+    if not all(os.path.isfile(path) and path != STDIN for path in paths):
+        raise ConfigError(f"{reader} reads the input more than once; name a file, not a pipe")
 
 
 class Source:
     """The sentences that a command was given: in files, on standard input, or as --text."""
 
     def __init__(
-        self, paths: Iterable[str], text: str | None, kind: InputKind | None, encoding: str | None
+        self,
+        paths: Iterable[str],
+        text: str | None,
+        kind: InputKind | None,
+        encoding: str | None,
+        shard: str | None = None,
     ) -> None:
         if text is not None and list(paths):
             raise ConfigError("give files or --text, not both")
@@ -102,13 +122,22 @@ class Source:
         self.paths = input_paths(paths) if text is None else []
         self.kind: InputKind = kind or ("lines" if text is None else "text")
         self._text, self._encoding, self._kind_named = text, encoding, kind is not None
+        self._shard = None if shard is None else _read_shard(shard)
+        if self._shard:
+            _check_rereadable(self.paths, "--shard")
+        self.skipped = 0
+        """How many sentences come before this shard; known once a chunk has been given."""
 
     def chunks(self, conventions: Conventions, size: int = SLOW_CHUNK) -> Iterator[list[Sentence]]:
         """Yield sentences in batches; one at a time while someone is typing them."""
-        size = 1 if self.paths == [STDIN] and sys.stdin.isatty() else size
+        size = 1 if self.paths == [STDIN] and sys.stdin.isatty() else size * team_size()
+        end = None
+        if self._shard:
+            (number, shards), total = self._shard, sum(1 for _ in self._sentences(conventions))
+            self.skipped, end = total * (number - 1) // shards, total * number // shards
         chunk: list[Sentence] = []
         try:
-            for sentence in self._sentences(conventions):
+            for sentence in islice(self._sentences(conventions), self.skipped, end):
                 chunk.append(sentence)
                 if len(chunk) == size:
                     yield chunk
@@ -129,6 +158,13 @@ class Source:
                 if sentence.line == 1 and not self._kind_named:
                     _warn_if_not_text(sentence)
                 yield sentence
+
+
+def _read_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ConfigError(f"--shard is {text!r}; write I/N, with I from 1 to N, as in 2/10")
+    return int(found[1]), int(found[2])
 
 
 def _warn_if_not_text(first: Sentence) -> None:

@@ -16,6 +16,7 @@ from treewise.cli.shared import (
     Files,
     RawText,
     Runner,
+    Shard,
     Source,
     input_paths,
     log,
@@ -48,6 +49,7 @@ def surprisal(
     no_split: Annotated[bool, Parameter(group="Tables")] = False,
     sheet: Annotated[str | None, Parameter(group="Tables")] = None,
     positions: Annotated[bool, Parameter(group="Tables")] = False,
+    shard: Shard = None,
     beam: Beam = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -76,9 +78,9 @@ def surprisal(
     format = _output_format(format, files.output, input == "table")
     if input == "table":
         tables = input_paths(paths)
-        if column is None or len(tables) != 1 or text is not None or unit != "word":
+        if column is None or len(tables) != 1 or text is not None or unit != "word" or shard:
             raise ConfigError(
-                "--input table takes one file and --column NAME, not --text or --unit"
+                "--input table takes one file and --column NAME, not --text, --unit or --shard"
             )
         check_output(files.output, tables)
         from treewise.evaluation.stimuli import surprisal_table
@@ -106,7 +108,7 @@ def surprisal(
         raise ConfigError(
             "--column, --group, --no-split, --sheet and --positions go with --input table"
         )
-    source, status, number = Source(paths, text, input, files.encoding), 0, 0
+    source, status, number = Source(paths, text, input, files.encoding, shard), 0, 0
     from_trees = input == "trees" and set(chosen) <= NODE_COUNTS
     progress = Progress("searching", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
@@ -121,7 +123,7 @@ def surprisal(
                 emit(["\t".join(["sentence_id", "token_id", "token", *chosen])])
             for result in results:
                 number += 1
-                emit(_lines(number, result, chosen, unit, format, settings))
+                emit(_lines(source.skipped + number, result, chosen, unit, format, settings))
             progress.count(number)
     if number and settings:
         say(f"{settings}, surprisal in bits", files.quiet)

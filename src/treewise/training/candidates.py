@@ -5,12 +5,14 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
 from treewise.core.files import replacing, writing
 from treewise.core.progress import Progress, say
+from treewise.nn import team
 from treewise.nn.parts import reading
 from treewise.recursive.chart import ChartParser
 from treewise.recursive.grammar import Counts, Grammar
@@ -43,7 +45,7 @@ def jackknife(
     """
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        for stale in set(folder.parent.iterdir()) - {folder}:
+        for stale in set(folder.parent.iterdir()) - {folder} if team.leads() else ():
             shutil.rmtree(stale, ignore_errors=True)
     folds = [[binaries[n] for n in fold] for fold in np.array_split(range(len(binaries)), _FOLDS)]
     chunks = []
@@ -57,20 +59,23 @@ def jackknife(
             Grammar(counts.without(Counts.of(folds[fold], conventions)), conventions)
         )
 
+    paths = [folder / f"{number}.json.gz" for number in range(len(chunks))]
     with Progress("cvg: parsing the training trees", quiet) as progress:
-        for number, (fold_number, trees) in enumerate(chunks):
-            path, texts = folder / f"{number}.json.gz", [tree.leaves() for tree in trees]
-            if path.exists():
-                found = _read(path, texts)
-            elif number and seconds is not None and progress.elapsed >= seconds:
-                say(f"cvg: time allows candidates for {number / len(chunks):.0%} of them", quiet)
-                return
-            else:
-                found = [k_best(parser_for(fold_number), words, k) for words in texts]
-                _write(path, found)
-            yield from ((tree, own) for tree, own in zip(trees, found, strict=True) if own)
+        for number in range(team.rank(), len(chunks), team.size()):
+            if number and seconds is not None and progress.elapsed >= seconds:
+                break
+            if not paths[number].exists():
+                parser, trees = parser_for(chunks[number][0]), chunks[number][1]
+                _write(paths[number], [k_best(parser, tree.leaves(), k) for tree in trees])
             by_time = progress.elapsed / seconds if seconds else 0
             progress.update(max((number + 1) / len(chunks), by_time))
+    team.wait()
+    ready = list(takewhile(Path.exists, paths))
+    if len(ready) < len(paths):
+        say(f"cvg: time allowed candidates for {len(ready) / len(paths):.0%} of the trees", quiet)
+    for path, (_, trees) in zip(ready, chunks, strict=False):
+        found = _read(path, [tree.leaves() for tree in trees])
+        yield from ((tree, own) for tree, own in zip(trees, found, strict=True) if own)
 
 
 def _write(path: Path, found: list[Candidates | None]) -> None:

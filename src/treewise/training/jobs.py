@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treewise.core.progress import clock, say
+from treewise.nn import team
 from treewise.nn.parts import StoredPart, find_part, save_part, update_card
 from treewise.training.checkpoint import Position, checkpoint_path, read_position
 from treewise.training.folder import start_afresh
@@ -65,14 +66,19 @@ def plan_job(
 def run_jobs(jobs: Sequence[Job], prepare: Callable[[Job], Task], quiet: bool) -> None:
     """Train one folder's parts in turn. All are prepared first, so that any refusal comes early."""
     trainers = [Trainer(prepare(job), job.regimen) for job in jobs]
-    start_afresh(jobs[0].model, [job.part for job in jobs if job.position is None], quiet)
+    team.wait()  # no member is still reading what the leader is about to move
+    if team.leads():
+        start_afresh(jobs[0].model, [job.part for job in jobs if job.position is None], quiet)
     for job in jobs:
         _run(job, trainers.pop(0), quiet)
+    team.wait()
 
 
 def _run(job: Job, trainer: Trainer, quiet: bool) -> None:
     path = checkpoint_path(job.model, job.part)
     end = Run(job.part, trainer, path, job.identity, job.position, quiet).train()
+    if not team.leads():
+        return
     folder = find_part(job.model, job.part)
     if folder is None:  # it was removed between a run and its resumption
         trainer.task.save({})

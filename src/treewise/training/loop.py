@@ -16,6 +16,7 @@ from torch import Tensor
 
 from treewise.core.errors import ConfigError, TreewiseError
 from treewise.core.progress import Progress, clock, say
+from treewise.nn import team
 from treewise.nn.levels import Integers
 from treewise.nn.pointwise import scaled_dropout
 from treewise.nn.products import bfloat16_products, has_bfloat16
@@ -114,8 +115,16 @@ class Trainer:
             bfloat16_products(self._bfloat16),
             scaled_dropout(epochs / ramp if epochs < ramp else 1),
         ):
-            loss = self.task.loss(examples) / int(self.task.sizes[examples].sum())
+            own = examples[team.rank() :: team.size()]
+            # A member with no example of its own still needs gradients, all zero, to add.
+            loss = self.task.loss(own or examples[:1]) * bool(own)
+            loss = loss / int(self.task.sizes[examples].sum())
             loss.backward()
+        if team.size() > 1:
+            for parameter in self._parameters:
+                if parameter.grad is None:
+                    parameter.grad = torch.zeros_like(parameter)
+            team.add_up([loss.detach(), *(p.grad for p in self._parameters if p.grad is not None)])
         norm = torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
         if not norm.isfinite():
             raise TreewiseError("training diverged; try again with a lower --learning-rate")
@@ -160,7 +169,7 @@ class Run:
                 batches = make_batches(self._task.sizes, regimen.batch_size, random)
                 seeds = random.integers(2**62, size=len(batches)).tolist()
                 for number in range(position.batch, len(batches)):
-                    torch.manual_seed(seeds[number])
+                    torch.manual_seed(seeds[number] + team.rank())
                     fraction = self._fraction(len(batches))
                     epochs = position.epoch + number / len(batches)
                     self._losses.append(self._trainer.step(batches[number], fraction, epochs))
@@ -168,7 +177,7 @@ class Run:
                     progress.update(fraction, f"epoch {position.epoch + 1}", position.seconds)
                     if position.finished:
                         break
-                    if interrupt.is_set():
+                    if team.largest(interrupt.is_set()):
                         self._save_checkpoint()
                         say(f"{self._name}: stopped; add --resume to go on", self._quiet)
                         raise KeyboardInterrupt
@@ -183,9 +192,13 @@ class Run:
             fraction = max(fraction, seconds / (60 * position.minutes))
         return fraction
 
+    def _clock(self) -> float:
+        """Return the seconds spent, the same in every member, as they steer the run."""
+        return team.largest(time.monotonic() - self._began)
+
     def _after_step(self, batches: int) -> None:
         position = self.position
-        position.seconds = time.monotonic() - self._began
+        position.seconds = self._clock()
         position.batch += 1
         if position.batch == batches:
             position.epoch, position.batch = position.epoch + 1, 0
@@ -200,8 +213,8 @@ class Run:
     def _evaluate(self, batches: int) -> None:
         position = self.position
         self._task.network.eval()
-        merit, figures = self._task.evaluate()
-        self._evaluated_at = time.monotonic() - self._began
+        merit, figures = self._task.evaluate() if team.leads() else (0.0, {})
+        self._evaluated_at = self._clock()
         self._evaluation_seconds = self._evaluated_at - position.seconds
         position.seconds = self._evaluated_at
 
@@ -211,7 +224,7 @@ class Run:
         when = {"epoch": epoch, "minutes": round(position.seconds / 60, 2)}
         position.history.append({**when, "loss": round(float(loss), 4), **figures})
         improved = position.best is None or merit > position.best
-        if improved:
+        if improved and team.leads():
             self._task.save({"saved_at": when, "dev": figures})
             position.best = merit
         shown = ", ".join(f"dev {name} {value:.2f}" for name, value in figures.items())
@@ -222,7 +235,8 @@ class Run:
 
     def _save_checkpoint(self) -> None:
         network, optimizer = self._task.network, self._trainer.optimizer
-        save_checkpoint(self._checkpoint, network, optimizer, self.position, self._identity)
+        if team.leads():
+            save_checkpoint(self._checkpoint, network, optimizer, self.position, self._identity)
         self._saved_at = self.position.seconds
 
 

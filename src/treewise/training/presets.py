@@ -70,6 +70,7 @@ _PLANS = {
     ("lm", "paper"): Plan(_paper(True, 256, 0.3), Regimen(), "word", "paper"),
 }
 
+_NO_DROPOUT = {"weight_dropout": 0.0, "word_dropout": 0.0, "output_dropout": 0.0}
 _RECURSIVE = Regimen(epochs=8, batch_size=32, learning_rate=0.01, precision="float32")
 _MARGIN = {"dropout": 0.1, "word_dropout": 1.0, "learning_rate": 0.005}
 _BY_PART: dict[str, dict[str, Any]] = {
@@ -91,6 +92,9 @@ def make_plan(part: str, settings: TrainSettings) -> Plan:
     if settings.hidden and plan.preset == "paper":
         chosen.setdefault("reader_hidden", settings.hidden)
 
+    if settings.dropout == 0:
+        chosen |= _NO_DROPOUT
+
     plan = _with(plan, chosen)
     architecture, regimen = _with(plan.architecture, chosen), _with(plan.regimen, chosen)
     return replace(plan, architecture=architecture, regimen=regimen)
@@ -101,6 +105,8 @@ def plan_recursive(part: str, settings: RunSettings) -> tuple[encoder.Architectu
     chosen = _BY_PART[part] | settings.chosen()
     if part == "sentiment":
         chosen |= _SENTIMENT_BY_COMPOSITION.get(chosen["composition"], {}) | settings.chosen()
+    if settings.dropout == 0:
+        chosen |= _NO_DROPOUT
     architecture = encoder.Architecture(composition=chosen["composition"], hidden=chosen["hidden"])
     return _with(architecture, chosen), _with(_RECURSIVE, chosen)
 

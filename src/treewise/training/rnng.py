@@ -9,6 +9,7 @@ from treewise.core.files import PathLike
 from treewise.core.progress import say
 from treewise.core.settings import check_kind
 from treewise.model import Model, load
+from treewise.nn import team
 from treewise.nn.parts import find_part, fingerprint, read_card, update_card
 from treewise.nn.runtime import find_device, keep_freed_memory
 from treewise.rnng.network import RNNG
@@ -137,7 +138,8 @@ def _train(
             quiet,
         )
     seconds = shared.minutes * 60 * _TUNING_SHARE if shared.minutes else None
-    _tune(model, parts[-1], corpora[1], seconds, device, quiet)
+    if team.leads():
+        _tune(model, parts[-1], corpora[1], seconds, device, quiet)
     return load(model, device=device_name)
 
 

@@ -15,6 +15,7 @@ from treewise.core.files import PathLike, find_files
 from treewise.core.progress import say
 from treewise.core.settings import check_kind
 from treewise.model import Model, load
+from treewise.nn import team
 from treewise.nn.parts import copy_part, find_part
 from treewise.nn.runtime import find_device, keep_freed_memory
 from treewise.recursive.compositions import COMPOSITIONS
@@ -124,7 +125,8 @@ def train_sentiment(
         extras = {"vectors": vectors and str(vectors), "copy_labels": bool(chosen.copy_labels)}
         weights = sum(parameter.numel() for parameter in network.parameters())
         say(f"{_PART}: classes {', '.join(classes)}; {weights:,} weights", quiet)
-        if not has_parser:
+        team.wait()  # every member has seen that there is none
+        if not has_parser and team.leads():
             copy_part(source._parts.folder("parser"), model, "parser")
         return ClassifyingTask(network, trees, dev_trees, job.storer(describe_run(data, extras)))
 

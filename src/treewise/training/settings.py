@@ -31,7 +31,7 @@ class RunSettings:
     hidden: int | None = None
     """Units in a phrase's vector, and in an RNNG's stack."""
     dropout: float | None = None
-    """Dropout rate."""
+    """Dropout rate; 0 also turns off that of words and weights."""
 
     def __post_init__(self) -> None:
         check_types(self)
