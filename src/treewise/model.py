@@ -42,10 +42,9 @@ from treewise.verbs.margins import parse_by_merging, parse_with_grammar
 from treewise.verbs.meaning import classify, embed
 from treewise.verbs.measures import count_nodes, measure
 from treewise.verbs.parsing import parse_with_beam, parse_with_parser
-from treewise.verbs.parts import Parts
+from treewise.verbs.parts import BUNDLED, Parts
 from treewise.verbs.probability import by_beam, by_importance, joint_log_probs
 
-_BUNDLED = Path(__file__).parent / "models"
 _MOST_SAMPLES = 1_000_000
 
 
@@ -64,8 +63,8 @@ def load(
 
 
 def _locate(model: PathLike) -> Path:
-    name, bundled = os.fspath(model), sorted(path.name for path in _BUNDLED.glob("*/"))
-    for folder in (Path(name), *([_BUNDLED / name] if name in bundled else [])):
+    name, bundled = os.fspath(model), sorted(path.name for path in BUNDLED.glob("*/"))
+    for folder in (Path(name), *([BUNDLED / name] if name in bundled else [])):
         if any(find_part(folder, part) for part in PART_NAMES):
             return folder
     if not os.path.exists(name):

@@ -127,6 +127,8 @@ def test_phrase_labels_go_to_matching_nodes_only(copy, labelled, model, tmp_path
         ("a.csv", "text,label\ngood,\n", "a.csv:2: the label cell is empty"),
         ("a.txt", "(pos a)\n(neg (pos a) (5 b))\n", "a.txt:2: the label '5'"),
         ("a.txt", "pos\tgood\nneg\tbad\n", "a.txt:2: this is not a phrase of the sentence"),
+        ("a.txt", "pos so good\nneg bad\npos good\nneg dull\n", "a.txt:2: this is not a phrase"),
+        ("a.csv", "text,label\ngood,pos\nbest,TOP\n", "a.csv:3: the label 'TOP'"),
     ],
 )
 def test_bad_data_is_refused_with_its_line(name, content, message, model, tmp_path):

@@ -111,6 +111,13 @@ def test_wrong_settings_are_refused(arguments, message, toy, run, tmp_path):
     assert (status, message in err) == (2, True)
 
 
+def test_damaged_candidates_are_parsed_again(both, toy, tmp_path):
+    shutil.copytree(both.path / "checkpoints", tmp_path / "checkpoints")
+    (path,) = tmp_path.glob("checkpoints/cvg-candidates/*/0.json.gz")
+    path.write_bytes(path.read_bytes()[:50])
+    assert train("cvg", toy, tmp_path, candidates=10).fingerprint("cvg") == both.fingerprint("cvg")
+
+
 def test_one_tree_is_too_few_for_a_vector_grammar(run, tmp_path):
     (path := tmp_path / "one.mrg").write_text(SENTENCE)
     status, _, err = run("train", "cvg", path, "--dev", path, "-o", tmp_path / "model")

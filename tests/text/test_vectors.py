@@ -12,7 +12,7 @@ def read(tmp_path, content, wanted=()):
 
 @pytest.mark.parametrize("header", ["", "4 2\n"])
 def test_glove_and_word2vec_read_alike(header, tmp_path):
-    content = header + "Good 9 9\ngood 1 -2.5 \n. . . 0 1\n\nGOOD\t7\t7\n"
+    content = header + " Good  9 9\ngood 1 -2.5 \n. . . 0 1\n\nGOOD\t7\t7\n"
     assert read(tmp_path, content) == {"good": [1, -2.5], ". . .": [0, 1]}
 
 
@@ -28,6 +28,8 @@ def test_rare_words_are_kept_only_if_wanted(tmp_path, monkeypatch):
         ("a 1 2\nb 1 2 3\n", ":2: expected a word and 2 numbers, found 3"),
         ("a 1 2\nb 1 nan\n", ":2: 'nan' is not a finite number"),
         ("a 1,5 2\n", ":1: '1,5' is not"),
+        ("a 1 2\nb nan 3 4\n", ":2: expected a word and 2 numbers, found 3"),
+        ("a 1\0", "convert a binary word2vec file"),
         ("a\n", ":1: expected a word and its numbers"),
         ("3 1\na 1\n", "1 vectors, but line 1 promises 3"),
         ("", "0 vectors"),

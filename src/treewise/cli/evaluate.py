@@ -71,6 +71,7 @@ def sentiment(
     *data: str,
     column: str = "text",
     label: str = "label",
+    sheet: str | None = None,
     reparse: bool = False,
     format: ReportFormat = "text",
     runner: Runner = DEFAULT_RUNNER,
@@ -82,6 +83,7 @@ def sentiment(
         data: Trees with a class at each node, or tables of text and label.
         column: A table's column of text.
         label: A table's column of labels.
+        sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         reparse: Turn the trees back into raw text, and score roots through the model's parser.
         format: How to print the result.
     """
@@ -92,6 +94,7 @@ def sentiment(
             paths,
             column=column,
             label=label,
+            sheet=sheet,
             reparse=reparse,
             encoding=files.encoding,
         )

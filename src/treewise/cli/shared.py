@@ -153,6 +153,9 @@ class Source:
         if self._text:
             yield from read_sentences(self._text.split("\n"), self.kind, conventions)
         for path in self.paths:
+            if path.lower().endswith(".xlsx"):
+                hint = "surprisal and sentiment read one with --input table --column NAME"
+                raise InputError(path, None, "this is a workbook, not text", hint)
             lines = read_lines(path, self._encoding)
             for sentence in read_sentences(lines, self.kind, conventions, source_name(path)):
                 if sentence.line == 1 and not self._kind_named:
@@ -172,7 +175,7 @@ def _warn_if_not_text(first: Sentence) -> None:
     if _TREE_START.match(first.text):
         log.warning(message, first.source, "treebank", "trees")
     elif first.source.lower().endswith((".csv", ".tsv")):
-        log.warning(message, first.source, "table", "table, in treewise surprisal")
+        log.warning(message, first.source, "table", "table, in surprisal and sentiment")
 
 
 def report_failures(results: Iterable["SentenceResult"]) -> int:

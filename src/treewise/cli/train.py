@@ -112,6 +112,7 @@ def sentiment(
     dev: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
     column: str = "text",
     label: str = "label",
+    sheet: str | None = None,
     classes: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     phrases: str | None = None,
     vectors: str | None = None,
@@ -133,6 +134,7 @@ def sentiment(
         dev: The same, held out (a tenth of the training data if unset).
         column: A table's column of text.
         label: A table's column of labels.
+        sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         classes: The labels, in order, between commas (those in the training data if unset).
         phrases: A table of phrases and their labels.
         vectors: Pretrained word vectors, as a GloVe or word2vec text file.
@@ -152,7 +154,8 @@ def sentiment(
         dev=dev or None,
         column=column,
         label=label,
-        classes=[name.strip() for name in classes.split(",")] if classes else None,
+        sheet=sheet,
+        classes=[name.strip() for name in classes.split(",") if name.strip()] if classes else None,
         phrases=phrases,
         vectors=vectors,
         parser=parser,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from treewise.nn.levels import Booleans, Floats, Integers, starts
-from treewise.text.labelled import class_names, polarities
+from treewise.text.classes import class_names, polarities
 from treewise.verbs.structure import NO_CLASS, Gold
 
 STANDARD = ("fine_all", "fine_root", "binary_all", "binary_root")
@@ -63,11 +63,14 @@ class SentimentReport:
         for name, accuracy in self.accuracies.items():
             majority = str(self.majority[name])[:6]
             lines.append(f"{name.replace('_', ' '):<24}{accuracy!s:<26}{majority}")
+        names, signs = class_names(self.classes), polarities(self.classes)
         lines.append(_BINARY)
+        for side, sign in (("Negative", -1), ("Positive", 1)) if signs else ():
+            own = [name for name, s in zip(names, signs or (), strict=True) if s == sign]
+            lines.append(f"{side} classes: {', '.join(own)}")
         for title, group in (("Words in the phrase", self.by_length), ("Subsets", self.subsets)):
             if rows := [f"  {name:<22}{found}" for name, found in group.items() if found.n]:
                 lines += ["", title, *rows]
-        names = class_names(self.classes)
         width = max(map(len, names))
         for nodes, matrix in self.confusion.items():
             lines += ["", f"Confusion, {nodes}: gold down, predicted across in the same order"]

@@ -8,13 +8,8 @@ from treewise.core.files import PathLike
 from treewise.core.progress import Progress
 from treewise.evaluation.accuracies import Outcomes, SentimentReport
 from treewise.model import Model
-from treewise.text.labelled import (
-    Labelled,
-    LabelledData,
-    check_labels,
-    class_names,
-    read_labelled,
-)
+from treewise.text.classes import check_labels, class_names
+from treewise.text.labelled import Labelled, LabelledData, read_labelled
 from treewise.text.table import Cell
 from treewise.text.table_files import ExtendedTable, read_one_table, unused_names
 from treewise.text.tokens import join_tokens
@@ -33,6 +28,7 @@ def evaluate_sentiment(
     *,
     column: str = "text",
     label: str = "label",
+    sheet: str | None = None,
     reparse: bool = False,
     encoding: str | None = None,
 ) -> SentimentReport:
@@ -41,9 +37,10 @@ def evaluate_sentiment(
     Args:
         column: A table's column of text.
         label: A table's column of labels.
+        sheet: A workbook's sheet; by default the active or first one with the column.
         reparse: Turn trees back into raw text, and so score roots through the model's own parser.
     """
-    examples, _ = read_labelled(data, column=column, label=label, encoding=encoding)
+    examples, _ = read_labelled(data, column=column, label=label, encoding=encoding, sheet=sheet)
     network, conventions = model._parts.classifier(), model.conventions("sentiment")
     check_labels(examples, network.classes)
 

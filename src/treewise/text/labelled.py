@@ -1,7 +1,7 @@
 """Labelled text for sentiment: trees with a class at each node, tables, and CoreNLP's blocks."""
 
-import logging
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -13,14 +13,9 @@ from treewise.text.table_files import read_table
 from treewise.trees.brackets import parse_lines
 from treewise.trees.tree import Tree
 
-log = logging.getLogger("treewise")
-
 LabelledData = Paths | Iterable[Tree]
-_UNLABELLED = ("-1", "", "ROOT", "TOP")
+_WRAPPERS = ("", "ROOT", "TOP")
 _TABLES = (".csv", ".tsv", ".xlsx")
-_FIVE_CLASSES = {
-    "0": "Very negative", "1": "Negative", "2": "Neutral", "3": "Positive", "4": "Very positive",
-}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +32,14 @@ class Labelled:
     def labels(self) -> Iterator[tuple[str, int]]:
         """Yield every label, with its line."""
         if isinstance(self.content, Tree):
-            yield from ((node.label, self.line) for node in self.content.subtrees())
+            labels = (node.label for node in self.content.subtrees())
+            yield from ((label, self.line) for label in labels if label not in _WRAPPERS)
         else:
             yield from ((part.label, part.line) for part in (self, *self.phrases))
 
 
 def read_labelled(
-    data: LabelledData, *, column: str, label: str, encoding: str | None
+    data: LabelledData, *, column: str, label: str, encoding: str | None, sheet: str | None = None
 ) -> tuple[list[Labelled], list[str]]:
     """Return the examples of an argument that holds paths or trees, and its paths."""
     items = [data] if isinstance(data, str | os.PathLike | Tree) else list(data)
@@ -52,7 +48,7 @@ def read_labelled(
     examples = [Labelled(tree, tree.label, "<trees>", k) for k, tree in enumerate(trees, 1)]
     for path in find_files(paths):
         if path.lower().removesuffix(".gz").endswith(_TABLES):
-            examples += _from_table(path, column, label, encoding)
+            examples += _from_table(path, column, label, encoding, sheet)
         else:
             examples += _from_lines(read_lines(path, encoding), source_name(path))
     if not examples:
@@ -60,8 +56,10 @@ def read_labelled(
     return examples, paths
 
 
-def _from_table(path: str, column: str, label: str, encoding: str | None) -> Iterator[Labelled]:
-    table = read_table(path, column, encoding)
+def _from_table(
+    path: str, column: str, label: str, encoding: str | None, sheet: str | None
+) -> Iterator[Labelled]:
+    table = read_table(path, column, encoding, sheet if path.lower().endswith(".xlsx") else None)
     columns = {name: table.column(name) for name in (column, label)}
     for row in table.rows:
         if row.blank:
@@ -69,7 +67,7 @@ def _from_table(path: str, column: str, label: str, encoding: str | None) -> Ite
         cells = {name: row.cell(at).strip() for name, at in columns.items()}
         for name in (name for name, cell in cells.items() if not cell):
             raise InputError(table.source, row.line, f"the {name} cell is empty")
-        yield Labelled(cells[column], cells[label], table.source, row.line)
+        yield Labelled(cells[column], spell_label(cells[label]), table.source, row.line)
 
 
 def _from_lines(lines: Iterator[str], source: str) -> Iterator[Labelled]:
@@ -86,12 +84,11 @@ def _from_lines(lines: Iterator[str], source: str) -> Iterator[Labelled]:
     for first, block in paragraphs(whole):
         rows = [_from_line(text, source, k) for k, text in enumerate(block.split("\n"), first)]
         sentence = "".join(str(rows[0].content).split()).lower()
-        if len(rows) > 1 and not any(
-            "".join(str(row.content).split()).lower() in sentence for row in rows[1:]
-        ):
+        strays = [r for r in rows[1:] if "".join(str(r.content).split()).lower() not in sentence]
+        if 2 * len(strays) >= len(rows):
             problem = f"this is not a phrase of the sentence on line {first}"
-            hint = "put a blank line between sentences, or name a table .csv, .tsv or .xlsx"
-            raise InputError(source, first + 1, problem, hint)
+            hint = "expected trees, a table named .csv, .tsv or .xlsx, or lines of LABEL TEXT "
+            raise InputError(source, strays[0].line, problem, hint + "with blank lines between")
         yield Labelled(rows[0].content, rows[0].label, source, first, rows[1:])
 
 
@@ -100,44 +97,9 @@ def _from_line(line: str, source: str, number: int) -> Labelled:
     if not text:
         hint = "expected trees, a table named .csv, .tsv or .xlsx, or lines of LABEL TEXT"
         raise InputError(source, number, f"{quoted(label)} has no text after it", hint)
-    return Labelled(text[0].strip(), label, source, number)
+    return Labelled(text[0].strip(), spell_label(label), source, number)
 
 
-def find_classes(examples: Iterable[Labelled]) -> tuple[str, ...]:
-    """Return the labels that occur, in order: as numbers if all are."""
-    found = {label for example in examples for label, _ in example.labels()} - set(_UNLABELLED)
-    return tuple(sorted(found, key=int if all(map(str.isdecimal, found)) else str))
-
-
-def check_labels(examples: Sequence[Labelled], classes: Sequence[str]) -> None:
-    """Refuse a label outside the classes. -1 means unlabelled, unless it is one of them."""
-    allowed = {*classes, *_UNLABELLED}
-    for example in examples:
-        for label, line in example.labels():
-            if label not in allowed:
-                problem = f"the label {quoted(label)} is not one of {', '.join(classes)}"
-                raise InputError(example.source, line, problem)
-    bare = [e for e in examples if e.label == "-1" and isinstance(e.content, str) and not e.phrases]
-    if bare and "-1" not in classes:
-        log.warning(
-            "%s:%d: -1 means unlabelled, so %d row(s) are left out; --classes can make it a class",
-            bare[0].source,
-            bare[0].line,
-            len(bare),
-        )
-
-
-def class_names(classes: Sequence[str]) -> tuple[str, ...]:
-    """Return the classes as people read them: 0 to 4 are those of the sentiment treebank."""
-    five = set(classes) == _FIVE_CLASSES.keys()
-    return tuple(_FIVE_CLASSES[label] if five else label for label in classes)
-
-
-def polarities(classes: Sequence[str]) -> tuple[int, ...] | None:
-    """Return -1, 0 or 1 for each class, if their names tell negative from positive.
-
-    Of exactly two classes with other names, the first counts as negative.
-    """
-    names = [name.lower() for name in class_names(classes)]
-    signs = tuple(("pos" in name) - ("neg" in name) for name in names)
-    return signs if {-1, 1} <= set(signs) else (-1, 1) if len(classes) == 2 else None
+def spell_label(label: str) -> str:
+    """Write a whole number one way, as programs save 1 as 1.0 in some rows or files."""
+    return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", label)

@@ -1,14 +1,17 @@
 """Reading word vectors from GloVe and word2vec text files."""
 
+import hashlib
 import os
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treewise.core.errors import InputError, quoted
-from treewise.core.files import PathLike, find_files, read_lines
+from treewise.core.files import PathLike, find_files, open_bytes, read_lines
 
+_NUMERAL = re.compile(r"[-+]?(\d*\.?\d+(e[-+]?\d+)?|nan|inf)")
 COMMON_WORDS = 50_000
 """Such files list words by frequency. This many are kept besides those of the training data."""
 
@@ -23,16 +26,18 @@ def read_vectors(
     source, size, promised, count = os.fspath(path), 0, None, 0
     find_files(source)
     vectors: dict[str, NDArray[np.float32]] = {}
-    for number, line in enumerate(read_lines(source), 1):
-        fields = line.replace("\t", " ").rstrip(" ").split(" ")
-        if fields == [""]:
+    for number, line in enumerate(_lines(source), 1):
+        fields = [field for field in line.replace("\t", " ").split(" ") if field]
+        if not fields:
             continue
         if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):
             promised, size = map(int, fields)  # word2vec's header
             continue
         size, count = size or len(fields) - 1, count + 1
         # A few of GloVe's words hold spaces, but none ends in a number that stands by itself.
-        if not 0 < size < len(fields) or (len(fields) > size + 1 and _is_number(fields[-size - 1])):
+        if not 0 < size < len(fields) or (
+            len(fields) > size + 1 and _NUMERAL.fullmatch(fields[-size - 1])
+        ):
             problem = f"expected a word and {size or 'its'} numbers, found {len(fields) - 1}"
             raise InputError(source, number, problem)
         word = " ".join(fields[:-size])
@@ -43,6 +48,24 @@ def read_vectors(
         problem = f"{count:,} vectors" + (f", but line 1 promises {promised:,}" if promised else "")
         raise InputError(source, None, problem, "the file may have been cut short")
     return vectors
+
+
+def describe_vectors(path: PathLike | None) -> str:
+    """Return a short description that changes with the file's size or its beginning."""
+    if path is None:
+        return "none"
+    find_files(os.fspath(path))
+    with open_bytes(os.fspath(path)) as stream:
+        checksum = hashlib.sha256(stream.read(1 << 20)).hexdigest()[:8]
+    return f"{os.path.getsize(path):,} bytes ({checksum})"
+
+
+def _lines(source: str) -> Iterator[str]:
+    try:
+        yield from read_lines(source)
+    except InputError as error:
+        hint = "vectors must be UTF-8 text; convert a binary word2vec file to its text format"
+        raise InputError(source, error.line, error.problem, hint if error.line else "") from None
 
 
 def _is_number(text: str) -> bool:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
@@ -64,18 +65,25 @@ def jackknife(
         for number in range(team.rank(), len(chunks), team.size()):
             if number and seconds is not None and progress.elapsed >= seconds:
                 break
-            if not paths[number].exists():
+            if not _is_whole(paths[number]):
                 parser, trees = parser_for(chunks[number][0]), chunks[number][1]
                 _write(paths[number], [k_best(parser, tree.leaves(), k) for tree in trees])
             by_time = progress.elapsed / seconds if seconds else 0
             progress.update(max((number + 1) / len(chunks), by_time))
     team.wait()
-    ready = list(takewhile(Path.exists, paths))
+    ready = list(takewhile(_is_whole, paths))
     if len(ready) < len(paths):
         say(f"cvg: time allowed candidates for {len(ready) / len(paths):.0%} of the trees", quiet)
     for path, (_, trees) in zip(ready, chunks, strict=False):
         found = _read(path, [tree.leaves() for tree in trees])
         yield from ((tree, own) for tree, own in zip(trees, found, strict=True) if own)
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        return bool(gzip.decompress(path.read_bytes()))
+    except (OSError, EOFError, zlib.error):
+        return False
 
 
 def _write(path: Path, found: list[Candidates | None]) -> None:

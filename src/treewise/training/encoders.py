@@ -1,5 +1,6 @@
 """An untrained recursive network, with the words and category pairs of its training trees."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,6 +14,8 @@ from treewise.recursive.compositions import COMPOSITIONS
 from treewise.recursive.encoder import Architecture, Encoder
 from treewise.recursive.skeleton import Skeleton
 from treewise.text.vectors import read_vectors
+
+log = logging.getLogger("treewise")
 
 _OWN_MATRIX = 50  # how often a pair of categories must occur to have one
 
@@ -32,6 +35,10 @@ def build_encoder(
         return Encoder(architecture, vocabulary, pairs)
     form = vocabulary.conventions.form
     known = read_vectors(vectors, set(vocabulary.entries), lambda word: form(word).lower())
+    counted = zip(vocabulary.entries, vocabulary.counts, strict=False)
+    covered = sum(count for word, count in counted if word in known) / sum(vocabulary.counts)
+    if covered < 0.5:
+        log.warning("%s has vectors for only %.0f%% of the training text", vectors, 100 * covered)
     table = np.stack(list(known.values()))
     architecture = replace(architecture, pretrained_size=table.shape[1])
     encoder = Encoder(architecture, vocabulary, pairs, list(known))

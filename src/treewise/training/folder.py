@@ -61,7 +61,8 @@ def start_afresh(model: Path, parts: list[str], quiet: bool) -> None:
             kept,
         )
     elif folders:
-        say(f"the earlier {' and '.join(folders)} can still be used, as --model {kept}", quiet)
+        usage = f"--model {kept}" + (f" --parser {model}" if parts == ["sentiment"] else "")
+        say(f"the earlier {' and '.join(folders)} can still be used, as {usage}", quiet)
 
 
 def describe_run(data: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from treewise.core.errors import ConfigError, InputError
-from treewise.core.files import PathLike, find_files
+from treewise.core.files import PathLike
 from treewise.core.progress import say
 from treewise.core.settings import check_kind
 from treewise.model import Model, load
@@ -19,14 +19,10 @@ from treewise.nn import team
 from treewise.nn.parts import copy_part, find_part
 from treewise.nn.runtime import find_device, keep_freed_memory
 from treewise.recursive.compositions import COMPOSITIONS
+from treewise.text.classes import check_labels, find_classes, has_class
 from treewise.text.conventions import Conventions
-from treewise.text.labelled import (
-    Labelled,
-    LabelledData,
-    check_labels,
-    find_classes,
-    read_labelled,
-)
+from treewise.text.labelled import Labelled, LabelledData, read_labelled, spell_label
+from treewise.text.vectors import describe_vectors
 from treewise.training.classifying import ClassifyingTask, build_classifier
 from treewise.training.corpus import warn_of_overlap
 from treewise.training.folder import check_output, describe_run
@@ -48,6 +44,7 @@ def train_sentiment(
     dev: LabelledData | None = None,
     column: str = "text",
     label: str = "label",
+    sheet: str | None = None,
     classes: Sequence[str] | None = None,
     phrases: PathLike | None = None,
     vectors: PathLike | None = None,
@@ -66,6 +63,7 @@ def train_sentiment(
         dev: The same, held out. By default a tenth of `train` is.
         column: A table's column of text.
         label: A table's column of labels.
+        sheet: A workbook's sheet; by default the active or first one with the column.
         classes: The labels, in order; by default those in `train`.
         phrases: A table of phrases and their labels, for whichever nodes have those words.
         vectors: A GloVe or word2vec text file.
@@ -81,18 +79,21 @@ def train_sentiment(
     chosen = SentimentSettings(**tables.get("", {}) | tables.get(_PART, {}) | flags)
     architecture, regimen = plan_recursive(_PART, chosen)
     check_output(model, [_PART])
-    find_files([vectors] if vectors else [])
+    pretrained = {"vectors": describe_vectors(vectors)}
 
-    def read(data: LabelledData | None) -> tuple[list[Labelled], list[str]]:
+    def read(
+        data: LabelledData | None, sheet: str | None = sheet
+    ) -> tuple[list[Labelled], list[str]]:
         if data is None:
             return [], []
-        return read_labelled(data, column=column, label=label, encoding=encoding)
+        return read_labelled(data, column=column, label=label, encoding=encoding, sheet=sheet)
 
-    (examples, sources), (held_out, dev_sources), (listed, _) = map(read, (train, dev, phrases))
+    (examples, sources), (held_out, dev_sources) = read(train), read(dev)
+    listed, _ = read(phrases, sheet=None)
     classes = _choose_classes(classes, [*examples, *listed])
     check_labels([*examples, *held_out, *listed], classes)
     if dev is None:
-        examples, held_out = _hold_out(examples)
+        examples, held_out = _hold_out(examples, classes)
 
     has_parser = find_part(model, "parser") is not None
     if (
@@ -131,7 +132,7 @@ def train_sentiment(
         return ClassifyingTask(network, trees, dev_trees, job.storer(describe_run(data, extras)))
 
     identity = {"the training data": _digest(trees), "the dev data": _digest(dev_trees)}
-    identity |= asdict(architecture) | {"vectors": Path(vectors).name if vectors else "none"}
+    identity |= asdict(architecture) | pretrained
     with torch.random.fork_rng(devices=[]):
         run_jobs([plan_job(model, _PART, regimen, chosen, identity, resume, quiet)], prepare, quiet)
     return load(model, device=device)
@@ -139,7 +140,7 @@ def train_sentiment(
 
 def _choose_classes(named: Sequence[str] | None, examples: list[Labelled]) -> tuple[str, ...]:
     if named:
-        classes = tuple(map(str, named))
+        classes = tuple(spell_label(str(name)) for name in named)
         if isinstance(named, str) or len(set(classes)) < max(2, len(classes)):
             raise ConfigError("classes must list two or more different labels")
         return classes
@@ -150,9 +151,11 @@ def _choose_classes(named: Sequence[str] | None, examples: list[Labelled]) -> tu
     return classes
 
 
-def _hold_out(examples: list[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+def _hold_out(
+    examples: list[Labelled], classes: Sequence[str]
+) -> tuple[list[Labelled], list[Labelled]]:
     """Set a tenth aside, whatever the seed. Copies of a text stay on one side."""
-    texts = sorted({str(example.content) for example in examples})
+    texts = sorted({str(example.content) for example in examples if has_class(example, classes)})
     if len(texts) < 2:
         raise InputError(examples[0].source, None, "too few examples to hold any out")
     count = min(max(1, round(len(texts) * _HELD_OUT)), _MOST_HELD_OUT)

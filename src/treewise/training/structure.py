@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from treewise.core.errors import ConfigError, InputError
-from treewise.core.files import PathLike, find_files
+from treewise.core.files import PathLike
 from treewise.core.progress import say
 from treewise.core.settings import check_kind
 from treewise.model import Model, load
@@ -20,6 +20,7 @@ from treewise.recursive.grammar import Counts
 from treewise.recursive.kbest import k_best
 from treewise.recursive.scorer import TreeScorer, VectorGrammar
 from treewise.recursive.skeleton import Skeleton
+from treewise.text.vectors import describe_vectors
 from treewise.training.candidates import LONGEST, jackknife
 from treewise.training.corpus import Corpus, Treebank, read_corpus, warn_of_overlap
 from treewise.training.encoders import build_encoder
@@ -104,7 +105,7 @@ def _train(
     if part == "merge" and "candidates" in flags:
         raise ConfigError("candidates is a setting of `train cvg` alone")
     check_output(model, [part])
-    find_files([vectors] if vectors else [])
+    pretrained = {"vectors": describe_vectors(vectors)}
     corpus, held_out = (
         read_corpus(treebank, encoding=encoding, skip_bad=bool(chosen.skip_bad))
         for treebank in (train, dev)
@@ -135,7 +136,7 @@ def _train(
         return task
 
     identity = {"the training data": corpus.digest(), "the dev data": held_out.digest()}
-    identity |= asdict(architecture) | {"vectors": Path(vectors).name if vectors else "none"}
+    identity |= asdict(architecture) | pretrained
     job = plan_job(model, part, regimen, chosen, identity | {"candidates": k}, resume, quiet)
     keep_freed_memory()
     with torch.random.fork_rng(devices=[]):

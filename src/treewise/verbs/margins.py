@@ -74,7 +74,7 @@ def why_unparsed(sentence: Sentence) -> str:
     count, limit = len(sentence.tokens), CHART_TOKENS.value
     if count > limit:
         return f"{count:,} tokens, over the chart's limit of {limit:,} ({CHART_TOKENS.hint})"
-    return "the grammar has no tree of this length"
+    return "the grammar gives no tree of this length"
 
 
 def _merge(network: TreeScorer, texts: Sequence[Sequence[str]]) -> Iterator[tuple[Skeleton, float]]:
@@ -86,12 +86,18 @@ def _merge(network: TreeScorer, texts: Sequence[Sequence[str]]) -> Iterator[tupl
 def _rank(
     network: VectorGrammar, texts: Sequence[Sequence[str]], k: int, rerank: bool
 ) -> list[_Ranked | None]:
-    limit = CHART_TOKENS.value
-    found = [k_best(network.parser, words, k) if len(words) <= limit else None for words in texts]
+    found = [_candidates(network, words, k) for words in texts]
     if not rerank:
         return [(own, own.log_probs) if own else None for own in found]
     totals = iter(network.totals([network.encoder.encode(own.skeleton) for own in found if own]))
     return [(own, own.log_probs + next(totals)[own.roots]) if own else None for own in found]
+
+
+def _candidates(network: VectorGrammar, words: Sequence[str], k: int) -> Candidates | None:
+    try:
+        return k_best(network.parser, words, k) if len(words) <= CHART_TOKENS.value else None
+    except (RecursionError, MemoryError):  # only far beyond the default limit
+        return None
 
 
 def _best_first(found: Candidates, scores: Floats) -> Iterator[tuple[Tree, float, float]]:

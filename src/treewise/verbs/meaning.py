@@ -10,7 +10,7 @@ from treewise.recursive.classifier import NodeClassifier
 from treewise.recursive.encoder import Encoded, by_tree
 from treewise.recursive.scorer import TreeScorer
 from treewise.recursive.skeleton import Skeleton
-from treewise.text.labelled import class_names
+from treewise.text.classes import class_names
 from treewise.text.sentences import Sentence
 from treewise.verbs.common import header
 from treewise.verbs.margins import own_skeletons, why_unparsed

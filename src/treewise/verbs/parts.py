@@ -13,6 +13,7 @@ from treewise.recursive.merging import LABEL
 from treewise.recursive.scorer import TreeScorer, VectorGrammar
 from treewise.rnng.network import RNNG
 
+BUNDLED = Path(__file__).parents[1] / "models"
 _UNTUNED_PARSER_WEIGHT = 0.5
 _KINDS: dict[str, Any] = {
     "parser": RNNG, "lm": RNNG, "sentiment": NodeClassifier, "merge": TreeScorer,
@@ -42,9 +43,11 @@ class Parts:
             usable = [m for m, part in PART_FOR_METHOD.items() if part != name and self.find(part)]
             others = ", or borrow one with --parser MODEL"
             others += f"; it can parse with --method {' or '.join(map(str, usable))}" * bool(usable)
+            home = self._homes[name]
+            output = "my-model" if home.parent == BUNDLED else home
             raise ModelError(
-                f"{self._homes[name]} has no {name}/ part\nhint: train it with `treewise train "
-                f"{name} TRAIN --dev DEV --output {self._homes[name]}`{others * (name == 'parser')}"
+                f"{home} has no {name}/ part\nhint: train it with `treewise train "
+                f"{name} TRAIN --dev DEV --output {output}`{others * (name == 'parser')}"
             )
         return folder
 

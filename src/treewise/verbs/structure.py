@@ -123,7 +123,12 @@ class _Labeller:
         self, numbers: Mapping[str, int], conventions: Conventions, phrases: Sequence[Labelled]
     ) -> None:
         self._numbers, self._conventions = numbers, conventions
-        self._shared = {self._key(phrase): phrase for phrase in phrases}
+        self._shared: dict[tuple[str, ...], Labelled] = {}
+        for phrase in phrases:
+            first = self._shared.setdefault(self._key(phrase), phrase)
+            if first.label != phrase.label:
+                problem = f"line {first.line} gives this phrase the label {quoted(first.label)}"
+                raise InputError(phrase.source, phrase.line, problem)
         self._used: set[tuple[str, ...]] = set()
 
     def label(self, example: Labelled, skeleton: Skeleton) -> Integers:

@@ -1,0 +1,47 @@
+import pytest
+
+from treewise import InputError
+from treewise.text.classes import find_classes, polarities
+from treewise.text.labelled import read_labelled
+
+
+def classes_of(labels, tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\n" + "".join(f"a,{x}\n" for x in labels.split()))
+    return find_classes(
+        read_labelled(tmp_path / "a.csv", column="text", label="label", encoding=None)[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("1 0.0 1.0 0 -1.0", "0 1"),
+        ("-1 1", "-1 1"),
+        ("2 -1 0 -2 +1", "-2 -1 0 1 2"),
+        ("10 2.5 9", "2.5 9 10"),
+        ("TOP LOW -1", "LOW TOP"),
+    ],
+)
+def test_classes_are_found_in_order(labels, expected, tmp_path):
+    assert classes_of(labels, tmp_path) == tuple(expected.split())
+
+
+def test_likely_slips_are_reported_with_their_line(tmp_path, caplog):
+    with pytest.raises(InputError, match="csv:4: the label 'Good' differs from 'good'"):
+        classes_of("good bad Good", tmp_path)
+    classes_of("good bad bda good bad", tmp_path)
+    assert "a.csv:4: the class 'bda' occurs only once" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("classes", "expected"),
+    [
+        ("very_pos neutral Negative", (1, 0, -1)),
+        ("-2 0 1", (-1, 0, 1)),
+        ("0 1", (-1, 1)),
+        ("1 2 3", None),
+        ("negotiation other purpose", None),
+    ],
+)
+def test_polarity_comes_from_whole_words_and_signs(classes, expected):
+    assert polarities(classes.split()) == expected
