@@ -29,11 +29,12 @@ def main() -> None:
     trees = trees[:: max(1, len(trees) // arguments.sentences)][: arguments.sentences]
     model.perplexity(trees[:10], method="beam")  # loads the weights and warms up
     print("| Beam | Perplexity, closed vocabulary | Tokens a second |\n|---|---|---|")
-    for width in arguments.widths:
-        beam, start = treewise.BeamConfig(action_beam=width), time.perf_counter()
+    beams = [treewise.BeamConfig(action_beam=width) for width in arguments.widths]
+    for beam in [*beams, treewise.BeamConfig(exhaustive=True)]:
+        start = time.perf_counter()
         result = model.perplexity(trees, method="beam", beam=beam, vocabulary="closed")
         speed = result.tokens / (time.perf_counter() - start)
-        print(f"| {beam} | {result.perplexity:.1f} | {speed:.0f} |", flush=True)
+        print(f"| {beam} | {result.perplexity:.2f} | {speed:.0f} |", flush=True)
     sampled = model.perplexity(trees, vocabulary="closed")
     print(f"\n{sampled.tokens} tokens; by importance sampling, {sampled.perplexity:.1f}")
 

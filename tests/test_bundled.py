@@ -31,6 +31,20 @@ def test_english_is_likelier_than_its_shuffle(english):
     assert good.log_prob > bad.log_prob + 5
 
 
+def test_the_beams_shortcut_saves_work_and_keeps_the_probability(english):
+    text = "The horse raced past the barn fell. While she dressed the baby slept in its cot."
+    quick, full = (
+        [
+            token
+            for sentence in english.surprisal(text, measures="distance", beam=beam)
+            for token in sentence.tokens
+        ]
+        for beam in (None, treewise.BeamConfig(exhaustive=True))
+    )
+    assert [t.surprisal for t in quick] == pytest.approx([t.surprisal for t in full], abs=0.05)
+    assert sum(t.distance for t in quick) < sum(t.distance for t in full)
+
+
 def test_the_longest_case_gets_finite_surprisal_at_the_default_beam(english):
     results = english.surprisal((CASES / "text" / "long-sentence.txt").read_text(), input="lines")
     assert len(results[1].tokens) > 400

@@ -1,5 +1,6 @@
 """Options of a model's verbs. This module does not import torch, so `--help` can read it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -66,6 +67,8 @@ class BeamConfig:
     """Hypotheses carried on to the next word (a tenth of the action beam if unset)."""
     fast_track: int | None = None
     """Hypotheses that reach the word in each round whatever their rank (a hundredth if unset)."""
+    exhaustive: bool = False
+    """Take no shortcut: follow even hypotheses that look too poor to matter."""
 
     def __post_init__(self) -> None:
         check_types(self)
@@ -79,8 +82,13 @@ class BeamConfig:
         fast_track = max(1, self.action_beam // 100) if self.fast_track is None else self.fast_track
         return self.action_beam, self.word_beam or max(1, self.action_beam // 10), fast_track
 
+    @property
+    def margin(self) -> float:
+        """How far below the best, in nats, a hypothesis stops mattering."""
+        return max(8.0, math.sqrt(self.action_beam))
+
     def __str__(self) -> str:
-        return "/".join(map(str, self.widths))
+        return "/".join(map(str, self.widths)) + " exhaustive" * self.exhaustive
 
 
 def choose_beam(beam: BeamConfig | None) -> BeamConfig:

@@ -94,7 +94,9 @@ def test_an_unpruned_beam_equals_enumeration(preset):
 )
 def test_a_pruned_beam_equals_the_search_without_shortcuts(preset, words, widths, seed):
     generator = tiny_network("lm", preset, max_open=4, seed=seed)
-    config = BeamConfig(action_beam=widths[0], word_beam=widths[1], fast_track=widths[2])
+    config = BeamConfig(
+        action_beam=widths[0], word_beam=widths[1], fast_track=widths[2], exhaustive=True
+    )
     (path,) = search(generator, [words], config, Wanted(all_actions=True))
     for found, expected in zip(path, beam_search(Literal(generator, words), *widths), strict=True):
         assert found.actions == [list(state.actions) for state in expected]

@@ -1,12 +1,14 @@
 """Words into vectors, and vectors into word probabilities."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from treewise.nn.levels import Integers, indices, starts, take
-from treewise.nn.products import Linear
+from treewise.nn.levels import Floats, Integers, indices, starts, take
+from treewise.nn.products import Linear, Product
 from treewise.nn.vocabulary import ABSENT, Vocabulary
 
 
@@ -45,24 +47,22 @@ class ClassSoftmax(nn.Module):
         super().__init__()
         sizes = np.array(vocabulary.class_sizes)
         self._sizes: list[int] = sizes.tolist()
-        self._class_of = np.repeat(np.arange(len(sizes)), sizes)
-        self._first = starts(sizes)
+        self.class_of = np.repeat(np.arange(len(sizes)), sizes)
+        self.first = starts(sizes)
         counts = np.array(vocabulary.counts)
-        class_counts = np.bincount(self._class_of, counts)
+        class_counts = np.bincount(self.class_of, counts)
         self.classes = Linear(dim, len(sizes))
         self.classes.bias.data.copy_(torch.tensor(np.log(class_counts / counts.sum())))
-        self.bias = nn.Parameter(
-            torch.tensor(np.log(counts / class_counts[self._class_of])).float()
-        )
+        self.bias = nn.Parameter(torch.tensor(np.log(counts / class_counts[self.class_of])).float())
 
     def forward(self, states: Tensor, words: Integers, vectors: Tensor) -> Tensor:
         """Return log p(word | state), [rows], for [rows, dim] states and [rows] entries."""
-        order = np.argsort(self._class_of[words], kind="stable")
+        order = np.argsort(self.class_of[words], kind="stable")
         words, states = words[order], take(states, order)
-        classes = self._class_of[words]
+        classes = self.class_of[words]
         present, counts = np.unique(classes, return_counts=True)
-        members = indices(words - self._first[classes], states).split(counts.tolist())
-        weights, biases = self._by_class(vectors)
+        members = indices(words - self.first[classes], states).split(counts.tolist())
+        weights, biases = self.by_class(vectors)
         groups = zip(present.tolist(), states.split(counts.tolist()), members, strict=True)
         within = [
             functional.cross_entropy(
@@ -80,10 +80,44 @@ class ClassSoftmax(nn.Module):
         between = self.classes(states).log_softmax(1)
         within = [
             functional.linear(states, weight, bias).log_softmax(1) + between[:, k, None]
-            for k, (weight, bias) in enumerate(zip(*self._by_class(vectors), strict=True))
+            for k, (weight, bias) in enumerate(zip(*self.by_class(vectors), strict=True))
         ]
         return torch.cat(within, dim=1)
 
-    def _by_class(self, vectors: Tensor) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
+    def by_class(self, vectors: Tensor) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
         weights = torch.split(vectors, [*self._sizes, len(vectors) - len(self.bias)])
         return weights[:-1], torch.split(self.bias, self._sizes)
+
+
+class WordScorer:
+    """A `ClassSoftmax` prepared for a search, in which runs of rows ask for the same word."""
+
+    def __init__(self, softmax: ClassSoftmax, vectors: Tensor, vocabulary: Vocabulary) -> None:
+        self._softmax, self._classes = (
+            softmax,
+            Product(softmax.classes.weight, softmax.classes.bias),
+        )
+        self._weights, self._biases = softmax.by_class(vectors)
+        self._widest = max(vocabulary.class_sizes)
+        tags = np.array(vocabulary.tags)[softmax.first]
+        self._other_tag = torch.as_tensor(tags[:, None] != tags, device=vectors.device)
+
+    def __call__(self, states: Tensor, words: Integers) -> tuple[Floats, Floats]:
+        """Return log p(word | state), and the same given also the tag of its class; [rows]."""
+        classes = self._softmax.class_of[words]
+        members, changes = (
+            words - self._softmax.first[classes],
+            np.flatnonzero(np.diff(classes)) + 1,
+        )
+        logits = states.new_full((len(words), self._widest), -torch.inf)
+        for start, end in pairwise([0, *changes.tolist(), len(words)]):
+            weight, bias = self._weights[classes[start]], self._biases[classes[start]]
+            logits[start:end, : len(bias)] = functional.linear(states[start:end], weight, bias)
+        between = self._classes(states).log_softmax(1)
+        total = _pick(between, classes) + _pick(logits.log_softmax(1), members)
+        of_tag = between.masked_fill(take(self._other_tag, classes), -torch.inf).logsumexp(1)
+        return total.cpu().numpy(), (total - of_tag).cpu().numpy()
+
+
+def _pick(table: Tensor, columns: Integers) -> Tensor:
+    return table.gather(1, indices(columns, table)[:, None])[:, 0]

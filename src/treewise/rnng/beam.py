@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from treewise.nn.levels import Floats, Integers, starts, take
+from treewise.nn.words import WordScorer
 from treewise.options import BeamConfig
 from treewise.rnng.decoding import Words
 from treewise.rnng.network import RNNG
@@ -18,7 +19,7 @@ from treewise.rnng.pool import Pool
 from treewise.trees.actions import FIRST_NT, REDUCE, SHIFT
 
 _CHUNK_WORDS = 6_000  # read at once
-_BATCH_HYPOTHESES = 4_000  # live at once
+_BATCH_HYPOTHESES = 6_000  # live at once
 _SPARE_STATES = 20_000  # added to the pool between compactions
 
 _HYPOTHESIS = np.dtype(
@@ -115,7 +116,8 @@ class _Search:
     def __init__(
         self, generator: RNNG, pool: Pool, word_ids: Integers, config: BeamConfig, wanted: Wanted
     ) -> None:
-        self._generator, self._pool, self._word_ids = generator, pool, word_ids
+        self._words = WordScorer(generator.words, generator.embedding.weight, generator.vocabulary)
+        self._pool, self._word_ids = pool, word_ids
         self._config, self._wanted = config, wanted
 
     def run(self, root: _Prefix) -> None:
@@ -150,6 +152,7 @@ class _Search:
         found, rounds = live[:0], np.zeros(searches, dtype=int)
         # Scores only fall, so nothing below a full word beam's worst member can still get in.
         floor = np.full(searches, -np.inf)
+        given_tag = floor.copy()  # the best log p(word | its tag) so far
         while len(live):
             owner = live["search"]
             rounds[np.unique(owner)] += 1
@@ -161,8 +164,9 @@ class _Search:
             hopeful = np.flatnonzero(before_word > floor[owner])
             if len(hopeful):
                 words = self._word_ids[slots[owner[hopeful]]]
-                word_scores = self._generator.word_log_probs(take(u, hopeful), words)
-                scores[hopeful, SHIFT] += word_scores.cpu().numpy()
+                word_scores, within_tag = self._words(take(u, hopeful), words)
+                scores[hopeful, SHIFT] += word_scores
+                np.fmax.at(given_tag, owner[hopeful], within_tag)
             scores[~(scores > floor[owner, None])] = -np.inf
 
             kept = _among_best(scores, owner, action_beam)
@@ -177,7 +181,8 @@ class _Search:
             found, floor[last["search"]] = found[rank < word_beam], last["log_prob"]
 
             kept[:, SHIFT] = False
-            parents, actions = np.nonzero(kept & (scores > floor[owner, None]))
+            needed = floor if self._config.exhaustive else self._needed(found, floor, given_tag)
+            parents, actions = np.nonzero(kept & (scores > needed[owner, None]))
             live = live[parents]
             live["log_prob"] = scores[parents, actions]
             live["opened"] += actions >= FIRST_NT
@@ -187,6 +192,18 @@ class _Search:
             shifts = np.full(len(found), SHIFT)
             found["state"] = pool.advance(found["state"], shifts, slots[found["search"]])
         return found, rounds
+
+    def _needed(self, found: np.ndarray, floor: Floats, given_tag: Floats) -> Floats:
+        """Return the score below which each search gives up a live hypothesis: a guess.
+
+        It has still to pay for the word, and analyses differ far more over the next tag than over
+        which word of that tag. It must then reach the word beam, within a margin of the best.
+        """
+        needed, best = floor.copy(), found[_rank_within(found["search"]) == 0]
+        own = best["search"]
+        needed[own] = np.maximum(floor[own], best["log_prob"] - self._config.margin)
+        needed[own] -= np.minimum(given_tag[own], 0)
+        return needed
 
     def _record(
         self, prefixes: Sequence[_Prefix], found: np.ndarray, slots: Integers, rounds: Integers
@@ -239,14 +256,10 @@ def _rank_within(groups: Integers) -> Integers:
 
 def _among_best(scores: Floats, groups: Integers, count: int) -> np.ndarray:
     """Return which finite scores, [rows, columns], are among their group's `count` best."""
-    if count == 0:
-        return np.zeros(scores.shape, dtype=bool)
-    rank = _rank_within(groups)
-    padded = np.full((groups[-1] + 1, rank.max() + 1, scores.shape[1]), -np.inf)
-    padded[groups, rank] = scores
-    padded = padded.reshape(len(padded), -1)
-    worst = np.full(len(padded), -np.inf)
-    if padded.shape[1] > count:
-        worst = np.partition(padded, -count, axis=1)[:, -count]
-    result: np.ndarray = (scores >= worst[groups, None]) & (scores > -np.inf)
-    return result
+    best: np.ndarray = scores > -np.inf
+    sizes = np.bincount(groups, best.sum(axis=1))
+    for group in np.flatnonzero(sizes > count):
+        rows = slice(*np.searchsorted(groups, [group, group + 1]))
+        worst = np.partition(scores[rows][best[rows]], -count)[-count] if count else np.inf
+        best[rows] = scores[rows] >= worst
+    return best
