@@ -86,6 +86,8 @@ def main() -> None:
     trees = [tree for tree in corpus.trees if network.transitions.encode(tree)]
     task = RNNGTask(network, Corpus(trees, []), Corpus(trees[:1], []), store=lambda part: None)
     batches = make_batches(task.sizes, BATCH, np.random.default_rng(0))
+    for number in range(len(trees)):  # as they are after the first epoch
+        task.example(number)
 
     for precision in ["float32", *(["bfloat16"] if has_bfloat16(torch.device("cpu")) else [])]:
         trainer = Trainer(

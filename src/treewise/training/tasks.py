@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -40,16 +41,16 @@ class _Example:
 
 def build_network(plan: Plan, trees: Sequence[Tree]) -> RNNG:
     """Return an untrained network with the words, labels and tags of `trees`."""
-    labels, tagged = set(), []
+    labels, tagged = set(), Counter[tuple[str, str]]()
     for tree in trees:
         for node in tree.subtrees():
             if node.word is None:
                 labels.add(node.label)
             else:
-                tagged.append((node.word, node.label))
+                tagged[node.word, node.label] += 1
     generative = plan.architecture.generative
     vocabulary = build_vocabulary(
-        tagged, features=plan.features, min_count=plan.min_count, spell=generative
+        tagged.elements(), features=plan.features, min_count=plan.min_count, spell=generative
     )
     tags = [] if generative else sorted({tag for _, tag in tagged})
     torch.manual_seed(plan.regimen.seed)
@@ -65,18 +66,18 @@ class RNNGTask:
         self.network, self._store = network, store
         self._generative = network.architecture.generative
         self._tag_ids = {tag: number for number, tag in enumerate(network.tags)}
-        self._examples = [self._example(*pair) for pair in self._buildable(train, "training")]
-        self.sizes: Integers = np.array([example.graph.words for example in self._examples])
+        self._trees = self._buildable(train, "training")
+        self._examples: dict[int, _Example] = {}  # each built when first needed
+        self.sizes: Integers = np.array([len(tree.leaves()) for tree in self._trees])
         if self._generative:
-            buildable = self._buildable(dev, "the generator's dev score")
-            self._dev = [tree for tree, _ in buildable]
-            self._dev_actions = [[actions] for _, actions in buildable]
+            self._dev = self._buildable(dev, "the generator's dev score")
+            self._dev_actions = [[network.transitions.encode(tree)] for tree in self._dev]
         else:
             self._dev = dev.trees
         self._dev_words = [tree.leaves() for tree in self._dev]
 
     def loss(self, examples: Sequence[int]) -> Tensor:
-        batch = [self._examples[number] for number in examples]
+        batch = [*map(self.example, examples)]
         reading = self.network.read([example.features for example in batch])
         targets = np.concatenate([example.targets for example in batch])
         graphs = [example.graph for example in batch]
@@ -102,14 +103,14 @@ class RNNGTask:
     def save(self, record: dict[str, Any]) -> None:
         self._store(self.network.to_part(record))
 
-    def _buildable(self, corpus: Corpus, use: str) -> list[tuple[Tree, list[int]]]:
+    def _buildable(self, corpus: Corpus, use: str) -> list[Tree]:
         transitions = self.network.transitions
-        encoded = [(tree, transitions.encode(tree)) for tree in corpus.trees]
-        kept = [(tree, actions) for tree, actions in encoded if actions is not None]
-        deep = sum(under_top(t).depth() > transitions.max_open for t, a in encoded if a is None)
+        judged = [(tree, transitions.encode(tree) is not None) for tree in corpus.trees]
+        kept = [tree for tree, fits in judged if fits]
+        deep = sum(under_top(t).depth() > transitions.max_open for t, fits in judged if not fits)
         reasons = {
             f"over {transitions.max_open} open phrases (see --max-open)": deep,
-            "an inner TOP or a label that training lacks": len(encoded) - len(kept) - deep,
+            "an inner TOP or a label that training lacks": len(judged) - len(kept) - deep,
         }
         why = "; ".join(f"{count} with {reason}" for reason, count in reasons.items() if count)
         if not kept:
@@ -118,7 +119,14 @@ class RNNGTask:
             log.warning("%s: trees skipped for %s: %s", corpus.name, use, why)
         return kept
 
-    def _example(self, tree: Tree, actions: list[int]) -> _Example:
+    def example(self, number: int) -> _Example:
+        if number not in self._examples:
+            self._examples[number] = self._build(self._trees[number])
+        return self._examples[number]
+
+    def _build(self, tree: Tree) -> _Example:
+        actions = self.network.transitions.encode(tree)
+        assert actions is not None
         words, vocabulary = tree.leaves(), self.network.vocabulary
         if self._generative:
             targets = vocabulary.word_ids(words)

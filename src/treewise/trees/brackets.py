@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from treewise.core.errors import InputError, quoted
 from treewise.core.limits import TREE_DEPTH
@@ -20,6 +21,7 @@ ITEM = re.compile(
     rf"|(?P<close>\))"
     rf"|(?P<bare>{WORD})"
 )
+_leaf = lru_cache(maxsize=1 << 15)(Tree)  # trees are immutable, so a treebank can share its words
 _COMMENTS = ("#", "<", "*x*")
 _TREE_IN_MARKUP = re.compile(r"\s*(?:<\w[^<>]*>\s*)++(\([^()]*+\(.*?)(?:</\w+>\s*)*+")
 _SINICA = re.compile(r"#\d+:\S* \w+\(\S*:\S*\)#")
@@ -60,7 +62,7 @@ class _Parser:
             if kind == "close":
                 start, tree = self._close(number)
             else:
-                tree = Tree(item["tag"], item["word"] or item["bracket"])
+                tree = _leaf(item["tag"], item["word"] or item["bracket"])
             if not self.open:
                 yield start, tree
             elif self.open[-1].word is not None:
