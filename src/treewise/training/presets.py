@@ -80,6 +80,7 @@ _BY_PART: dict[str, dict[str, Any]] = {
 }
 _SENTIMENT_BY_COMPOSITION: dict[str, dict[str, Any]] = {
     "mv-rnn": {"hidden": 16, "epochs": 6},
+    "rntn": {"hidden": 45, "learning_rate": 0.005, "output_dropout": 0.2},
     "tree-lstm": {"hidden": 32, "epochs": 6, "output_dropout": 0.2},
 }
 
