@@ -83,6 +83,11 @@ _SENTIMENT_BY_COMPOSITION: dict[str, dict[str, Any]] = {
     "rntn": {"hidden": 45, "learning_rate": 0.005, "output_dropout": 0.2},
     "tree-lstm": {"hidden": 32, "epochs": 6, "output_dropout": 0.2},
 }
+_WITH_VECTORS = {
+    "hidden": 150, "epochs": 8, "learning_rate": 0.003,
+    "dropout": 0.2, "output_dropout": 0.4, "word_dropout": 2.0,
+}  # fmt: skip
+"""A Tree-LSTM with pretrained vectors has more to read, and less need of each word's own."""
 
 
 def make_plan(part: str, settings: TrainSettings) -> Plan:
@@ -101,11 +106,15 @@ def make_plan(part: str, settings: TrainSettings) -> Plan:
     return replace(plan, architecture=architecture, regimen=regimen)
 
 
-def plan_recursive(part: str, settings: RunSettings) -> tuple[encoder.Architecture, Regimen]:
+def plan_recursive(
+    part: str, settings: RunSettings, vectors: bool = False
+) -> tuple[encoder.Architecture, Regimen]:
     """Return a recursive part's usual shape and regimen, with the user's settings in place."""
     chosen = _BY_PART[part] | settings.chosen()
     if part == "sentiment":
-        chosen |= _SENTIMENT_BY_COMPOSITION.get(chosen["composition"], {}) | settings.chosen()
+        name = chosen["composition"]
+        chosen |= _SENTIMENT_BY_COMPOSITION.get(name, {})
+        chosen |= (_WITH_VECTORS if vectors and name == "tree-lstm" else {}) | settings.chosen()
     if settings.dropout == 0:
         chosen |= _NO_DROPOUT
     architecture = encoder.Architecture(composition=chosen["composition"], hidden=chosen["hidden"])

@@ -77,7 +77,7 @@ def train_sentiment(
     tables = read_config(config, SentimentSettings) if config else {}
     flags = settings.chosen() if settings else {}
     chosen = SentimentSettings(**tables.get("", {}) | tables.get(_PART, {}) | flags)
-    architecture, regimen = plan_recursive(_PART, chosen)
+    architecture, regimen = plan_recursive(_PART, chosen, vectors is not None)
     check_output(model, [_PART])
     pretrained = {"vectors": describe_vectors(vectors)}
 
