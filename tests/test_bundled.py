@@ -26,6 +26,14 @@ def test_raw_text_gives_tagged_trees(run):
     assert (second.label, second.tags()[:3]) == ("S", ["PRP", "VBD", "RB"])
 
 
+def test_the_readmes_examples_do_what_they_show(english, capsys):
+    readme = (ROOT / "README.md").read_text()
+    exec(re.findall(r"```python\n(.*?)```", readme, re.S)[0], {})
+    assert "fell." in capsys.readouterr().out
+    (text,) = re.findall(r'sentiment --text "(.*)"', readme)
+    assert "positive" in english.sentiment(text)[0].name.lower()
+
+
 def test_english_is_likelier_than_its_shuffle(english):
     good, bad = english.perplexity(["She gave him the book.", "Book gave the she him."]).sentences
     assert good.log_prob > bad.log_prob + 5

@@ -118,6 +118,18 @@ def test_damaged_candidates_are_parsed_again(both, toy, tmp_path):
     assert train("cvg", toy, tmp_path, candidates=10).fingerprint("cvg") == both.fingerprint("cvg")
 
 
+def test_a_resumed_run_gets_the_examples_that_it_had(toy, tmp_path, capsys):
+    def examples():
+        return capsys.readouterr().err.split(" trees, ")[0].split()[-1]
+
+    train("cvg", toy, tmp_path, candidates=3, minutes=1e-6)
+    before = examples()
+    shutil.rmtree(tmp_path / "checkpoints" / "cvg-candidates")
+    train("cvg", toy, tmp_path, resume=True, candidates=3, minutes=1)
+    assert examples() == before
+    assert int(before) < 30
+
+
 def test_one_tree_is_too_few_for_a_vector_grammar(run, tmp_path):
     (path := tmp_path / "one.mrg").write_text(SENTENCE)
     status, _, err = run("train", "cvg", path, "--dev", path, "-o", tmp_path / "model")

@@ -85,6 +85,7 @@ def test_shards_join_into_the_whole(shards, model, text, run):
     whole, parts = outputs("parse")
     assert "".join(parts) == whole
     whole, parts = outputs("surprisal")
+    assert all(part.startswith("sentence_id") for part in parts)
     assert [row for part in parts for row in places(part)] == places(whole)
 
 

@@ -21,7 +21,7 @@ from treewise.cli import (
     train,
     trees,
 )
-from treewise.cli.teamwork import as_member, writes
+from treewise.cli.teamwork import as_member, team_size
 from treewise.core.errors import ConfigError, TreewiseError
 
 FAILED, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -31,6 +31,7 @@ app = App(
     help="Trees, word probabilities and phrase meanings from raw text.",
     version=lambda: treewise.__version__,
     default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 for _command in (
@@ -57,7 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with as_member(arguments):
             status = int(app(arguments, exit_on_error=False, print_error=False) or 0)
-        return status if writes() else 0
+        return status if team_size() == 1 else 0  # torchrun takes any other for a crash
     except (CycloptsError, TreewiseError) as error:
         print(f"error: {error}", file=sys.stderr)
         return WRONG_USAGE if isinstance(error, CycloptsError | ConfigError) else FAILED

@@ -46,6 +46,8 @@ def embed(
     """
     check_range("nearest", nearest, 1)
     as_array = (files.output or "").lower().endswith(".npy")
+    if (files.output or "").lower().endswith((".npz", ".csv", ".tsv", ".xlsx", ".pt")):
+        raise ConfigError(f"{files.output}: embed writes JSON lines, or an array if named .npy")
     if as_array and nearest:
         raise ConfigError("--nearest gives JSON, not .npy")
     source, status = Source(paths, text, input, files.encoding), 0

@@ -109,6 +109,7 @@ def surprisal(
             "--column, --group, --no-split, --sheet and --positions go with --input table"
         )
     source, status, number = Source(paths, text, input, files.encoding, shard), 0, 0
+    header = [] if format == "json" else ["\t".join(["sentence_id", "token_id", "token", *chosen])]
     from_trees = input == "trees" and set(chosen) <= NODE_COUNTS
     progress = Progress("searching", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
@@ -119,12 +120,13 @@ def surprisal(
                 chunk, input=source.kind, measures=chosen, beam=beam, vocabulary=vocabulary
             )
             status |= report_failures(results)
-            if number == 0 and format != "json":
-                emit(["\t".join(["sentence_id", "token_id", "token", *chosen])])
+            emit(header)
+            header = []
             for result in results:
                 number += 1
                 emit(_lines(source.skipped + number, result, chosen, unit, format, settings))
             progress.count(number)
+        emit(header if shard else [])
     if number and settings:
         say(f"{settings}, surprisal in bits", files.quiet)
     return status

@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, distributed
 
+from treewise.core.errors import TreewiseError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -60,8 +62,14 @@ def largest(value: float) -> float:
     if size() == 1:
         return value
     tensor = torch.tensor(value, dtype=torch.float64)
-    distributed.all_reduce(tensor, distributed.ReduceOp.MAX)
+    _together(distributed.all_reduce, tensor, distributed.ReduceOp.MAX)
     return tensor.item()
+
+
+def agree(name: str, value: float) -> None:
+    """Stop unless every member has the same value."""
+    if largest(value) != -largest(-value):
+        raise TreewiseError(f"the processes differ over {name}; they must share their folders")
 
 
 def add_up(tensors: Sequence[Tensor]) -> None:
@@ -69,7 +77,7 @@ def add_up(tensors: Sequence[Tensor]) -> None:
     if size() > 1:
         flat = torch.cat([tensor.flatten() for tensor in tensors])
         total = flat if flat.is_cuda else flat.cpu()
-        distributed.all_reduce(total)
+        _together(distributed.all_reduce, total)
         for tensor, own in zip(tensors, total.split([t.numel() for t in tensors]), strict=True):
             tensor.copy_(own.view(tensor.shape))
 
@@ -80,5 +88,12 @@ def share_out(compute: Callable[[list[Item]], list[Result]], items: list[Item]) 
         return compute(items)
     start, end = (len(items) * k // size() for k in (rank(), rank() + 1))
     stretches: list[Any] = [None] * size()
-    distributed.all_gather_object(stretches, compute(items[start:end]))
+    _together(distributed.all_gather_object, stretches, compute(items[start:end]))
     return [result for stretch in stretches for result in stretch]
+
+
+def _together(exchange: Callable[..., object], *arguments: object) -> None:
+    try:
+        exchange(*arguments)
+    except RuntimeError as error:
+        raise TreewiseError("another process has stopped; see its error") from error

@@ -36,6 +36,7 @@ def jackknife(
     k: int,
     folder: Path,
     seconds: float | None,
+    wanted: int | None,
     quiet: bool,
 ) -> Iterator[tuple[Tree, Candidates]]:
     """Parse each tenth of a treebank with the grammar of the rest, which errs as on new text.
@@ -43,6 +44,7 @@ def jackknife(
     Args:
         folder: Where results are kept. Its siblings, from other data or settings, are removed.
         seconds: After this long, and at least one chunk, only those already kept are given.
+        wanted: How many a resumed run had. It gets the same again, however long that takes.
     """
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -53,6 +55,10 @@ def jackknife(
     for number, fold in enumerate(folds):
         short = [tree for tree in fold if len(tree.leaves()) <= LONGEST and len(binaries) > 1]
         chunks += [(number, short[at : at + _CHUNK]) for at in range(0, len(short), _CHUNK)]
+
+    if wanted is not None:
+        enough = np.searchsorted(np.cumsum([len(trees) for _, trees in chunks]), wanted) + 1
+        chunks, seconds = chunks[:enough], None
 
     @lru_cache(maxsize=1)
     def parser_for(fold: int) -> ChartParser:

@@ -21,6 +21,8 @@ class Position:
 
     epochs: int
     minutes: float | None
+    examples: int | None = None
+    """How many there are to train on."""
     epoch: int = 0
     batch: int = 0
     """Batches done in this epoch."""

@@ -152,6 +152,13 @@ class Run:
         self._checkpoint, self._identity = checkpoint, identity
         regimen = trainer.regimen
         self.position = position or Position(epochs=regimen.epochs, minutes=regimen.minutes)
+        count = len(self._task.sizes)
+        if self.position.examples not in (None, count):
+            before = f"{self.position.examples:,} examples, and there are now {count:,}"
+            raise ConfigError(f"{checkpoint}: cannot resume, as it had {before}")
+        self.position.examples = count
+        team.agree("the training examples", count)
+        team.agree("the checkpoint", self.position.seconds)
         if position:
             load_checkpoint(checkpoint, self._task.network, trainer.optimizer)
             say(f"{name}: resuming at epoch {position.epoch + 1}", quiet)

@@ -168,10 +168,16 @@ def _reranking(
     network = VectorGrammar(encoder, counts, k).to(encoder.embedding.weight.device)
     name = hashlib.sha256(f"{job.identity['the training data']} {k}".encode()).hexdigest()[:12]
     folder = job.model / "checkpoints" / "cvg-candidates" / name
-    if job.position and any(folder.glob("*.gz")):
-        seconds = 0  # a resumed run must have the examples that it had
+    wanted = job.position.examples if job.position else None
     train = jackknife(
-        binaries, counts, conventions, k=k, folder=folder, seconds=seconds, quiet=quiet
+        binaries,
+        counts,
+        conventions,
+        k=k,
+        folder=folder,
+        seconds=seconds,
+        wanted=wanted,
+        quiet=quiet,
     )
     say(f"cvg: a grammar of {len(network.parser.grammar.rules.parents):,} rules", quiet)
     parsed = [(tree, k_best(network.parser, tree.leaves(), k)) for tree in dev.trees]
