@@ -90,8 +90,8 @@ def main() -> None:
         words = sum(map(len, some))
         report("beam", lambda: model.surprisal(some, input="tokens"), words, "words")
         literal = Literal(model._parts.generator(), max(some, key=len)[:2])
-        slow = seconds(lambda: beam_search(literal, *treewise.BeamConfig().widths))
-        print(f"  the literal reference, on a sentence's first two words: {2 / slow:.2f} words/s")
+        slow = seconds(lambda: beam_search(literal, 10, 1, 1))  # 100/10/1 takes minutes a word
+        print(f"  the literal reference, at 10/1/1 on two words: {2 / slow:.2f} words/s")
         for beam in (treewise.BeamConfig(), treewise.BeamConfig(exhaustive=True)):
             result = model.perplexity(few, method="beam", beam=beam, vocabulary="closed")
             print(f"  perplexity at {beam}: {result.perplexity:.3f}")

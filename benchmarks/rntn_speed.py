@@ -33,7 +33,7 @@ class NodeByNode(ClassifyingTask):
         rntn, dim = encoder.composition, encoder.architecture.hidden
         tensor = rntn.tensor.view(dim, 2 * dim, 2 * dim)
         for k in examples:
-            words = iter(encoder.embedding(self._encoded[k].features).tanh())
+            words = iter(encoder.embedding(self._encoded[k].words[:, :-1]).tanh())
             nodes, gold = [], self._train[k]
             for (left, right), target in zip(gold.skeleton.children, gold.classes, strict=True):
                 if right:
