@@ -1,6 +1,6 @@
 """RNTN training by level, against a node-by-node PyTorch loop over the same weights.
 
-    python benchmarks/rntn_speed.py SENTIMENT_TREES
+    python benchmarks/rntn_speed.py SENTIMENT_TREES [--hidden UNITS] [--batch-size TREES]
 
 Both take whole optimiser steps on the same batches, in alternating rounds.
 """
@@ -52,13 +52,17 @@ def main() -> None:
     options.add_argument("--rounds", type=int, default=5)
     options.add_argument("--steps", type=int, default=8, help="in each round")
     options.add_argument("--threads", type=int, default=1)
+    options.add_argument("--hidden", type=int)
+    options.add_argument("--batch-size", type=int)
     arguments = options.parse_args()
     torch.set_num_threads(arguments.threads)
     keep_freed_memory()
 
     shapes = map(Skeleton.of, read_trees(arguments.trees))
     trees = [Gold(shape, np.array([*map(int, shape.categories)])) for shape in shapes]
-    architecture, regimen = plan_recursive("sentiment", SentimentSettings(composition="rntn"))
+    sizes = {"hidden": arguments.hidden, "batch_size": arguments.batch_size}
+    settings = SentimentSettings(composition="rntn", **sizes)
+    architecture, regimen = plan_recursive("sentiment", settings)
     network = build_classifier(architecture, trees, "01234", Conventions(), None)
     tasks = [kind(network, trees, [], lambda part: None) for kind in (ClassifyingTask, NodeByNode)]
     trainers = [Trainer(task, regimen) for task in tasks]
@@ -75,7 +79,9 @@ def main() -> None:
         if number:
             ratios.append(speeds[0] / speeds[1])
             print(f"by level {speeds[0]:.0f} trees/s, by node {speeds[1]:.0f}: {ratios[-1]:.1f} x")
-    print(f"median {statistics.median(ratios):.1f} x, batch {regimen.batch_size}")
+    print(
+        f"median {statistics.median(ratios):.1f} x, {architecture.hidden} units, batch {regimen.batch_size}"
+    )
 
 
 if __name__ == "__main__":
