@@ -4,7 +4,7 @@ With the children's vectors a and b, x = [a; b].
 """
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -100,6 +100,23 @@ class MatrixVector(Plain):
         return torch.cat([self.affine(crossed.flatten(1)).tanh(), matrix.flatten(1)], dim=1)
 
 
+class _Quadratic(torch.autograd.Function):
+    """x' V[k] x for each k. (V[k] + V[k]') x gives both it and its gradient, saving a product."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, tensor: Tensor) -> Tensor:
+        slices = tensor.view(-1, x.shape[1], x.shape[1])
+        slopes = (x @ (slices + slices.mT).view_as(tensor).T).view(len(x), len(slices), -1)
+        ctx.save_for_backward(x, slopes)
+        return (slopes * x[:, None]).sum(2).mul_(0.5)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        x, slopes = ctx.saved_tensors
+        weighted = (gradient[:, :, None] * x[:, None]).flatten(1)
+        return (gradient[:, None] @ slopes)[:, 0], weighted.T @ x
+
+
 class NeuralTensor(Plain):
     """tanh(x' V x + W x + c), with a slice of V for each unit (Socher, Perelygin et al. 2013)."""
 
@@ -111,8 +128,8 @@ class NeuralTensor(Plain):
 
     def forward(self, children: Tensor, pairs: Tensor) -> Tensor:
         x = children.flatten(1)
-        halfway = functional.linear(x, self.tensor).view(len(x), self.dim, -1)  # V[k] x
-        return ((halfway * x[:, None]).sum(2) + self.affine(x)).tanh()
+        quadratic: Tensor = _Quadratic.apply(x, self.tensor)  # type: ignore[no-untyped-call]
+        return (quadratic + self.affine(x)).tanh()
 
 
 class TreeLSTM(Composition):
