@@ -79,9 +79,8 @@ def main() -> None:
         if number:
             ratios.append(speeds[0] / speeds[1])
             print(f"by level {speeds[0]:.0f} trees/s, by node {speeds[1]:.0f}: {ratios[-1]:.1f} x")
-    print(
-        f"median {statistics.median(ratios):.1f} x, {architecture.hidden} units, batch {regimen.batch_size}"
-    )
+    shape = f"{architecture.hidden} units, batch {regimen.batch_size}"
+    print(f"median {statistics.median(ratios):.1f} x, {shape}")
 
 
 if __name__ == "__main__":
