@@ -1,5 +1,6 @@
 """Several processes on loopback, and shards, against one process."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -56,6 +57,22 @@ def test_two_processes_train_the_weights_that_one_does(command, part, options, t
     one, two = (load_file(tmp_path / k / part / "weights.safetensors") for k in ("one", "two"))
     for name, weight in one.items():
         np.testing.assert_allclose(two[name], weight, atol=2e-4, err_msg=name)
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="threads are listed in /proc")
+def test_no_thread_of_the_team_outlives_training():
+    """One that does can abort the process as it exits."""
+    program = """
+import glob, torch
+from treewise.nn import team
+with team.joined():
+    torch.optim.AdamW([torch.zeros(1, requires_grad=True)]).step()
+print(*(open(path).read() for path in glob.glob("/proc/self/task/*/comm")))
+"""
+    alone = {"RANK": "0", "WORLD_SIZE": "1", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "0"}
+    threads = subprocess.check_output([sys.executable, "-c", program], env=os.environ | alone)
+    assert threads.strip()
+    assert b"gloo" not in threads
 
 
 def test_two_processes_parse_as_one_does(model, text, run):

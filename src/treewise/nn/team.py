@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from importlib import import_module
 from typing import Any, TypeVar
 
 import torch
@@ -37,6 +38,9 @@ def leads() -> bool:
 @contextmanager
 def joined() -> Iterator[None]:
     """Meet the other processes that the environment names, for the length of the block."""
+    # An optimiser imports this, and its default arguments would then keep the group for ever. The
+    # group's threads would still be running at exit, where they can abort the process.
+    import_module("torch.distributed.nn")
     distributed.init_process_group("gloo", timeout=_PATIENCE)
     _members.update(rank=distributed.get_rank(), size=distributed.get_world_size())
     try:
