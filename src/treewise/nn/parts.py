@@ -3,18 +3,21 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import safetensors.torch
+import torch
 from safetensors import SafetensorError
 from torch import Tensor
 
 from treewise.core.errors import ModelError
 from treewise.core.files import replacing, writing
+
+Network = TypeVar("Network", bound=torch.nn.Module)
 
 FORMAT_VERSION = 1
 _SETTINGS, _VOCABULARY, _CARD = "settings.json", "vocabulary.json", "card.json"
@@ -75,6 +78,18 @@ def load_part(folder: Path) -> StoredPart:
                 raise ValueError("it has changed since it was saved")
     vocabulary, weights = json.loads(files[_VOCABULARY]), safetensors.torch.load(files[_WEIGHTS])
     return StoredPart(settings, vocabulary, weights, read_card(folder))
+
+
+def load_network(
+    folder: Path, device: torch.device, build: Callable[[StoredPart], Network]
+) -> Network:
+    """Load a part, ready for inference. `build` makes a network into which its weights fit."""
+    part = load_part(folder)
+    # Building a network draws initial weights, which must not disturb the caller's seed.
+    with reading(folder), torch.random.fork_rng(devices=[]):
+        network = build(part)
+        network.load_state_dict(part.weights)
+    return network.to(device).eval().requires_grad_(False)
 
 
 def copy_part(folder: Path, model: Path, name: str) -> None:

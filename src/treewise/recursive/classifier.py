@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from treewise.nn.levels import Floats
-from treewise.nn.parts import StoredPart, load_part, reading
+from treewise.nn.parts import StoredPart, load_network
 from treewise.nn.pointwise import dropout
 from treewise.recursive.encoder import Encoded, Encoder, by_tree
 
@@ -39,8 +39,8 @@ class NodeClassifier(nn.Module):
     @staticmethod
     def load(folder: Path, device: torch.device) -> "NodeClassifier":
         """Load a saved part, ready for inference."""
-        part = load_part(folder)
-        with reading(folder), torch.random.fork_rng(devices=[]):
-            network = NodeClassifier(Encoder.shaped_for(part), part.vocabulary["classes"])
-            network.load_state_dict(part.weights)
-        return network.to(device).eval().requires_grad_(False)
+
+        def build(part: StoredPart) -> NodeClassifier:
+            return NodeClassifier(Encoder.shaped_for(part), part.vocabulary["classes"])
+
+        return load_network(folder, device, build)

@@ -78,7 +78,7 @@ class Grammar:
     """Relative frequencies of rules. Symbols are numbered, those of words first."""
 
     def __init__(self, counts: Counts, conventions: Conventions) -> None:
-        self.counts, self.conventions = counts, conventions
+        self.conventions = conventions
         roots, words, rules = (
             {use: count for use, count in counts.uses.items() if len(use) == size}
             for size in (1, 2, 3)

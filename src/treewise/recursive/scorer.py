@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from treewise.nn.levels import Floats, indices, take
-from treewise.nn.parts import StoredPart, load_part, reading
+from treewise.nn.parts import StoredPart, load_network
 from treewise.recursive.chart import ChartParser
 from treewise.recursive.encoder import Encoded, Encoder, by_tree, join
 from treewise.recursive.grammar import Counts, Grammar
@@ -48,11 +48,7 @@ class TreeScorer(nn.Module):
     @classmethod
     def load(cls, folder: Path, device: torch.device) -> Self:
         """Load a saved part, ready for inference."""
-        part = load_part(folder)
-        with reading(folder), torch.random.fork_rng(devices=[]):
-            network = cls.shaped_for(part)
-            network.load_state_dict(part.weights)
-        return network.to(device).eval().requires_grad_(False)
+        return load_network(folder, device, cls.shaped_for)
 
 
 class VectorGrammar(TreeScorer):

@@ -12,6 +12,7 @@ from treewise.nn.levels import Floats, Integers, starts
 from treewise.rnng.network import RNNG
 from treewise.rnng.pool import Pool
 from treewise.trees.actions import REDUCE, SHIFT
+from treewise.trees.tree import Tree
 
 Words = Sequence[str]
 
@@ -64,6 +65,14 @@ def propose(
         _BATCH_WORDS // (1 + samples // _SAMPLES_PER_PASS),
         lambda batch: _walk(parser, [sentences[k] for k in batch], greedy, samples, flatten, seed),
     )
+
+
+def greedy_trees(parser: RNNG, sentences: Sequence[Words]) -> list[Tree]:
+    """Return each sentence's greedy tree, with the tagger's tags."""
+    return [
+        parser.transitions.decode(found.actions[0], words, found.tags)
+        for found, words in zip(propose(parser, sentences), sentences, strict=True)
+    ]
 
 
 def tag(parser: RNNG, sentences: Sequence[Words]) -> list[list[str]]:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from treewise.core.settings import from_mapping
 from treewise.nn.levels import Booleans, Integers, indices, take
 from treewise.nn.lstm import LSTM
-from treewise.nn.parts import StoredPart, load_part, reading
+from treewise.nn.parts import StoredPart, load_network
 from treewise.nn.pointwise import dropout, tanh
 from treewise.nn.products import Linear
 from treewise.nn.vocabulary import Vocabulary
@@ -141,11 +141,10 @@ class RNNG(nn.Module):
     @staticmethod
     def load(folder: Path, device: torch.device) -> "RNNG":
         """Load a saved part, ready for inference."""
-        part = load_part(folder)
-        # Building a network draws initial weights, which must not disturb the caller's seed.
-        with reading(folder), torch.random.fork_rng(devices=[]):
+
+        def build(part: StoredPart) -> RNNG:
             words, labels, tags = (part.vocabulary[key] for key in ("words", "labels", "tags"))
             architecture = from_mapping(Architecture, part.settings["architecture"])
-            network = RNNG(architecture, Vocabulary.from_json(words), labels, tags)
-            network.load_state_dict(part.weights)
-        return network.to(device).eval().requires_grad_(False)
+            return RNNG(architecture, Vocabulary.from_json(words), labels, tags)
+
+        return load_network(folder, device, build)

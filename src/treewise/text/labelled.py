@@ -1,6 +1,5 @@
 """Labelled text for sentiment: trees with a class at each node, tables, and CoreNLP's blocks."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from treewise.text.prose import paragraphs
 from treewise.text.table_files import read_table
 from treewise.trees.brackets import parse_lines
 from treewise.trees.tree import Tree
+from treewise.trees.treebank import trees_and_paths
 
 LabelledData = Paths | Iterable[Tree]
 _WRAPPERS = ("", "ROOT", "TOP")
@@ -42,9 +42,7 @@ def read_labelled(
     data: LabelledData, *, column: str, label: str, encoding: str | None, sheet: str | None = None
 ) -> tuple[list[Labelled], list[str]]:
     """Return the examples of an argument that holds paths or trees, and its paths."""
-    items = [data] if isinstance(data, str | os.PathLike | Tree) else list(data)
-    paths = [os.fspath(item) for item in items if not isinstance(item, Tree)]
-    trees = [item for item in items if isinstance(item, Tree)]
+    trees, paths = trees_and_paths(data)
     examples = [Labelled(tree, tree.label, "<trees>", k) for k, tree in enumerate(trees, 1)]
     for path in find_files(paths):
         if path.lower().removesuffix(".gz").endswith(_TABLES):

@@ -28,32 +28,6 @@ _MARGIN = 0.1
 Store = Callable[[StoredPart], None]
 
 
-@dataclass(frozen=True, slots=True)
-class _Contest:
-    forest: Encoded
-    gold: int
-    rival: int
-    head_start: float
-    """The rival's lead before the network scores anything."""
-
-
-def _hinge(network: TreeScorer, contests: Sequence[_Contest]) -> Tensor:
-    trees, signs = [], []
-    for contest in contests:
-        children = contest.forest.children
-        gold, rival = (descendants(children, root) for root in (contest.gold, contest.rival))
-        sign, nodes = np.zeros(len(children)), np.union1d(gold, rival)
-        sign[rival] += 1
-        sign[gold] -= 1
-        trees.append(contest.forest.select(nodes))
-        signs.append(sign[nodes])
-    scores = network.train()(trees)
-    owners = indices(np.repeat(np.arange(len(trees)), [*map(len, signs)]), scores)
-    leads: Tensor = scores.new_tensor([contest.head_start for contest in contests])
-    signed = scores * torch.as_tensor(np.concatenate(signs)).to(scores)
-    return leads.index_add(0, owners, signed).relu().sum()
-
-
 class MergeTask:
     """The loss is paid at each join of the gold tree, against each wrong join then on offer.
 
@@ -138,14 +112,24 @@ class RerankTask:
         return _Choice(forest, candidates.roots, head_starts, int(wrong.argmin()))
 
     def loss(self, examples: Sequence[int]) -> Tensor:
-        choices, contests = [self._choices[k] for k in examples], []
+        choices = [self._choices[k] for k in examples]
         totals = self.network.eval().totals([choice.forest for choice in choices])
+        trees, signs, head_starts = [], [], []
         for choice, own in zip(choices, totals, strict=True):
             pair = [choice.nearest, int((own[choice.roots] + choice.head_starts).argmax())]
-            gold, rival = choice.roots[pair].tolist()
-            head_start = np.diff(choice.head_starts[pair]).item()
-            contests.append(_Contest(choice.forest, gold, rival, head_start))
-        return _hinge(self.network, contests)
+            children = choice.forest.children
+            gold, rival = (descendants(children, root) for root in choice.roots[pair].tolist())
+            sign, nodes = np.zeros(len(children)), np.union1d(gold, rival)
+            sign[rival] += 1
+            sign[gold] -= 1
+            trees.append(choice.forest.select(nodes))
+            signs.append(sign[nodes])
+            head_starts.append(np.diff(choice.head_starts[pair]).item())
+        scores = self.network.train()(trees)
+        owners = indices(np.repeat(np.arange(len(trees)), [*map(len, signs)]), scores)
+        signed = scores * torch.as_tensor(np.concatenate(signs)).to(scores)
+        leads: Tensor = scores.new_tensor(head_starts).index_add(0, owners, signed)
+        return leads.relu().sum()
 
     def evaluate(self) -> tuple[float, dict[str, float]]:
         totals = iter(self.network.totals(self._dev_forests))

@@ -13,7 +13,6 @@ import torch
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import PathLike
 from treewise.core.progress import say
-from treewise.core.settings import check_kind
 from treewise.model import Model, load
 from treewise.nn import team
 from treewise.nn.parts import copy_part, find_part
@@ -28,7 +27,7 @@ from treewise.training.corpus import warn_of_overlap
 from treewise.training.folder import check_output, describe_run
 from treewise.training.jobs import Job, plan_job, run_jobs
 from treewise.training.presets import plan_recursive
-from treewise.training.settings import SentimentSettings, read_config
+from treewise.training.settings import SentimentSettings, choose_settings
 from treewise.trees.tree import Tree
 from treewise.verbs.structure import Gold, gold_trees
 
@@ -73,10 +72,7 @@ def train_sentiment(
     The other arguments are those of `train_rnng`.
     """
     model, where = Path(output), find_device(device)
-    check_kind("settings", settings, SentimentSettings)
-    tables = read_config(config, SentimentSettings) if config else {}
-    flags = settings.chosen() if settings else {}
-    chosen = SentimentSettings(**tables.get("", {}) | tables.get(_PART, {}) | flags)
+    chosen = choose_settings(SentimentSettings, _PART, settings, config)
     architecture, regimen = plan_recursive(_PART, chosen, vectors is not None)
     check_output(model, [_PART])
     pretrained = {"vectors": describe_vectors(vectors)}

@@ -4,11 +4,17 @@ import os
 import re
 import tomllib
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import PathLike, find_files, read_text
-from treewise.core.settings import check_positive, check_range, check_types, from_mapping
+from treewise.core.settings import (
+    check_kind,
+    check_positive,
+    check_range,
+    check_types,
+    from_mapping,
+)
 from treewise.options import PART_NAMES
 
 _FOR_ALL_PARTS = {"keep_function_tags", "skip_bad"}
@@ -115,6 +121,19 @@ _KINDS = {
     "merge": StructureSettings,
     "cvg": StructureSettings,
 }
+
+
+_Settings = TypeVar("_Settings", bound=RunSettings)
+
+
+def choose_settings(
+    kind: type[_Settings], part: str, settings: _Settings | None, config: PathLike | None
+) -> _Settings:
+    """Return one part's settings: those given, over its table in `config`, over the top level."""
+    check_kind("settings", settings, kind)
+    tables = read_config(config, kind) if config else {}
+    flags = settings.chosen() if settings else {}
+    return kind(**tables.get("", {}) | tables.get(part, {}) | flags)
 
 
 def read_config(path: PathLike, kind: type[RunSettings]) -> dict[str, dict[str, Any]]:

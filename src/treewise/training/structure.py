@@ -10,7 +10,6 @@ import torch
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import PathLike
 from treewise.core.progress import say
-from treewise.core.settings import check_kind
 from treewise.model import Model, load
 from treewise.nn.runtime import find_device, keep_freed_memory
 from treewise.nn.vocabulary import build_vocabulary
@@ -29,7 +28,7 @@ from treewise.training.jobs import Job, plan_job, run_jobs
 from treewise.training.loop import Task
 from treewise.training.margins import MergeTask, RerankTask, Store
 from treewise.training.presets import plan_recursive
-from treewise.training.settings import StructureSettings, read_config
+from treewise.training.settings import StructureSettings, choose_settings
 from treewise.trees.binary import binarize_reversibly
 from treewise.trees.tree import Tree
 
@@ -92,17 +91,14 @@ def _train(
     quiet: bool,
 ) -> Model:
     model, where = Path(output), find_device(device)
-    check_kind("settings", settings, StructureSettings)
-    tables = read_config(config, StructureSettings) if config else {}
-    flags = settings.chosen() if settings else {}
-    chosen = StructureSettings(**tables.get("", {}) | tables.get(part, {}) | flags)
+    chosen = choose_settings(StructureSettings, part, settings, config)
     minutes, k = chosen.minutes, chosen.candidates or _CANDIDATES
     if minutes and part == "cvg":
         chosen = replace(chosen, minutes=minutes * _LEARNING_SHARE)
     architecture, regimen = plan_recursive(part, chosen)
     if part == "merge" and COMPOSITIONS[architecture.composition].reads_categories:
         raise ConfigError(f"{architecture.composition} needs categories, and merging has none")
-    if part == "merge" and "candidates" in flags:
+    if part == "merge" and settings and settings.candidates is not None:
         raise ConfigError("candidates is a setting of `train cvg` alone")
     check_output(model, [part])
     pretrained = {"vectors": describe_vectors(vectors)}

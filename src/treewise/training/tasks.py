@@ -16,7 +16,7 @@ from treewise.core.errors import InputError
 from treewise.nn.levels import Integers, indices
 from treewise.nn.parts import StoredPart
 from treewise.nn.vocabulary import build_vocabulary
-from treewise.rnng.decoding import propose
+from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.graph import Graph, build_graph
 from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import score_trees
@@ -92,12 +92,7 @@ class RNNGTask:
             scores = score_trees(self.network, self._dev_words, self._dev_actions)
             per_word = float(np.sum(scores)) / sum(map(len, self._dev_words))
             return per_word, {"joint_perplexity": math.exp(min(-per_word, 700))}
-        proposals = propose(self.network, self._dev_words)
-        trees = [
-            self.network.transitions.decode(found.actions[0], words, found.tags)
-            for found, words in zip(proposals, self._dev_words, strict=True)
-        ]
-        summary = score(self._dev, trees).all
+        summary = score(self._dev, greedy_trees(self.network, self._dev_words)).all
         return summary.f1, {"f1": summary.f1, "tagging": summary.tagging_accuracy}
 
     def save(self, record: dict[str, Any]) -> None:

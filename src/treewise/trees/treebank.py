@@ -79,6 +79,13 @@ def read_trees(
     return [entry.tree for entry in located]
 
 
+def trees_and_paths(argument: Paths | Iterable[Tree]) -> tuple[list[Tree], list[str]]:
+    """Separate the trees of a Python argument, as they stand, from its paths."""
+    items = [argument] if isinstance(argument, str | os.PathLike | Tree) else list(argument)
+    paths = [os.fspath(item) for item in items if not isinstance(item, Tree)]
+    return [item for item in items if isinstance(item, Tree)], paths
+
+
 def gather_trees(
     treebank: Paths | Iterable[Tree],
     *,
@@ -87,9 +94,7 @@ def gather_trees(
     skip_bad: bool = False,
 ) -> tuple[list[Tree], list[str]]:
     """Return the normal-form trees of an argument that holds paths or trees, and its paths."""
-    items = [treebank] if isinstance(treebank, str | os.PathLike | Tree) else list(treebank)
-    given = [item for item in items if isinstance(item, Tree)]
-    paths = [os.fspath(item) for item in items if not isinstance(item, Tree)]
+    given, paths = trees_and_paths(treebank)
     cleaned = (normalize(tree, keep_function_tags=keep_function_tags) for tree in given)
     trees = [tree for tree in cleaned if tree] + read_trees(
         paths, encoding=encoding, keep_function_tags=keep_function_tags, skip_bad=skip_bad

@@ -9,7 +9,7 @@ import numpy as np
 from treewise.core.errors import InputError, quoted
 from treewise.nn.levels import Integers
 from treewise.recursive.skeleton import Skeleton
-from treewise.rnng.decoding import propose
+from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 from treewise.text.conventions import Conventions
 from treewise.text.labelled import Labelled
@@ -66,11 +66,7 @@ def as_wholes(parser: Parser, texts: Sequence[str], conventions: Conventions) ->
 
 
 def _greedy(parser: Parser, texts: list[list[str]]) -> list[Tree]:
-    found = propose(parser(), texts) if texts else []
-    return [
-        parser().transitions.decode(own.actions[0], words, own.tags)
-        for own, words in zip(found, texts, strict=True)
-    ]
+    return greedy_trees(parser(), texts) if texts else []
 
 
 def gold_trees(
