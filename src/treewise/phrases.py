@@ -44,6 +44,11 @@ class Sentiment(SentenceResult):
     phrases: tuple[PhraseSentiment, ...] = ()
     """Its nodes in pre-order: the sentence first, and words included."""
 
+    def _repr_svg_(self) -> str | None:
+        from treewise.pictures import draw
+
+        return None if self.tree is None else draw(self, format="svg")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PhraseVector(Phrase):

@@ -36,6 +36,9 @@ class Candidate:
     joint_log_prob: float | None = None
     """log p(words, tree)."""
 
+    def _repr_svg_(self) -> str:
+        return self.tree._repr_svg_()
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Parse(SentenceResult):
@@ -49,6 +52,9 @@ class Parse(SentenceResult):
 
     def __str__(self) -> str:
         return "" if self.tree is None else str(self.tree)
+
+    def _repr_svg_(self) -> str | None:
+        return None if self.tree is None else self.tree._repr_svg_()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -161,6 +167,17 @@ class SentenceMeasures(SentenceResult):
     tokens: tuple[WordMeasures, ...]
     """One for each of the model's tokens."""
 
+    def _repr_html_(self) -> str | None:
+        from treewise.drawing.tables import html_table
+
+        words = [asdict(word) for word in self.words]
+        if not words:
+            return None
+        known = (name for name in words[0] if any(word[name] is not None for word in words))
+        names = [name for name in known if name not in ("start", "end")]
+        rows = ([word[name] for name in names] for word in words)
+        return html_table(names, rows, caption=self.message, bars="surprisal")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Generated:
@@ -173,3 +190,6 @@ class Generated:
     """log p(words, tree) in nats, at temperature 1."""
     cut_short: bool
     """Whether it was closed at the limit on words."""
+
+    def _repr_svg_(self) -> str:
+        return self.tree._repr_svg_()

@@ -1,50 +1,53 @@
 """A tree as an outline for the terminal."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from treewise.trees.tree import Tree, unescape
+from rich.cells import cell_len
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+from treewise.drawing.characters import printable
+from treewise.drawing.diagram import Diagram, Node
+from treewise.trees.tree import Tree
+
+_DEEPEST_INDENT = 300
 
 
 def outline(tree: Tree) -> str:
     """Draw one node a line. A phrase of words alone, and a chain of only children, share a line."""
-    lines, waiting = [], [(tree, "", "")]
+    nodes = Diagram.of(tree).nodes
+    return "\n".join(outline_lines(nodes, [node.label for node in nodes]))
+
+
+def outline_lines(nodes: Sequence[Node], labels: Sequence[str]) -> Iterator[str]:
+    """Yield the lines of `outline`, with `labels` in place of the nodes' own."""
+    waiting = [(0, "", "")]
     while waiting:
-        node, lead, indent = waiting.pop()
-        labels = []
-        while len(node.children) == 1 and node.children[0].children:
-            labels.append(node.label)
-            node = node.children[0]
-        head = " ─ ".join([*labels, node.label])
-        if node.word is not None:
-            lines.append(lead + _tagged(node))
-        elif all(child.word is not None for child in node.children):
-            lines.append(f"{lead}{head} ─ {' '.join(map(_tagged, node.children))}")
+        k, lead, indent = waiting.pop()
+        while len(children := nodes[k].children) == 1 and nodes[children[0]].children:
+            lead += f"{labels[k]} ─ "
+            indent += " " * (cell_len(nodes[k].marked_label) + 3)
+            k = children[0]
+        if not children:
+            yield f"{lead}{nodes[k].word}/{labels[k]}"
+        elif not any(nodes[child].children for child in children):
+            yield f"{lead}{labels[k]} ─ " + " ".join(
+                f"{nodes[c].word}/{labels[c]}" for c in children
+            )
         else:
-            lines.append(lead + head)
-            indent += " " * (len(head) - len(node.label))
-            waiting.append((node.children[-1], indent + "└─ ", indent + "   "))
-            waiting += [(child, indent + "├─ ", indent + "│  ") for child in node.children[-2::-1]]
-    return _printable(lines)
+            yield lead + labels[k]
+            if len(indent) > _DEEPEST_INDENT:  # or the size would grow as the square of the depth
+                indent = f"[depth {nodes[k].depth}] "
+            waiting.append((children[-1], indent + "└─ ", indent + "   "))
+            waiting += [(child, indent + "├─ ", indent + "│  ") for child in children[-2::-1]]
 
 
 def sentiment_outline(tree: Tree, notes: Sequence[str], texts: Sequence[str]) -> str:
     """Draw one node a line, given a note and the text for each node in pre-order."""
     lines: list[str] = []
-    width, waiting = max(map(len, notes)), [(tree, "", "")]
+    width, waiting = max(map(cell_len, notes)), [(tree, "", "")]
     while waiting:
         node, lead, indent = waiting.pop()
-        lines.append(f"{notes[len(lines)]:>{width}}  {lead}{texts[len(lines)]}")
+        note, text = notes[len(lines)], texts[len(lines)]
+        lines.append(f"{' ' * (width - cell_len(note))}{note}  {lead}{text}")
         waiting += [(child, indent + "└ ", indent + "  ") for child in node.children[-1:]]
         waiting += [(child, indent + "├ ", indent + "│ ") for child in node.children[-2::-1]]
-    return _printable(lines)
-
-
-def _printable(lines: list[str]) -> str:
-    return "\n".join(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], line) for line in lines)
-
-
-def _tagged(node: Tree) -> str:
-    return f"{unescape(node.word or '')}/{node.label}"
+    return "\n".join(map(printable, lines))

@@ -119,6 +119,20 @@ class Scores:
     def __str__(self) -> str:
         return f"-- All --\n{self.all}\n\n-- len<={self.cutoff} --\n{self.within_cutoff}"
 
+    def _repr_html_(self) -> str:
+        from treewise.drawing.tables import html_table
+
+        blocks = {"All": self.all, f"Up to {self.cutoff} words": self.within_cutoff}
+        rows = [
+            (name, c.gold, c.test, c.matched, c.recall, c.precision, c.f1)
+            for name, c in (*blocks.items(), *self.by_label.items())
+        ]
+        left_out = self.all.errors + self.all.skipped
+        caption = f"Sentences: {self.all.sentences}, failed: {self.all.failed}, "
+        caption += f"left out: {left_out}. Settings: {self.settings}"
+        header = ("", "Gold", "Test", "Matched", "Recall", "Precision", "F1")
+        return html_table(header, rows, caption=caption)
+
 
 def pool_scores(comparisons: Sequence[Comparison], cutoff: int, settings: str) -> Scores:
     """Pool the counts of single sentences."""

@@ -140,6 +140,11 @@ class Tree:
     def __repr__(self) -> str:
         return f"Tree.from_string({str(self)!r})"
 
+    def _repr_svg_(self) -> str:
+        from treewise.pictures import draw
+
+        return draw(self, format="svg")
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tree) and str(self) == str(other)
 

@@ -1,0 +1,120 @@
+"""Pictures of trees, and of the results that hold them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from treewise.core.errors import ConfigError
+from treewise.core.settings import check_choice
+from treewise.drawing.characters import printable
+from treewise.drawing.colours import distinct_colours, scale_colours
+from treewise.drawing.comparison import compare
+from treewise.drawing.diagram import Diagram, Swatch
+from treewise.drawing.latex import to_latex
+from treewise.drawing.svg import to_svg
+from treewise.drawing.terminal import terminal_width, to_text
+from treewise.phrases import Sentiment
+from treewise.results import Candidate, Generated, Parse
+from treewise.text.classes import UNLABELLED, class_names, polarities
+from treewise.trees.evalb import DEFAULT, word_difference
+from treewise.trees.normal import normalize
+from treewise.trees.tree import TOP, Tree
+
+Format = Literal["text", "svg", "latex"]
+Drawable = Tree | str | Parse | Candidate | Generated | Sentiment
+
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_WRAPPERS = {"", "ROOT", TOP}
+_FIVE_CLASSES = ("0", "1", "2", "3", "4")
+
+
+def draw(thing: Drawable, *, format: Format = "text", gold: Drawable | None = None) -> str:
+    """Return a picture of a tree. A `Sentiment`, or a tree labelled with numbers, is coloured.
+
+    Args:
+        thing: A tree, a bracketed string, or a result that has a tree.
+        format: "text" is drawn from the top down, or as an outline if the terminal is too narrow.
+            "latex" is for the forest package.
+        gold: A tree over the same words, drawn above. Both are put in normal form, and the brackets
+            and tags that only one of them has are marked.
+    """
+    check_choice("format", format, Format)
+    tree, expected = _tree_of(thing), None if gold is None else _tree_of(gold)
+    known = [given.classes for given in (thing, gold) if isinstance(given, Sentiment)]
+    key = class_key(known[0] if known else guess_classes(filter(None, [tree, expected])))
+    diagrams = diagrams_of(tree, expected, key)
+    if isinstance(thing, Sentiment):
+        for node, phrase in zip(diagrams[-1].nodes, thing.phrases, strict=False):
+            node.note = printable(f"{phrase.name} {max(phrase.probabilities):.0%}")
+    if format == "text":
+        return to_text(diagrams, key, width=terminal_width())
+    return to_svg(diagrams, key) if format == "svg" else to_latex(diagrams, key)
+
+
+def diagrams_of(
+    tree: Tree, gold: Tree | None, key: Sequence[Swatch], place: str = ""
+) -> list[Diagram]:
+    """Return the diagram of a tree, after that of its gold tree if it has one."""
+    if gold is None:
+        return [Diagram.of(tree, key, place)]
+    gold, tree = (_comparable(side, key) for side in (gold, tree))
+    if problem := word_difference(gold.leaves(), tree.leaves(), DEFAULT):
+        hint = "both must have the same words; to parse a gold tree's own, use --input trees"
+        raise ConfigError(f"{problem}\nhint: {hint}")
+    return compare(gold, tree, key, place)
+
+
+def guess_classes(trees: Iterable[Tree]) -> tuple[str, ...]:
+    """Return the classes of trees whose labels are all numbers, and otherwise none.
+
+    Some of 0 to 4, unless only 0 and 1, stand for all five of the sentiment treebank's.
+    """
+    labels = {node.label for tree in trees for node in tree.subtrees()} - _WRAPPERS
+    if not all(map(_NUMBER.fullmatch, labels)):
+        return ()
+    if labels != {UNLABELLED, "1"} and sum(label.startswith("-") for label in labels) == 1:
+        labels.discard(UNLABELLED)
+    if labels <= set(_FIVE_CLASSES) and labels - {"0", "1"}:
+        return _FIVE_CLASSES
+    return ("0", "1") if labels in ({"0"}, {"1"}) else tuple(sorted(sorted(labels), key=float))
+
+
+def class_key(classes: Sequence[str]) -> list[Swatch]:
+    """Colour classes along a scale if their polarities or numbers give them an order."""
+    signs, order = polarities(classes), list(classes)
+    if all(map(_NUMBER.fullmatch, classes)):
+        order.sort(key=float)
+        halves = [-1] * (len(order) // 2) + [0] * (len(order) % 2) + [1] * (len(order) // 2)
+        signs = polarities(order) or tuple(halves)
+    elif signs and signs[0] > signs[-1]:
+        signs, order = signs[::-1], order[::-1]
+    ordered = signs and signs.count(0) <= 1 and list(signs) == sorted(signs)
+    colours = scale_colours(signs) if signs and ordered else distinct_colours(len(order))
+    return [
+        Swatch(re.sub(r"[\s()]", "_", label), name, colour)
+        for label, name, colour in zip(order, class_names(order), colours, strict=True)
+    ]
+
+
+def _comparable(tree: Tree, key: Sequence[Swatch]) -> Tree:
+    if not key:
+        return normalize(tree, keep_function_tags=True) or tree
+    # The normal form would cut a class such as grade-1 short.
+    while len(tree.children) == 1 and tree.label in _WRAPPERS:
+        tree = tree.children[0]
+    return tree
+
+
+def _tree_of(thing: Drawable) -> Tree:
+    if isinstance(thing, Tree):
+        return thing
+    if isinstance(thing, str):
+        return Tree.from_string(thing)
+    if not isinstance(thing, Parse | Candidate | Generated | Sentiment):
+        several = isinstance(thing, list | tuple)
+        hint = "draw one at a time, as in results[0]" if several else "give a tree or a parse"
+        raise ConfigError(f"cannot draw a {type(thing).__name__}\nhint: {hint}")
+    if thing.tree is None:
+        why = thing.message or "it is blank"
+        raise ConfigError(f"{thing.source}:{thing.line}: this sentence has no tree to draw: {why}")
+    return thing.tree
