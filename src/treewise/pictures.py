@@ -26,6 +26,8 @@ Drawable = Tree | str | Parse | Candidate | Generated | Sentiment
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _WRAPPERS = {"", "ROOT", TOP}
 _FIVE_CLASSES = ("0", "1", "2", "3", "4")
+NOT_CLASSES = {*_WRAPPERS, UNLABELLED}
+"""The labels that a sentiment tree may have besides its classes."""
 
 
 def draw(thing: Drawable, *, format: Format = "text", gold: Drawable | None = None) -> str:

@@ -1,18 +1,32 @@
-"""treewise trees clean|stats|actions"""
+"""treewise trees clean|stats|actions|draw"""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from cyclopts import App, Parameter
 
-from treewise.cli.output import aligned, open_output, to_json
+from treewise.cli.output import aligned, on_screen, open_output, to_json
 from treewise.cli.shared import Files, ReportFormat, input_paths
+from treewise.core.errors import ConfigError, InputError, quoted
+from treewise.core.files import source_name
+from treewise.core.settings import check_count
+from treewise.drawing.diagram import Diagram, Swatch
+from treewise.drawing.latex import to_latex
+from treewise.drawing.svg import to_svg
+from treewise.drawing.terminal import PAGE_WIDTH, key_line, terminal_width, to_text
+from treewise.pictures import NOT_CLASSES, Format, class_key, diagrams_of, guess_classes
 from treewise.trees.actions import action_names
 from treewise.trees.counts import treebank_stats
 from treewise.trees.tree import Tree
-from treewise.trees.treebank import locate_trees
+from treewise.trees.treebank import LocatedTree, locate_trees
 
-app = App(name="trees", help="Clean and inspect treebanks.")
+app = App(name="trees", help="Clean, inspect and draw treebanks.")
+
+_MOST_IN_ONE_SVG = 200
+_FORMAT_FOR_SUFFIX: dict[str, Format] = {".svg": "svg", ".tex": "latex"}
 
 
 @Parameter(name="*", group="Files")
@@ -23,14 +37,17 @@ class Treebanks(Files):
     skip_bad: bool = False
     """Skip and count broken trees, rather than stop at the first."""
 
-    def read(self, paths: list[str]) -> Iterator[Tree]:
-        located = locate_trees(
+    def locate(self, paths: list[str], clean: bool = True) -> Iterator[LocatedTree]:
+        return locate_trees(
             paths,
             encoding=self.encoding,
+            clean=clean,
             keep_function_tags=self.keep_function_tags,
             skip_bad=self.skip_bad,
         )
-        return (entry.tree for entry in located)
+
+    def read(self, paths: list[str]) -> Iterator[Tree]:
+        return (entry.tree for entry in self.locate(paths))
 
 
 _DEFAULT = Treebanks()
@@ -78,3 +95,102 @@ def actions(*paths: str, generative: bool = False, files: Treebanks = _DEFAULT) 
     found = input_paths(paths)
     with open_output(files.output, found) as emit:
         emit(" ".join(action_names(tree, generative=generative)) for tree in files.read(found))
+
+
+@app.command
+def draw(
+    *paths: str,
+    format: Format | None = None,
+    gold: str | None = None,
+    select: str | None = None,
+    classes: str | None = None,
+    raw: bool = False,
+    width: int | None = None,
+    files: Treebanks = _DEFAULT,
+) -> None:
+    """Draw trees. Those labelled with numbers, as in the sentiment treebank, are coloured.
+
+    Args:
+        paths: Files or folders; standard input if there are none.
+        format: The default is text, unless --output ends in .svg or .tex.
+        gold: Gold trees of the same sentences, to draw above with the differences marked.
+        select: Draw only one tree or a range, counting from 1, as in 7 or 1-20.
+        classes: Colour these labels, in this order, as in bad,fair,good.
+        raw: Draw trees as they stand, with their traces and wrappers, rather than in normal form.
+        width: Text wider than this is drawn as an outline (the terminal's width, or 200, if unset).
+    """
+    format, chosen = _picture_format(format, files.output), _read_selection(select)
+    check_count("--width", width, 1)
+    if gold and (raw or files.skip_bad):
+        raise ConfigError("--gold pairs whole files in normal form; leave out --raw and --skip-bad")
+    found, gold_paths = input_paths(paths), input_paths([gold]) if gold else []
+    with open_output(files.output, found + gold_paths) as emit:
+        clean = not (raw or classes)  # the normal form would cut a class such as grade-1 short
+        trees, golds = (list(files.locate(own, clean)) for own in (found, gold_paths))
+        source = ", ".join(map(source_name, found))
+        if gold and len(golds) != len(trees):
+            problem = f"{len(trees)} tree(s), but {source_name(gold)} has {len(golds)}"
+            raise InputError(source, None, problem, "both must hold the same sentences")
+        numbers = range(len(trees))[chosen]
+        if not numbers:
+            raise InputError(source, None, f"nothing to draw: {len(trees)} tree(s) in all")
+        if format == "svg" and len(numbers) > _MOST_IN_ONE_SVG:
+            problem = f"{len(numbers):,} trees are too many for one SVG"
+            raise InputError(source, None, problem, f"add --select 1-{_MOST_IN_ONE_SVG}, or fewer")
+
+        key, headed = _key(trees + golds, classes), len(numbers) > 1 and format != "latex"
+        groups = (_diagrams(trees[k], golds[k] if gold else None, key, headed) for k in numbers)
+        if format == "text":
+            emit(_texts(groups, key, width, on_screen(files.output)))
+        else:
+            write = to_svg if format == "svg" else to_latex
+            emit([write([diagram for group in groups for diagram in group], key)])
+
+
+def _picture_format(format: Format | None, output: str | None) -> Format:
+    suffix = Path(output or "").suffix.lower()
+    if suffix in (".png", ".pdf", ".jpg", ".jpeg"):
+        raise ConfigError(f"{output}: cannot draw a tree as {suffix}; choose .svg, .tex or .txt")
+    return format or _FORMAT_FOR_SUFFIX.get(suffix, "text")
+
+
+def _read_selection(text: str | None) -> slice:
+    if text is None:
+        return slice(None)
+    found = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
+        raise ConfigError(f"--select is {text!r}; give a number from 1, or a range such as 1-20")
+    return slice(int(found[1]) - 1, int(found[2] or found[1]))
+
+
+def _key(trees: Sequence[LocatedTree], classes: str | None) -> list[Swatch]:
+    if classes is None:
+        return class_key(guess_classes(entry.tree for entry in trees))
+    key = class_key([*dict.fromkeys(filter(None, map(str.strip, classes.split(","))))])
+    allowed = {swatch.label for swatch in key} | NOT_CLASSES
+    for entry in trees:
+        for label in (node.label for node in entry.tree.subtrees() if node.label not in allowed):
+            problem = f"the label {quoted(label)} is not one of --classes {classes}"
+            raise InputError(entry.source, entry.line, problem)
+    return key
+
+
+def _diagrams(
+    entry: LocatedTree, gold: LocatedTree | None, key: Sequence[Swatch], headed: bool
+) -> list[Diagram]:
+    place = f"{entry.source}:{entry.line}" if headed else ""
+    try:
+        return diagrams_of(entry.tree, gold.tree if gold else None, key, place)
+    except ConfigError as error:
+        raise InputError(entry.source, entry.line, str(error)) from None
+
+
+def _texts(
+    groups: Iterator[list[Diagram]], key: Sequence[Swatch], width: int | None, terminal: bool
+) -> Iterator[str]:
+    width = width or (terminal_width() if terminal else PAGE_WIDTH)
+    colour = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    for number, group in enumerate(groups):
+        yield "\n" * (number > 0) + to_text(group, (), width=width, colour=colour)
+    if names := key_line(key, colour):
+        yield "\n" + names

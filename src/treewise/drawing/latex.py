@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from treewise.drawing.colours import DIFFERENCE, Colour
+from treewise.drawing.colours import BLACK, DIFFERENCE, WHITE, Colour
 from treewise.drawing.diagram import Diagram, Node, Swatch, informative
 
 _PREAMBLE = r"% In the preamble: \usepackage[linguistics]{forest}"
@@ -31,7 +31,12 @@ def to_latex(diagrams: Sequence[Diagram], key: Sequence[Swatch] = ()) -> str:
     if swatches := informative(key):
         blocks.append("\\noindent\n" + " \\quad\n".join(map(_swatch, swatches)))
     body = "\n\n\\medskip\n".join(blocks)
-    return "\n".join([_PREAMBLE, *([] if body.isascii() else [_UNICODE]), body])
+    colours = [swatch.colour for swatch in key if swatch.colour not in (BLACK, WHITE)]
+    colours += [DIFFERENCE] * any(node.differs for own in diagrams for node in own.nodes)
+    definitions = [
+        rf"\definecolor{{{_name(c)}}}{{RGB}}{{{c.red},{c.green},{c.blue}}}%" for c in colours
+    ]
+    return "\n".join([_PREAMBLE, *([] if body.isascii() else [_UNICODE]), *definitions, body])
 
 
 def _escape(text: str) -> str:
@@ -40,12 +45,13 @@ def _escape(text: str) -> str:
 
 def _forest(diagram: Diagram) -> Iterator[str]:
     if diagram.heading:
-        yield rf"\noindent\textbf{{{_escape(diagram.heading)}}}\par\nopagebreak"
+        yield rf"\noindent\textbf{{{_escape(diagram.heading)}}}\par\nopagebreak\smallskip"
     yield _SHRINK_TO_FIT
     yield r"\begin{forest}"
     next_depths = [node.depth for node in diagram.nodes[1:]] + [0]
     for node, next_depth in zip(diagram.nodes, next_depths, strict=True):
-        line = f"{'  ' * min(node.depth, _DEEPEST_INDENT)}[{{{_escape(node.label)}}}{_style(node)}"
+        label = node.marked_label if node.colour else node.label  # a fill hides the dashes
+        line = f"{'  ' * min(node.depth, _DEEPEST_INDENT)}[{{{_escape(label)}}}{_style(node)}"
         if node.word is not None:
             line += f" [{{{_escape(node.word)}}}, tier=word]" + "]" * (node.depth - next_depth + 1)
         yield line
@@ -54,7 +60,7 @@ def _forest(diagram: Diagram) -> Iterator[str]:
 
 def _style(node: Node) -> str:
     style = f", {_filled(node.colour)}" if node.colour else ""
-    return style + (f", draw={_rgb(DIFFERENCE)}, dashed, very thick" if node.differs else "")
+    return style + (f", draw={_name(DIFFERENCE)}, dashed, very thick" if node.differs else "")
 
 
 def _swatch(swatch: Swatch) -> str:
@@ -63,8 +69,8 @@ def _swatch(swatch: Swatch) -> str:
 
 
 def _filled(colour: Colour) -> str:
-    return f"rounded corners, fill={_rgb(colour)}, text={_rgb(colour.ink)}"
+    return f"rounded corners, fill={_name(colour)}, text={_name(colour.ink)}"
 
 
-def _rgb(colour: Colour) -> str:
-    return "{{rgb,255:red,{};green,{};blue,{}}}".format(*colour)
+def _name(colour: Colour) -> str:
+    return {BLACK: "black", WHITE: "white"}.get(colour, f"treewise{bytes(colour).hex()}")
