@@ -1,0 +1,133 @@
+"""The sentences of a surprisal plot, from results or from a table."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from treewise.core.errors import ConfigError, InputError, quoted
+from treewise.core.files import PathLike
+from treewise.options import MEASURES
+from treewise.results import SentenceMeasures
+from treewise.text.table import Row, Table, find_column
+from treewise.text.table_files import MISSING, ExtendedTable, format_cell, read_one_table
+
+_SENTENCE = "sentence_id"
+_NAMED_WORDS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """One sentence in one condition."""
+
+    condition: str
+    steps: list[str] = field(default_factory=list)
+    """Its words, or its regions' names."""
+    values: list[float] = field(default_factory=list)
+    """NaN where a step has none."""
+
+
+def trials_of_results(
+    results: Sequence[SentenceMeasures], conditions: Sequence[str], measure: str
+) -> list[Trial]:
+    """Return a trial for each sentence that has words. Without conditions, each is its own."""
+    if not all(isinstance(result, SentenceMeasures) for result in results):
+        raise ConfigError("expected the results of model.surprisal(...), or the path of a table")
+    if conditions and len(conditions) != len(results):
+        raise ConfigError(f"{len(conditions)} condition(s) for {len(results)} sentence(s)")
+    numeric = [name for name in MEASURES if name != "partial_tree"]
+    if measure not in numeric:
+        raise ConfigError(f"cannot plot {measure!r}; choose from {', '.join(numeric)}")
+    trials = []
+    for k, result in enumerate(results):
+        values = (getattr(word, measure) for word in result.words)
+        trials.append(
+            Trial(
+                str(conditions[k]) if conditions else "",
+                [word.text for word in result.words],
+                [math.nan if value is None else float(value) for value in values],
+            )
+        )
+    if not _has_values(trials):
+        raise ConfigError(f"no word has a {measure}\nhint: ask for it with measures={measure!r}")
+    trials = [trial for trial in trials if trial.steps]
+    return trials if conditions else _named_by_words(trials)
+
+
+def trials_of_table(
+    given: PathLike | ExtendedTable,
+    conditions: Sequence[str],
+    measure: str,
+    column: str,
+    item: str | None,
+    region: str | None,
+    sheet: str | None,
+    encoding: str | None,
+) -> list[Trial]:
+    """Return a trial for each item in each condition. The arguments are `plot_surprisal`'s."""
+    if not isinstance(given, str | os.PathLike | ExtendedTable):
+        raise ConfigError("expected the results of model.surprisal(...), or the path of a table")
+    if isinstance(given, ExtendedTable):
+        table = _flattened(given)
+    else:
+        table = read_one_table(given, measure, encoding, sheet)
+    if item is None and find_column(table.header.cells, _SENTENCE):
+        item = _SENTENCE
+    step_at, value_at = table.column(region or column), table.column(measure)
+    condition_at = [table.column(name) for name in conditions]
+    item_at = None if item is None else table.column(item)
+
+    found: dict[tuple[str, str], Trial] = {}
+    for row in (row for row in table.rows if not row.blank):
+        condition = ", ".join(row.cell(at).strip() for at in condition_at)
+        name = "" if item_at is None else row.cell(item_at).strip()
+        trial = found.setdefault((condition, name), Trial(condition))
+        step, value = row.cell(step_at).strip(), _number(table, row, value_at)
+        if region and not step:
+            problem = f"the {region} cell is empty"
+            raise InputError(table.source, row.line, problem, "fill the column in on every row")
+        if region and step in trial.steps[:-1]:
+            problem = f"the region {quoted(step)} comes twice in one sentence"
+            hint = "name the columns that tell sentences apart, with --item and --condition"
+            raise InputError(table.source, row.line, problem, hint)
+        if region and trial.steps[-1:] == [step]:
+            trial.values[-1] += value
+        else:
+            trial.steps.append(step)
+            trial.values.append(value)
+    trials = list(found.values())
+    if not _has_values(trials):
+        raise InputError(table.source, None, f"no row has a {measure}")
+    return trials if conditions or region else _named_by_words(trials)
+
+
+def _flattened(extended: ExtendedTable) -> Table:
+    table, width = extended.table, len(extended.table.header.cells)
+    rows = [
+        Row(row.line, [*map(row.cell, range(width)), *map(format_cell, added or ())])
+        for row, added in zip(table.rows, extended.values, strict=True)
+    ]
+    header = Row(table.header.line, [*table.header.cells, *extended.columns])
+    return replace(table, header=header, rows=rows)
+
+
+def _number(table: Table, row: Row, at: int) -> float:
+    text = row.cell(at).strip()
+    try:
+        value = math.nan if text in ("", MISSING) else float(text.replace(",", "."))
+    except ValueError:
+        problem = f"the {table.header.cell(at)} cell holds {quoted(text)}, which is not a number"
+        raise InputError(table.source, row.line, problem) from None
+    return value if math.isfinite(value) else math.nan
+
+
+def _has_values(trials: Sequence[Trial]) -> bool:
+    return any(not math.isnan(value) for trial in trials for value in trial.values)
+
+
+def _named_by_words(trials: Sequence[Trial]) -> list[Trial]:
+    names = (
+        f"{k}. {' '.join(trial.steps[:_NAMED_WORDS])}{' …' * (len(trial.steps) > _NAMED_WORDS)}"
+        for k, trial in enumerate(trials, 1)
+    )
+    return [replace(trial, condition=name) for trial, name in zip(trials, names, strict=True)]
