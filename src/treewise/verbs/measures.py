@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,17 @@ from treewise.verbs.common import DEAD_BEAM, header, log_sum, over_usable, spell
 _BITS = 1 / math.log(2)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Analysis:
+    """One survivor of a word."""
+
+    partial_tree: str
+    probability: float
+    """Its share of the word beam."""
+    continues: int | None
+    """The place, from 0, of the previous word's survivor that it extends; None at the first."""
+
+
 def measure(
     generator: RNNG,
     sentences: Sequence[Sentence],
@@ -28,24 +40,66 @@ def measure(
     """Search the sentences as prefixes, and return the named measures of each word."""
     wanted = Wanted(all_actions="partial_tree" in measures, all_closings="bottom_up" in measures)
     trees_each = beam.widths[1] * (10 if wanted.all_actions else 1)
-    results = []
-    for sentence, path in over_usable(
+    searched = over_usable(
         sentences, lambda texts: search(generator, texts, beam, wanted), trees_each
-    ):
-        values = _along(generator, sentence.words, path or [], vocabulary)
-        failure = ""
-        if len(values) < len(sentence.tokens):
-            failure = f"{DEAD_BEAM} at {quoted(sentence.words[len(values)])}"
-            values += [{} for _ in sentence.tokens[len(values) :]]
-        for word, own in zip(sentence.words, values, strict=True):
-            own["unknown"] = not generator.vocabulary.knows(word)
-        results.append(_assemble(sentence, values, measures, failure))
-    return results
+    )
+    return [
+        _from_path(generator, sentence, path or [], measures, vocabulary)
+        for sentence, path in searched
+    ]
+
+
+def follow_beam(
+    generator: RNNG, sentence: Sentence, measures: Sequence[str], beam: BeamConfig
+) -> tuple[SentenceMeasures, list[list[Analysis]]]:
+    """Return a usable sentence's measures, and the survivors of each token, best first."""
+    wanted = Wanted(all_actions=True, all_closings="bottom_up" in measures)
+    [path] = search(generator, [sentence.words], beam, wanted)
+    beams: list[list[Analysis]] = []
+    earlier: list[list[int]] = []
+    for survivors in path:
+        if survivors is None or survivors.actions is None:
+            beams.append([])
+            continue
+        weights = np.exp(survivors.log_probs - log_sum(survivors.log_probs)).tolist()
+        beams.append(
+            [
+                Analysis(
+                    partial_tree=generator.transitions.show_partial(actions, sentence.words),
+                    probability=weight,
+                    continues=_find_beginning(actions, earlier),
+                )
+                for actions, weight in zip(survivors.actions, weights, strict=True)
+            ]
+        )
+        earlier = survivors.actions
+    return _from_path(generator, sentence, path, measures, None), beams
 
 
 def count_nodes(sentence: Sentence, measures: Sequence[str]) -> SentenceMeasures:
     """Return node counts from a sentence's own tree, with no model."""
     return _assemble(sentence, [{} for _ in sentence.tokens], measures, "")
+
+
+def _find_beginning(actions: list[int], earlier: list[list[int]]) -> int | None:
+    return next((k for k, begun in enumerate(earlier) if actions[: len(begun)] == begun), None)
+
+
+def _from_path(
+    generator: RNNG,
+    sentence: Sentence,
+    path: Sequence[Survivors | None],
+    measures: Sequence[str],
+    vocabulary: str | None,
+) -> SentenceMeasures:
+    values = _along(generator, sentence.words, path, vocabulary)
+    failure = ""
+    if len(values) < len(sentence.tokens):
+        failure = f"{DEAD_BEAM} at {quoted(sentence.words[len(values)])}"
+        values += [{} for _ in sentence.tokens[len(values) :]]
+    for word, own in zip(sentence.words, values, strict=True):
+        own["unknown"] = not generator.vocabulary.knows(word)
+    return _assemble(sentence, values, measures, failure)
 
 
 def _along(

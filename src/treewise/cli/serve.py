@@ -1,0 +1,33 @@
+"""treewise serve"""
+
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from treewise.cli.shared import DEFAULT_MACHINE, Machine, Runner
+from treewise.web.limits import Limits
+from treewise.web.server import Server
+
+ModelFolder = Annotated[str | None, Parameter(group="Model and machine")]
+
+
+def serve(
+    *,
+    port: int = 8000,
+    model: ModelFolder = None,
+    parser: ModelFolder = None,
+    machine: Machine = DEFAULT_MACHINE,
+) -> None:
+    """Explore trees, actions, the beam and sentiment in a browser on this computer.
+
+    Args:
+        port: The port on 127.0.0.1; 0 takes any free one.
+        model: A model folder (the bundled English model if unset).
+        parser: Another model folder, whose parser is used.
+    """
+    runner = Runner(model=model, parser=parser, device=machine.device, threads=machine.threads)
+    with Server(port, Limits.from_environment()) as server:
+        server.start(runner.load())
+        print(f"The explorer is at {server.url} (Ctrl+C stops it)", file=sys.stderr, flush=True)
+        server.wait()

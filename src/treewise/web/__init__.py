@@ -1,0 +1,1 @@
+"""The local explorer: a page, and the JSON routes behind it."""

@@ -1,0 +1,106 @@
+"""What each route computes, as JSON values. This knows nothing of Flask."""
+
+from dataclasses import asdict
+from http import HTTPStatus
+from typing import Any
+
+from treewise.core.errors import ModelError
+from treewise.model import Model
+from treewise.options import PART_FOR_METHOD, BeamConfig, ParseMethod
+from treewise.pictures import draw
+from treewise.results import SentenceResult
+from treewise.text.classes import class_names
+from treewise.trees.actions import action_names
+from treewise.verbs.measures import follow_beam
+from treewise.web.errors import RequestError
+from treewise.web.limits import Limits
+from treewise.web.questions import Question, read_sentence
+
+Json = dict[str, Any]
+
+ROUTES = ("parse", "surprisal", "sentiment")
+_METHODS: tuple[ParseMethod, ...] = ("greedy", "beam", "cvg", "merge")
+"""In order of preference."""
+_MEASURES = ("surprisal", "syntactic_surprisal", "lexical_surprisal", "entropy", "unknown")
+
+
+class Answers:
+    """A model's answers. Its parts are loaded at once, so that a damaged one is found at once."""
+
+    def __init__(self, model: Model, limits: Limits) -> None:
+        self._model, self._limits, self._parts = model, limits, list(model.info())
+        usable = (method for method in _METHODS if PART_FOR_METHOD[method] in self._parts)
+        self._method: ParseMethod = next(usable, "greedy")
+        self.unavailable = {
+            route: reason
+            for route, needs in (
+                ("parse", [PART_FOR_METHOD[self._method]]),
+                ("surprisal", ["lm"]),
+                ("sentiment", ["sentiment", "parser"]),
+            )
+            if (reason := self._why_missing(needs))
+        }
+        """For each route that lacks a part, how to get one."""
+
+    def describe(self) -> Json:
+        return {
+            "name": self._model.path.resolve().name,
+            "parts": self._parts,
+            "tokenizer": self._model.conventions(self._parts[0]).tokenizer,
+            "unavailable": self.unavailable,
+            "limits": asdict(self._limits),
+        }
+
+    def parse(self, question: Question) -> Json:
+        conventions = self._model.conventions(PART_FOR_METHOD[self._method])
+        sentence = read_sentence(question, conventions, self._limits)
+        [result] = self._model.parse([sentence], method=self._method)
+        _check(result)
+        assert result.tree is not None
+        return {
+            "text": result.text,
+            "tokens": [*map(asdict, result.tokens)],
+            "method": self._method,
+            "tree": str(result.tree),
+            "actions": action_names(result.tree),
+            "svg": draw(result.tree, format="svg"),
+        }
+
+    def surprisal(self, question: Question) -> Json:
+        sentence = read_sentence(question, self._model.conventions("lm"), self._limits)
+        result, beams = follow_beam(
+            self._model._parts.generator(), sentence, _MEASURES, BeamConfig()
+        )
+        _check(result)
+        tokens = [
+            {name: getattr(token, name) for name in ("text", "start", "end", *_MEASURES)}
+            | {"analyses": [*map(asdict, analyses)]}
+            for token, analyses in zip(result.tokens, beams, strict=True)
+        ]
+        return {"text": result.text, "tokens": tokens}
+
+    def sentiment(self, question: Question) -> Json:
+        sentence = read_sentence(question, self._model.conventions("sentiment"), self._limits)
+        [result] = self._model.sentiment([sentence])
+        _check(result)
+        return {
+            "text": result.text,
+            "classes": result.classes,
+            "names": class_names(result.classes),
+            "tree": str(result.tree),
+            "phrases": [*map(asdict, result.phrases)],
+            "svg": draw(result, format="svg"),
+        }
+
+    def _why_missing(self, parts: list[str]) -> str:
+        try:
+            for part in parts:
+                self._model._parts.folder(part)
+        except ModelError as error:
+            return str(error)
+        return ""
+
+
+def _check(result: SentenceResult) -> None:
+    if result.status != "ok":
+        raise RequestError(HTTPStatus.UNPROCESSABLE_ENTITY, result.message)

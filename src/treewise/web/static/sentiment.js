@@ -1,0 +1,32 @@
+// The sentiment of the sentence, and of each phrase in it.
+
+import { bar, make, panel, percent } from "./dom.js";
+import { picture } from "./picture.js";
+
+export function showSentiment(view, { svg, names, phrases }) {
+  const [whole] = phrases;
+  const headings = ["Phrase", "Class", ...names].map((name) => make("th", { scope: "col" }, name));
+  const table = make(
+    "table",
+    { id: "phrases" },
+    make("thead", {}, make("tr", {}, headings)),
+    make("tbody", {}, phraseRows(phrases)),
+  );
+  view.append(
+    make("p.caption", {}, `The sentence: ${whole.name} (${percent(Math.max(...whole.probabilities))})`),
+    picture(svg, "Sentiment tree"),
+    panel("Every phrase", make("div.wide", { tabindex: 0 }, table)),
+  );
+}
+
+/** Phrases come in pre-order, and each is indented beneath those that hold it. */
+function phraseRows(phrases) {
+  let ends = [];
+  return phrases.map(({ text, start, end, name, probabilities }) => {
+    ends = [...ends.filter((other) => other > start), end];
+    const phrase = make("th.word", { scope: "row", title: text }, make("bdi", {}, text));
+    phrase.style.setProperty("--depth", ends.length - 1);
+    const cells = probabilities.map((p) => make("td.number", {}, percent(p), bar(["share", p])));
+    return make("tr", {}, phrase, make("td", {}, name), cells);
+  });
+}

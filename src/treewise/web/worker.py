@@ -1,0 +1,100 @@
+"""The one thread that uses the model, and the queue for it."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from http import HTTPStatus
+from threading import BoundedSemaphore, Event
+from typing import Any, TypeVar
+
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+from treewise.web.errors import RequestError
+from treewise.web.limits import SECONDS, Limits
+
+Result = TypeVar("Result")
+
+_POLL_SECONDS = 0.1
+
+
+class Worker:
+    """Runs jobs one at a time, in order of arrival, and stops any that nobody awaits."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits, self._closing = limits, Event()
+        self._places = BoundedSemaphore(limits.requests)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="treewise-model")
+
+    def run(self, job: Callable[[], Result], client_left: Callable[[], bool]) -> Result:
+        """Return a job's result, or raise `RequestError` at one of the limits."""
+        if self._closing.is_set() or not self._places.acquire(blocking=False):
+            raise _busy()
+        turn = _Turn()
+        try:
+            future = self._thread.submit(turn.take, job)
+            return self._await(future, turn, client_left)
+        finally:
+            turn.over = True
+            self._places.release()
+
+    def close(self) -> None:
+        """Give up every job, and wait for the one in hand to stop."""
+        self._closing.set()
+        self._thread.shutdown()
+
+    def _await(
+        self, future: Future[Result], turn: "_Turn", client_left: Callable[[], bool]
+    ) -> Result:
+        arrived, limits = time.monotonic(), self._limits
+        while not wait([future], _POLL_SECONDS).done:
+            now = time.monotonic()
+            if self._closing.is_set() or client_left():
+                raise _busy()
+            if turn.began is None and now - arrived > limits.wait_seconds:
+                raise _busy()
+            if turn.began is not None and now - turn.began > limits.seconds:
+                raise RequestError(
+                    HTTPStatus.GATEWAY_TIMEOUT,
+                    f"stopped after {limits.seconds:g} seconds; try a shorter sentence, "
+                    f"or {SECONDS.hint}",
+                )
+        return future.result()
+
+
+def _busy() -> RequestError:
+    return RequestError(HTTPStatus.SERVICE_UNAVAILABLE, "the model is busy; try again shortly")
+
+
+class _AbandonedError(Exception):
+    """Unwinds a job whose result nobody will read."""
+
+
+class _Turn(TorchFunctionMode):
+    """One job's use of the model, which another thread can end by setting `over`.
+
+    A thread cannot be killed. But every step of every search hands its scores to NumPy, and a
+    torch function mode sees that call, in its own thread alone. The job is stopped there, between
+    steps, where it has nothing of the model's half changed.
+    """
+
+    began: float | None = None
+    over = False
+
+    def take(self, job: Callable[[], Result]) -> Result:
+        if self.over:
+            raise _AbandonedError
+        self.began = time.monotonic()
+        with self:
+            return job()
+
+    def __torch_function__(
+        self,
+        func: Callable[..., Any],
+        types: Sequence[type],
+        args: Sequence[Any] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
+        if self.over and func is Tensor.numpy:
+            raise _AbandonedError
+        return func(*args, **(kwargs or {}))
