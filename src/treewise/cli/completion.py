@@ -1,0 +1,35 @@
+"""treewise completion"""
+
+import re
+from typing import Literal
+
+from treewise.cli.output import open_output
+
+_BASH_ENDING = (
+    "compopt -o default treewise 2>/dev/null || complete -o default -F _treewise treewise"
+)
+_ZSH_ENDING = "compdef _cyclopts_treewise treewise"
+# A description of a positional argument, or of a flag's value, that says nothing of how to fill it.
+_ZSH_NO_ACTION = re.compile(
+    r"""^(\s*(['"])(?:(?:\*|\d+):(?:\\.|[^:\\\n])*|.*\]:[\w-]+))(?=\2(?: \\)?$)""", re.MULTILINE
+)
+
+
+def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
+    """Print a script that makes Tab complete commands, flags, choices and files.
+
+    Save it, and source that file when your shell starts.
+
+    Args:
+        shell: The shell that will read it.
+    """
+    from treewise.cli import app  # which is built from this module
+
+    script = app.generate_completion(shell=shell)
+    # Our paths are typed as strings, so cyclopts does not offer files for them. fish does anyway.
+    if shell == "bash":
+        script += f"\n{_BASH_ENDING}"
+    elif shell == "zsh":
+        script = _ZSH_NO_ACTION.sub(r"\1:_files", script) + f"\n{_ZSH_ENDING}"
+    with open_output(None) as emit:
+        emit([script])

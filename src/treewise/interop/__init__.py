@@ -1,0 +1,1 @@
+"""Bridges to NLTK, pandas and spaCy. Each library is behind an extra of its own name."""
