@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from treewise.evaluation.sentiment import evaluate_sentiment, sentiment_table
     from treewise.evaluation.stimuli import surprisal_table
     from treewise.evaluation.syntaxgym import evaluate_syntaxgym
+    from treewise.interop.frames import to_frame
+    from treewise.interop.nltk_trees import from_nltk, to_nltk
     from treewise.model import Model, load
     from treewise.options import BeamConfig
     from treewise.phrases import (
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
         Sentiment,
         nearest_phrases,
     )
+    from treewise.pictures import draw
+    from treewise.plots.figures import plot_confusion, plot_matrices, plot_surprisal, plot_training
     from treewise.results import (
         Candidate,
         Generated,
@@ -52,10 +56,16 @@ _HOMES = {
     "evaluation.blimp": ("evaluate_blimp",),
     "evaluation.parsing": ("evaluate_parser",),
     "evaluation.reading_times": ("evaluate_reading_times",),
-    "evaluation.syntaxgym": ("evaluate_syntaxgym",),
+    "evaluation.sentiment": ("evaluate_sentiment", "sentiment_table"),
     "evaluation.stimuli": ("surprisal_table",),
+    "evaluation.syntaxgym": ("evaluate_syntaxgym",),
+    "interop.frames": ("to_frame",),
+    "interop.nltk_trees": ("from_nltk", "to_nltk"),
     "model": ("Model", "load"),
     "options": ("BeamConfig",),
+    "phrases": ("Embedding", "PhraseSentiment", "PhraseVector", "Sentiment", "nearest_phrases"),
+    "pictures": ("draw",),
+    "plots.figures": ("plot_confusion", "plot_matrices", "plot_surprisal", "plot_training"),
     "results": (
         "Candidate",
         "Generated",
@@ -67,13 +77,11 @@ _HOMES = {
     ),
     "text.tokens": ("Token",),
     "training.rnng": ("train_lm", "train_parser", "train_rnng"),
+    "training.sentiment": ("train_sentiment",),
     "training.settings": ("SentimentSettings", "StructureSettings", "TrainSettings"),
     "training.structure": ("train_cvg", "train_merge"),
-    "evaluation.sentiment": ("evaluate_sentiment", "sentiment_table"),
-    "phrases": ("Embedding", "PhraseSentiment", "PhraseVector", "Sentiment", "nearest_phrases"),
-    "training.sentiment": ("train_sentiment",),
-    "trees.binary": ("binarize",),
     "trees.actions": ("action_names",),
+    "trees.binary": ("binarize",),
     "trees.counts": ("node_counts", "treebank_stats"),
     "trees.normal": ("normalize",),
     "trees.scoring": ("score",),
@@ -107,19 +115,27 @@ __all__ = [
     "WordMeasures",
     "action_names",
     "binarize",
+    "draw",
     "evaluate_blimp",
     "evaluate_parser",
     "evaluate_reading_times",
     "evaluate_sentiment",
     "evaluate_syntaxgym",
+    "from_nltk",
     "load",
     "nearest_phrases",
     "node_counts",
     "normalize",
+    "plot_confusion",
+    "plot_matrices",
+    "plot_surprisal",
+    "plot_training",
     "read_trees",
     "score",
     "sentiment_table",
     "surprisal_table",
+    "to_frame",
+    "to_nltk",
     "train_cvg",
     "train_lm",
     "train_merge",
@@ -131,13 +147,19 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def _import(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"treewise.{module}"), name)
     if name == "__version__":
         return import_module("importlib.metadata").version("treewise")
     raise AttributeError(f"module 'treewise' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # so that a type checker reports a misspelt name
+    __getattr__ = _import
+else:
+    __version__: str
 
 
 def __dir__() -> list[str]:

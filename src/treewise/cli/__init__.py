@@ -9,14 +9,17 @@ from cyclopts import App, CycloptsError, Parameter
 
 import treewise
 from treewise.cli import (
+    completion,
     embed,
     evaluate,
     generate,
     info,
     parse,
     perplexity,
+    plot,
     score,
     sentiment,
+    serve,
     surprisal,
     train,
     trees,
@@ -45,7 +48,10 @@ for _command in (
     evaluate.app,
     score.score,
     trees.app,
+    plot.app,
     info.info,
+    serve.serve,
+    completion.completion,
 ):
     app.command(_command)
 
