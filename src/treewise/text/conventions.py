@@ -9,6 +9,8 @@ from typing import Literal
 from treewise.core.settings import check_types
 from treewise.trees.tree import unescape
 
+Tokenizer = Literal["english", "generic", "chinese"]
+
 STRAIGHT_QUOTES = str.maketrans("‘’‚‛ʼ“”„‟", "'''''\"\"\"\"")
 _ENGLISH_SPELLINGS = {
     "``": '"', "''": '"', "`": "'", "—": "--", "–": "--", "―": "--", "…": "...", "‐": "-", "‑": "-",
@@ -23,8 +25,8 @@ _HYPHENATED = re.compile(r"\w-\w")
 class Conventions:
     """What the tokeniser must know to split raw text as the training trees were split."""
 
-    tokenizer: Literal["english", "generic"] = "generic"
-    """Penn Treebank rules, or splitting at spaces and off punctuation."""
+    tokenizer: Tokenizer = "generic"
+    """Penn Treebank rules; splitting at spaces and off punctuation; or that and segmenting."""
     split_hyphens: bool = False
     """Whether well-known is three tokens."""
 

@@ -1,5 +1,6 @@
 """Sentences ready for a model, from each kind of input."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, cast
@@ -15,6 +16,7 @@ from treewise.trees.normal import normalize
 from treewise.trees.tree import Tree
 
 InputKind = Literal["lines", "text", "tokens", "tagged", "trees"]
+_SPACE = re.compile(r"[ \t\n\r\f\v]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +143,7 @@ def _from_line(line: str, kind: InputKind, conventions: Conventions) -> Sentence
 def _from_words(words: Sequence[str], tags: Sequence[str] | None = None) -> Sentence:
     text = " ".join(words)
     for item in (*words, *(tags or ())):
-        if not item or any(space in item for space in " \t\n\r\f\v"):
+        if not item or _SPACE.search(item):
             flaw = f"the token or tag {quoted(item)} is empty or holds a space"
             return Sentence(text, tuple(split_at_spaces(text)), flaw=flaw)
     tokens, start = [], 0

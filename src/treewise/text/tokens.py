@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from treewise.text.chinese import segment
 from treewise.text.conventions import STRAIGHT_QUOTES, Conventions
 
 
@@ -33,6 +34,11 @@ _ABBREVIATIONS = (
 _ESCAPE = r"-[LR][RSC]B-"
 _CLITIC = r"(?i:n't|'(?:s|m|d|ll|re|ve))"
 _ENDINGS = re.compile(rf"(?<=\w)(?:{_CLITIC}|(?i:(?<=^can)not|(?<=^[gw][oa]n)na|(?<=^got)ta))$")
+_UNMARKED_CLITIC = re.compile(
+    r"(?i:ai|are|ca|could|did|do|does|had|has|have|is|should|was|were|would)(?=nt$)"
+    r"|(?i:that|what|there)(?=s$)|[Ii](?=(?:m|ve)$)|(?i:they|you)(?=[rv]e$)"
+)
+"""The first word of a contraction typed with no apostrophe, as in chat: dont, thats, im."""
 
 
 @lru_cache(maxsize=2)
@@ -96,6 +102,8 @@ def join_after(prefix: str, count: int, words: list[str], conventions: Conventio
 def _split_word(word: str, conventions: Conventions) -> tuple[tuple[int, int], ...]:
     if conventions.tokenizer == "english":
         spans = _split_english(word, conventions.split_hyphens)
+    elif conventions.tokenizer == "chinese":
+        spans = _split_chinese(word, conventions.split_hyphens)
     else:
         spans = _split_generic(word, conventions.split_hyphens)
     visible = []
@@ -125,11 +133,20 @@ def _split_english(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
     for match in _english(split_hyphens).finditer(shadow):
         start, end = match.span()
         cuts = [end]
+        if host := _UNMARKED_CLITIC.match(shadow, start, end):
+            cuts.insert(0, host.end())
         while (
             match["word"] and len(cuts) < 4 and (ending := _ENDINGS.search(shadow[start : cuts[0]]))
         ):
             cuts.insert(0, start + ending.start())
         yield from zip([start, *cuts], cuts, strict=False)
+
+
+def _split_chinese(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
+    for start, end in _split_generic(word, split_hyphens):
+        for piece in segment(word[start:end]):
+            yield start, start + len(piece)
+            start += len(piece)
 
 
 def _split_generic(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
