@@ -9,6 +9,7 @@ from torch.testing import assert_close
 
 from tests.reference.rnng import Literal
 from tests.support import PRESETS, WORDS, tiny_network, trees
+from treewise.nn.cell import compiled
 from treewise.rnng import scoring
 from treewise.rnng.graph import build_graph
 from treewise.rnng.scoring import score_trees
@@ -21,7 +22,7 @@ pytestmark = [
 
 
 def fast_log_probs(network, sentences, sequences):
-    reading = network.read([network.vocabulary.encode(words) for words in sentences])
+    reading = network.read(sentences)
     graphs = [build_graph(own, len(words)) for own, words in zip(sequences, sentences, strict=True)]
     word_ids = np.concatenate([network.vocabulary.word_ids(words) for words in sentences])
     return network.tree_log_probs(reading, graphs, word_ids)
@@ -83,13 +84,16 @@ def test_scores_do_not_depend_on_batch_or_order(part, preset, batch):
         np.testing.assert_allclose(scores(batch), together, rtol=1e-10)
 
 
-def test_float32_products_agree_with_float64(part, preset):
+@pytest.mark.parametrize("fused", [False, True])
+def test_float32_agrees_with_float64(part, preset, fused):
     network = tiny_network(part, preset)
     tree = Tree.from_string("(X (Y (N a) (N b)) (Y (N c) (X (N dd) (N zz))))")
     results = []
     for dtype in (torch.float64, torch.float32):
         network = network.to(dtype)
-        loss = fast_log_probs(network, [tree.leaves()], [[network.transitions.encode(tree)]]).sum()
+        with compiled(fused):
+            actions = network.transitions.encode(tree)
+            loss = fast_log_probs(network, [tree.leaves()], [[actions]]).sum()
         gradients = torch.autograd.grad(loss, list(network.parameters()), materialize_grads=True)
         results.append([value.float() for value in (loss, *gradients)])
     assert_close(*results, rtol=1e-3, atol=1e-4)

@@ -3,17 +3,25 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from treewise.nn.workers import side_by_side
+
 Result = TypeVar("Result")
 
 
 def in_batches(
-    sizes: Sequence[int], budget: int, compute: Callable[[list[int]], Sequence[Result]]
+    sizes: Sequence[int],
+    budget: int,
+    compute: Callable[[list[int]], Sequence[Result]],
+    workers: int = 1,
 ) -> list[Result]:
     """Return `compute`'s result for every item, in the items' order.
 
     `compute` gets the numbers of items of like size, whose sizes total at most `budget` unless
-    one alone exceeds it.
+    one alone exceeds it. Up to `workers` batches are computed at once, if there is enough to do.
     """
+    total = sum(sizes)
+    if workers > 1 and total > budget // 4:  # equal batches, so that all finish together
+        budget = total // (workers * -(-total // (budget * workers))) + max(sizes)
     batches: list[list[int]] = []
     room = 0
     for number in sorted(range(len(sizes)), key=lambda number: -sizes[number]):
@@ -23,6 +31,6 @@ def in_batches(
         batches[-1].append(number)
         room -= sizes[number]
     results: dict[int, Result] = {}
-    for batch in batches:
-        results.update(zip(batch, compute(batch), strict=True))
+    for batch, own in zip(batches, side_by_side(compute, batches, workers), strict=True):
+        results.update(zip(batch, own, strict=True))
     return [results[number] for number in range(len(sizes))]

@@ -1,87 +1,99 @@
-"""The LSTM cell, forwards and backwards, on buffers that hold every node of a batch.
+"""The LSTM cell, forwards and backwards, on rows that lie anywhere in larger tables.
 
 With z = W x + U h' + b split into input, forget, output and candidate parts:
 
     c = sigmoid(z_f) c' + sigmoid(z_i) tanh(z_g)        h = sigmoid(z_o) tanh(c)
 
-The backward pass is written out so that each weight's gradient is one large product for the whole
-batch, where autograd would make a small one, and a copy of each buffer, for every level.
+`Operations` does this in torch, on any device. `treewise.nn.kernels` has a compiled twin.
 """
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib import import_module
 
 import torch
 from torch import Tensor
 
-from treewise.nn.levels import Forest, indices
-from treewise.nn.pointwise import tanh_
-from treewise.nn.products import Product, weight_gradient
+from treewise.nn.levels import Integers, indices, take
+from treewise.nn.pointwise import tanh, tanh_
 
-_sigmoid_backward = torch.ops.aten.sigmoid_backward
+Rows = tuple[Tensor, Integers]
+"""A contiguous table, and which of its rows are meant."""
+
 tanh_backward = torch.ops.aten.tanh_backward
+_sigmoid_backward = torch.ops.aten.sigmoid_backward
+_compiled: ContextVar[bool] = ContextVar("compiled", default=False)
 
 
-def activate(gates: Tensor, previous_cell: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Turn z, [..., 4 * dim], into gate values in place; return (h, c, tanh(c)), [..., dim]."""
-    input_gate, forget_gate, output_gate, candidate = gates.chunk(4, dim=-1)
+def activate(gates: Tensor, previous_cell: Tensor) -> tuple[Tensor, Tensor]:
+    """Turn z, [rows, 4 * dim], into gate values in place; return h and c, [rows, dim]."""
+    input_gate, forget_gate, output_gate, candidate = gates.chunk(4, dim=1)
     candidate.mul_(2)
     gates.sigmoid_()
     candidate.mul_(2).sub_(1)
     cell = (forget_gate * previous_cell).addcmul_(input_gate, candidate)
-    squashed = tanh_(cell.clone())
-    return output_gate * squashed, cell, squashed
+    return tanh_(cell.clone()).mul_(output_gate), cell
 
 
-class Tape:
-    """One LSTM layer run over a forest, a level at a time, and then differentiated once.
+class Operations:
+    """What LSTMs do besides multiplying. Outputs are contiguous, and are written in place."""
 
-    `hidden` and `hidden_gradient` are [1 + nodes, dim]: row 0 is the zero state that roots
-    continue. The caller puts W x + b in `gates[rows]` before `forward(rows)`, and finds the
-    gradient of that sum in the same place after `backward(rows)`.
-    """
+    def gather(self, source: Rows, out: Tensor) -> None:
+        """Copy rows to the start of `out`, which may be bfloat16."""
+        out[: len(source[1])] = take(*source)
 
-    def __init__(self, forest: Forest, gates: Tensor, recurrent_weight: Tensor) -> None:
-        nodes, dim = gates.shape[0], recurrent_weight.shape[1]
-        self.gates = gates
-        self.hidden, self._cell = gates.new_empty((2, 1 + nodes, dim))
-        self.hidden[0] = self._cell[0] = 0
-        self._previous_hidden = gates.new_empty((nodes, dim))
-        self._parents = indices(forest.parents, gates)
-        self._weight = recurrent_weight
-        self._product = Product(recurrent_weight)
-        self._kept: list[tuple[Tensor, Tensor]] = []
+    def add(self, target: Rows, values: Tensor) -> None:
+        """Add the first rows of `values`, which may be bfloat16, to rows that may repeat."""
+        table, rows = target
+        table.index_add_(0, indices(rows, table), values[: len(rows)].to(table.dtype))
 
-    def forward(self, rows: slice) -> None:
-        """Compute the states of one level."""
-        parents, gates = self._parents[rows], self.gates[rows]
-        previous = torch.index_select(self.hidden, 0, parents, out=self._previous_hidden[rows])
-        previous_cell = self._cell.index_select(0, parents)
-        own = slice(rows.start + 1, rows.stop + 1)
-        gates.add_(self._product(previous))
-        self.hidden[own], self._cell[own], squashed = activate(gates, previous_cell)
-        self._kept.append((previous_cell, squashed))
+    def forward(
+        self,
+        inputs: Rows,
+        recurrent: Rows,
+        previous_cell: Rows,
+        hidden: Tensor,
+        cell: Tensor,
+        gates: Tensor | None = None,
+    ) -> None:
+        """Compute h and c, [rows, dim], from W x + b, U h' and c'; and keep the gates if asked."""
+        values = take(*inputs).add_(take(*recurrent))
+        hidden[:], cell[:] = activate(values, take(*previous_cell))
+        if gates is not None:
+            gates.copy_(values)
 
-    def turn(self) -> None:
-        """Begin the backward pass, with all gradients zero."""
-        self.hidden_gradient = torch.zeros_like(self.hidden)
-        self._cell_gradient = self._cell.zero_()
-        self._product = Product(self._weight.T)
-
-    def backward(self, rows: slice) -> None:
-        """Pass one level's gradients to its gates and parents; levels come in reverse order."""
-        parents, gates = self._parents[rows], self.gates[rows]
+    def backward(
+        self, gates: Tensor, previous_cell: Rows, cell: Tensor, d_hidden: Tensor, d_cell: Tensor
+    ) -> None:
+        """Turn the kept gates into the gradient of z, and that of c into that of c'."""
         input_gate, forget_gate, output_gate, candidate = gates.chunk(4, dim=1)
-        previous_cell, squashed = self._kept.pop()
-        own = slice(rows.start + 1, rows.stop + 1)
-        d_hidden = self.hidden_gradient[own]
-        d_cell = tanh_backward(d_hidden * output_gate, squashed).add_(self._cell_gradient[own])
-        self._cell_gradient.index_add_(0, parents, d_cell * forget_gate)
-
-        d_candidate = d_cell * input_gate
-        _sigmoid_backward.grad_input(d_cell * candidate, input_gate, grad_input=input_gate)
-        _sigmoid_backward.grad_input(d_cell * previous_cell, forget_gate, grad_input=forget_gate)
-        _sigmoid_backward.grad_input(d_hidden * squashed, output_gate, grad_input=output_gate)
+        squashed = tanh(cell)
+        total = tanh_backward(d_hidden * output_gate, squashed).add_(d_cell)
+        torch.mul(total, forget_gate, out=d_cell)
+        d_candidate = total * input_gate
+        for gate, gradient in (
+            (input_gate, total * candidate),
+            (forget_gate, total * take(*previous_cell)),
+            (output_gate, d_hidden * squashed),
+        ):
+            _sigmoid_backward.grad_input(gradient, gate, grad_input=gate)
         tanh_backward.grad_input(d_candidate, candidate, grad_input=candidate)
-        self.hidden_gradient.index_add_(0, parents, self._product(gates))
 
-    def recurrent_gradient(self) -> Tensor:
-        """Return the gradient of U, once every level has been passed backwards."""
-        return weight_gradient(self.gates, self._previous_hidden)
+
+@contextmanager
+def compiled(enabled: bool = True) -> Iterator[None]:
+    """Use the compiled operations inside the block. Loading them takes half a second, once."""
+    token = _compiled.set(enabled or _compiled.get())
+    try:
+        yield
+    finally:
+        _compiled.reset(token)
+
+
+def operations(like: Tensor) -> Operations:
+    """Return the operations to use on tensors like this one."""
+    if _compiled.get() and like.is_cpu and like.dtype == torch.float32:
+        fused: Operations = import_module("treewise.nn.kernels").CompiledOperations()
+        return fused
+    return Operations()

@@ -70,11 +70,17 @@ def starts(lengths: Integers) -> Integers:
     return result
 
 
-def indices(rows: Integers, like: Tensor) -> Tensor:
-    """Return NumPy row numbers as an index tensor on the device of `like`."""
-    return torch.as_tensor(rows, dtype=torch.int64, device=like.device)
+def beside(values: NDArray[Any] | Tensor, like: Tensor) -> Tensor:
+    """Return values on the device of `like`, without waiting for a GPU's queue to empty."""
+    return torch.as_tensor(values).to(like.device, non_blocking=like.is_cuda)
 
 
-def take(table: Tensor, rows: Integers) -> Tensor:
+def indices(rows: Integers | Tensor, like: Tensor) -> Tensor:
+    """Return row numbers as an index tensor on the device of `like`."""
+    index = torch.as_tensor(rows, dtype=torch.int64)
+    return index if like.is_cpu else beside(index, like)
+
+
+def take(table: Tensor, rows: Integers | Tensor) -> Tensor:
     """Return table[rows]."""
     return table.index_select(0, indices(rows, table))

@@ -2,22 +2,28 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from treewise.nn.cell import Tape, activate
+from treewise.nn.cell import Rows, operations
 from treewise.nn.levels import Forest, Integers, take
 from treewise.nn.pointwise import dropout
 from treewise.nn.products import Linear, Product
+from treewise.nn.table import Table
+from treewise.nn.tape import Tape
 
 
 class _Recurrence(torch.autograd.Function):
-    """W x + b of every node in schedule order, which is overwritten, to its hidden state."""
+    """From W x + b of some items, and which one each node reads, to states in schedule order."""
 
     @staticmethod
-    def forward(ctx: Any, gates: Tensor, weight: Tensor, forest: Forest) -> Tensor:
-        ctx.tape, ctx.levels = Tape(forest, gates.data, weight), forest.schedule.levels
+    def forward(
+        ctx: Any, inputs: Tensor, weight: Tensor, reads: Integers, forest: Forest
+    ) -> Tensor:
+        ctx.tape = Tape(forest, inputs, reads, weight, learning=ctx.needs_input_grad[0])
+        ctx.levels, ctx.inputs = forest.schedule.levels, inputs.detach()
         for rows in ctx.levels:
             ctx.tape.forward(rows)
         hidden: Tensor = ctx.tape.hidden[1:]
@@ -25,14 +31,14 @@ class _Recurrence(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
-        tape = ctx.tape
-        del ctx.tape
-        tape.turn()
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        tape, input_gradient = ctx.tape, ctx.inputs.zero_()  # their values are not needed again
+        del ctx.tape, ctx.inputs
+        tape.turn(input_gradient)
         tape.hidden_gradient[1:] = gradient
         for rows in reversed(ctx.levels):
             tape.backward(rows)
-        return tape.gates, tape.recurrent_gradient(), None
+        return input_gradient, tape.recurrent_gradient(), None, None
 
 
 def input_map(inputs: int, dim: int, directions: int = 1) -> Linear:
@@ -69,38 +75,49 @@ class LSTM(nn.Module):
             reads: [nodes] the row of `table` that each node reads; by default its own.
         """
         order = forest.schedule.order
-        if reads is None:
-            gates = self.inputs[0](take(table, order))
-        else:
-            gates = take(self.inputs[0](table), reads[order])
+        reads = order if reads is None else reads[order]
         for k, weight in enumerate(self.recurrent):
+            if k:
+                table, reads = dropout(table, self.dropout, self.training), np.arange(len(order))
             weight = dropout(weight, self.weight_dropout, self.training)
-            hidden: Tensor = _Recurrence.apply(gates, weight, forest)  # type: ignore[no-untyped-call]
-            if k + 1 < len(self.inputs):
-                gates = self.inputs[k + 1](dropout(hidden, self.dropout, self.training))
-        return take(hidden, forest.schedule.row)
+            table = _Recurrence.apply(self.inputs[k](table), weight, reads, forest)  # type: ignore[no-untyped-call]
+        return take(table, forest.schedule.row)
 
 
 class Stepper:
-    """An `LSTM` advanced one step at a time, for decoding. A state is [layers, (h, c), dim]."""
+    """The states of an `LSTM`, added a few at a time in decoding. State 0 is all zeros."""
 
     def __init__(self, lstm: LSTM) -> None:
         self.inputs = [Product(layer.weight, layer.bias) for layer in lstm.inputs]  # type: ignore[arg-type]
         self._recurrent = [Product(weight) for weight in lstm.recurrent]
-        self.shape = (len(self.inputs), 2, lstm.recurrent[0].shape[1])
+        zero = lstm.recurrent[0].new_zeros((1, lstm.recurrent[0].shape[1]))
+        self._hidden = [Table(zero.clone()) for _ in self.inputs]
+        self._cells = [Table(zero.clone()) for _ in self.inputs]
+        self._do = operations(zero)
 
-    def step(self, parents: Tensor, parent_of: Integers, gates: Tensor) -> Tensor:
-        """Return new states, paying for the recurrent product once for each parent.
+    def __len__(self) -> int:
+        return self._hidden[0].size
 
-        Args:
-            parents: [parents, layers, 2, dim] the states to continue.
-            parent_of: [nodes] which of them each new state continues.
-            gates: [nodes, 4 * dim] `inputs[0]` of what each reads. It is overwritten.
+    def output(self, states: Integers) -> Tensor:
+        """Return the top layer's h, [states, dim]."""
+        return take(self._hidden[-1].data, states)
+
+    def step(self, parents: Integers, inputs: Rows) -> None:
+        """Add a state after each parent, paying for the recurrent product once for each.
+
+        `inputs` are rows of `self.inputs[0]` of what the new states read.
         """
-        states = parents.new_empty((len(parent_of), *self.shape))
-        for k, recurrent in enumerate(self._recurrent):
-            if k:
-                gates = self.inputs[k](states[:, k - 1, 0])
-            gates.add_(take(recurrent(parents[:, k, 0]), parent_of))
-            states[:, k, 0], states[:, k, 1], _ = activate(gates, take(parents[:, k, 1], parent_of))
-        return states
+        distinct, parent_of = np.unique(parents, return_inverse=True)
+        for k, (hidden, cells) in enumerate(zip(self._hidden, self._cells, strict=True)):
+            new_hidden, new_cells = hidden.extend(len(parents)), cells.extend(len(parents))
+            previous = self._recurrent[k].buffer(len(distinct), new_hidden.shape[1])
+            self._do.gather((hidden.data, distinct), previous)
+            recurrent = self._recurrent[k].of_first(previous, len(distinct)), parent_of
+            self._do.forward(inputs, recurrent, (cells.data, parents), new_hidden, new_cells)
+            if k + 1 < len(self.inputs):
+                inputs = self.inputs[k + 1](new_hidden), np.arange(len(parents))
+
+    def keep(self, states: Integers) -> None:
+        """Forget all other states, and number these from 0."""
+        for table in (*self._hidden, *self._cells):
+            table.keep(states)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 _dropout_share: ContextVar[float] = ContextVar("dropout_share", default=1.0)
+_random: ContextVar[torch.Generator | None] = ContextVar("random", default=None)
 
 
 def tanh(x: Tensor) -> Tensor:
@@ -30,6 +31,21 @@ def scaled_dropout(share: float) -> Iterator[None]:
         _dropout_share.reset(token)
 
 
+@contextmanager
+def own_random(seed: int) -> Iterator[None]:
+    """Give dropout on the CPU a stream of its own inside the block, safe from other threads."""
+    token = _random.set(torch.Generator().manual_seed(seed))
+    try:
+        yield
+    finally:
+        _random.reset(token)
+
+
+def uniform(count: int) -> Tensor:
+    """Return numbers in [0, 1) from dropout's stream."""
+    return torch.rand(count, generator=_random.get())
+
+
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     """Zero each element with probability `rate` (to the nearest 1/256) and rescale the rest.
 
@@ -39,5 +55,6 @@ def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     if not training or threshold == 0:
         return x
     bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64, device=x.device)
-    noise = bits.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)
+    bits.random_(-(2**63), None, generator=_random.get())
+    noise = bits.view(torch.uint8)[: x.numel()].view(x.shape)
     return x * noise.to(x.dtype).ge_(threshold).mul_(256 / (256 - threshold))

@@ -21,6 +21,7 @@ _ONEDNN = (
     and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
 )
+_multiply: Any = torch.ops.mkldnn._linear_pointwise.default if _ONEDNN else None
 _bfloat16: ContextVar[bool] = ContextVar("bfloat16", default=False)
 
 
@@ -44,11 +45,20 @@ def _on_onednn(tensor: Tensor) -> bool:
     return _ONEDNN and tensor.is_cpu and tensor.dtype == torch.float32
 
 
-def _padded(x: Tensor, dtype: torch.dtype) -> Tensor:
-    """Add rows of zeros to reach one of a few sizes: oneDNN compiles a kernel for each shape."""
-    rows = x.shape[0]
+def padded_rows(rows: int) -> int:
+    """Round a number of rows up to one of a few: oneDNN compiles a kernel for each shape."""
     step = max(8, 1 << rows.bit_length() >> 4)
-    size = max(step, rows + -rows % step)
+    return max(step, rows + -rows % step)
+
+
+def with_room(rows: int) -> int:
+    """Return a number of rows in which any stretch of the first `rows` can be padded."""
+    return rows + rows // 8 + 8
+
+
+def _padded(x: Tensor, dtype: torch.dtype) -> Tensor:
+    rows = x.shape[0]
+    size = padded_rows(rows)
     if size == rows:
         return x.to(dtype)
     padded = torch.empty((size, x.shape[1]), dtype=dtype)
@@ -62,46 +72,72 @@ class Product:
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         self._weight = weight.detach()
         self._bias = None if bias is None else bias.detach()
-        self._fast = _on_onednn(weight)
+        self._fast, self._device = _on_onednn(weight), weight.device
         self._dtype = torch.bfloat16 if self._fast and _bfloat16.get() else weight.dtype
         if self._fast:
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight.to(self._dtype), 64)
 
     def __call__(self, x: Tensor) -> Tensor:
         """Map [rows, inputs] to [rows, outputs]."""
+        return self.finish(self.prepare(x), x.shape[0])
+
+    def prepare(self, x: Tensor) -> Tensor:
+        """Return x as it is multiplied: rounded, and with rows of zeros after it."""
+        return _padded(x, self._dtype) if self._fast else x
+
+    def finish(self, prepared: Tensor, rows: int) -> Tensor:
+        """Return the product of the first rows of a prepared tensor or a `buffer`."""
+        y = self.of_first(prepared, rows)[:rows]
+        if y.dtype == torch.bfloat16:
+            return y.float() if self._bias is None else y.float().add_(self._bias)
+        return y
+
+    def buffer(self, rows: int, inputs: int) -> Tensor:
+        """Return room for `rows`, and zeros after them, so that no stretch needs preparing."""
+        room = torch.empty((with_room(rows), inputs), dtype=self._dtype, device=self._device)
+        room[rows:] = 0
+        return room
+
+    def of_first(self, buffer: Tensor, rows: int) -> Tensor:
+        """Do what `finish` does, but leave any spare rows, and bfloat16 as it is, with no bias."""
         if not self._fast:
-            return functional.linear(x, self._weight, self._bias)
-        padded = _padded(x, self._dtype)
-        y = torch.ops.mkldnn._linear_pointwise(padded, self._weight, None, "none", [], "")
-        result: Tensor = y[: x.shape[0]].float()
-        return result if self._bias is None else result.add_(self._bias)
+            return functional.linear(buffer[:rows], self._weight, self._bias)
+        bias = self._bias if self._dtype == torch.float32 else None
+        x = buffer[: padded_rows(rows)].to(self._dtype)
+        product: Tensor = _multiply(x, self._weight, bias, "none", [], "")
+        return product
 
 
 def weight_gradient(output_gradient: Tensor, x: Tensor) -> Tensor:
     """Return output_gradient.T @ x, [outputs, inputs], from [rows, outputs] and [rows, inputs]."""
-    if not _on_onednn(x):
+    if x.dtype != torch.bfloat16 and not _on_onednn(x):
         return output_gradient.T @ x
     if _bfloat16.get():
         return (_padded(output_gradient, torch.bfloat16).T @ _padded(x, torch.bfloat16)).float()
     output_gradient, x = _padded(output_gradient, x.dtype).contiguous(), _padded(x, x.dtype)
-    transposed: Tensor = torch.ops.mkldnn._linear_pointwise(
-        x.T, output_gradient.T, None, "none", [], ""
-    )
+    transposed: Tensor = _multiply(x.T, output_gradient.T, None, "none", [], "")
     return transposed.T
 
 
 class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.save_for_backward(x, weight)
-        return Product(weight, bias)(x)
+        product = Product(weight, bias)
+        prepared = product.prepare(x)
+        ctx.save_for_backward(prepared, weight)
+        return product.finish(prepared, len(x))
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, Tensor | None]:
         x, weight = ctx.saved_tensors
-        bias_gradient = gradient.sum(0) if ctx.needs_input_grad[2] else None
-        return Product(weight.T)(gradient), weight_gradient(gradient, x), bias_gradient
+        product = Product(weight.T)
+        prepared = product.prepare(gradient)
+        return (
+            product.finish(prepared, len(gradient)) if ctx.needs_input_grad[0] else None,
+            weight_gradient(prepared, x),
+            gradient.sum(0) if ctx.needs_input_grad[2] else None,
+        )
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -111,7 +147,10 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 
 class Linear(torch.nn.Linear):
-    """`torch.nn.Linear` over [rows, inputs], on the fast route."""
+    """`torch.nn.Linear` on the fast route."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return linear(input, self.weight, self.bias)
+        if input.dim() == 2:
+            return linear(input, self.weight, self.bias)
+        flat = linear(input.reshape(-1, self.in_features), self.weight, self.bias)
+        return flat.view(*input.shape[:-1], -1)

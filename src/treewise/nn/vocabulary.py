@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from treewise.core.settings import check_choice, from_mapping
 from treewise.nn.levels import Floats, Integers
 from treewise.nn.spelling import Speller
 from treewise.nn.unknown import is_type, learn_types, shape, unknown_type
-from treewise.text.conventions import Conventions
+from treewise.text.conventions import Conventions, Tokenizer
 
 Features = Literal["word", "word+type", "affixes"]
 """How a word is read: as itself or else its unknown-word type; as both; or in lower case together
@@ -132,11 +132,12 @@ def build_vocabulary(
     min_count: int,
     spell: bool = False,
     conventions: Conventions | None = None,
+    tokenizer: Tokenizer | None = None,
 ) -> Vocabulary:
     """Build a vocabulary from the (word, tag) pairs of a treebank.
 
     Words seen fewer than `min_count` times count as their unknown-word type; `spell` keeps their
-    spellings. By default the conventions are inferred from the words.
+    spellings. By default the conventions are inferred from the words, but for any `tokenizer`.
     """
     pairs = Counter(tagged_words)
     if conventions is None:
@@ -144,6 +145,7 @@ def build_vocabulary(
         for (word, _), count in pairs.items():
             typed[word] += count
         conventions = Conventions.infer(typed)
+        conventions = replace(conventions, tokenizer=tokenizer or conventions.tokenizer)
 
     tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for (word, tag), count in pairs.items():

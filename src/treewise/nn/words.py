@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from treewise.nn.levels import Floats, Integers, indices, starts, take
+from treewise.nn.pointwise import uniform
 from treewise.nn.products import Linear, Product
 from treewise.nn.vocabulary import ABSENT, Vocabulary
 
@@ -31,7 +32,7 @@ class WordEmbedding(nn.Module):
         """Map [slots, features] entries to [slots, dim]."""
         present = features != ABSENT
         if self.training:
-            present[:, 0] &= torch.rand(len(features)).numpy() >= self._drop_rate[features[:, 0]]
+            present[:, 0] &= uniform(len(features)).numpy() >= self._drop_rate[features[:, 0]]
         offsets = starts(present.sum(axis=1))
         entries = indices(features[present], self.weight)
         return functional.embedding_bag(entries, self.weight, indices(offsets, entries), mode="sum")

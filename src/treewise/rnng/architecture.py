@@ -32,6 +32,10 @@ class Architecture:
     """The most phrases open at once, TOP included."""
     open_vocabulary: bool = False
     """Whether a generator pays for spelling out an unknown word, unless told otherwise."""
+    encoder: str | None = None
+    """A pretrained transformer that a parser's reader reads too; see `PretrainedEncoder`."""
+    encoder_layers: int | None = None
+    fine_tune: bool = False
 
     def __post_init__(self) -> None:
         check_types(self)
@@ -40,6 +44,10 @@ class Architecture:
         if self.reader == ("two-way" if self.generative else "none"):
             kind = "generator" if self.generative else "parser"
             raise ConfigError(f"a {kind} cannot have the reader {self.reader!r}")
+        if self.encoder is None and (self.fine_tune or self.encoder_layers):
+            raise ConfigError("fine_tune and encoder_layers need an encoder; name one")
+        if self.encoder is not None and self.reader != "two-way":
+            raise ConfigError("only a parser with the default preset can have an encoder")
 
     @property
     def state_size(self) -> int:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
+from treewise.nn.cell import compiled
 from treewise.nn.levels import Floats, Integers, starts, take
 from treewise.nn.words import WordScorer
 from treewise.options import BeamConfig
@@ -18,6 +19,7 @@ from treewise.rnng.network import RNNG
 from treewise.rnng.pool import Pool
 from treewise.trees.actions import FIRST_NT, REDUCE, SHIFT
 
+_COMPILED_EFFORT = 30_000  # words times the action beam
 _CHUNK_WORDS = 6_000  # read at once
 _BATCH_HYPOTHESES = 6_000  # live at once
 _SPARE_STATES = 20_000  # added to the pool between compactions
@@ -87,9 +89,10 @@ def search(
         chunks[-1].append(number)
         room -= len(word_ids[number])
     results: list[list[Survivors | None]] = [[] for _ in sentences]
-    with torch.inference_mode():
+    effort = sum(map(len, sentences)) * config.action_beam
+    with torch.inference_mode(), compiled(effort > _COMPILED_EFFORT):
         for chunk in chunks:
-            reading = generator.read([generator.vocabulary.encode(sentences[k]) for k in chunk])
+            reading = generator.read([sentences[k] for k in chunk])
             ids = [word_ids[k] for k in chunk]
             root, paths = _build_trie(ids)
             _Search(generator, Pool(generator, reading), np.concatenate(ids), config, wanted).run(

@@ -11,11 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from treewise.nn.cell import Tape, activate, tanh_backward
+from treewise.nn.cell import operations, tanh_backward
 from treewise.nn.levels import Integers, indices, take
 from treewise.nn.lstm import input_map, recurrent_weight
 from treewise.nn.pointwise import tanh_
-from treewise.nn.products import Linear, Product, weight_gradient
+from treewise.nn.products import Linear, Product, weight_gradient, with_room
+from treewise.nn.tape import Tape
 from treewise.rnng.graph import CompositionPlan
 
 
@@ -48,49 +49,45 @@ class _Compose(torch.autograd.Function):
         item_gates = leaves.new_empty((first + count, 8 * dim))
         item_gates[:first] = to_gates(leaves)
         by_direction = item_gates.view(-1, 4 * dim)
-        sources = [indices(2 * items + k, leaves) for k, items in enumerate(plan.items)]
-        last_reads = [indices(rows, leaves) for rows in plan.last_reads]
         tapes = [
-            Tape(forest, leaves.new_empty((len(forest.parents), 4 * dim)), weight)
-            for forest, weight in zip(plan.forests, recurrent, strict=True)
+            Tape(forest, by_direction, 2 * plan.items[k] + k, recurrent[k], ctx.needs_input_grad[1])
+            for k, forest in enumerate(plan.forests)
         ]
         for level, done in enumerate(plan.phrases.levels):
-            for tape, forest, source in zip(tapes, plan.forests, sources, strict=True):
+            for tape, forest in zip(tapes, plan.forests, strict=True):
                 rows = forest.schedule.levels[level]
                 if rows.start < rows.stop:
-                    torch.index_select(by_direction, 0, source[rows], out=tape.gates[rows])
                     tape.forward(rows)
             if done.start < done.stop:
-                ends = [tapes[k].hidden.index_select(0, last_reads[k][done]) for k in range(2)]
+                ends = [take(tapes[k].hidden, plan.last_reads[k][done]) for k in range(2)]
                 phrases[done] = tanh_(to_phrase(torch.cat(ends, dim=1, out=last_states[done])))
                 item_gates[first:][done] = to_gates(phrases[done])
         ctx.save_for_backward(leaves, phrases, input_weight, output_weight)
-        ctx.work = (plan, tapes, sources, last_reads, item_gates, last_states)
+        ctx.work = (plan, tapes, item_gates, last_states)
         return phrases
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         leaves, phrases, input_weight, output_weight = ctx.saved_tensors
-        plan, tapes, sources, last_reads, item_gates, last_states = ctx.work
+        plan, tapes, item_gates, last_states = ctx.work
         del ctx.work
         first, dim = leaves.shape
         from_gates, from_phrase = Product(input_weight.T), Product(output_weight.T)
         d_gates, d_affine = item_gates.zero_(), torch.empty_like(phrases)
-        by_direction = d_gates.view(-1, 4 * dim)
         for tape in tapes:
-            tape.turn()
+            tape.turn(d_gates.view(-1, 4 * dim))
         for level, done in reversed(list(enumerate(plan.phrases.levels))):
             if done.start < done.stop:
                 d_phrases = from_gates(d_gates[first:][done]).add_(gradient[done])
                 d_affine[done] = tanh_backward(d_phrases, phrases[done])
                 for k, d_end in enumerate(from_phrase(d_affine[done]).chunk(2, dim=1)):
-                    tapes[k].hidden_gradient.index_add_(0, last_reads[k][done], d_end)
-            for tape, forest, source in zip(tapes, plan.forests, sources, strict=True):
+                    last_reads = indices(plan.last_reads[k][done], d_end)
+                    tapes[k].hidden_gradient.index_add_(0, last_reads, d_end)
+            for tape, forest in zip(tapes, plan.forests, strict=True):
                 rows = forest.schedule.levels[level]
                 if rows.start < rows.stop:
                     tape.backward(rows)
-                    by_direction.index_add_(0, source[rows], tape.gates[rows])
         return (
             None,
             from_gates(d_gates[:first]),
@@ -109,9 +106,17 @@ class Composer:
         self.inputs = Product(composition.inputs.weight, composition.inputs.bias)
         self._recurrent = [Product(weight) for weight in composition.recurrent]
         self._output = Product(composition.output.weight, composition.output.bias)
-        gates = self.inputs(labels).view(len(labels), 2, -1)
-        hidden, self._label_cells, _ = activate(gates, torch.zeros_like(labels[:, None]))
-        self._label_gates = self._recur(hidden)
+        self._do = operations(labels)
+
+        # Each direction's c, and U h, after reading each label.
+        self._begun = []
+        (count, dim), own = labels.shape, np.arange(len(labels))
+        gates = self.inputs(labels).view(-1, 4 * dim)
+        nothing = [(labels.new_zeros((count, width)), own) for width in (4 * dim, dim)]
+        for k, recurrent in enumerate(self._recurrent):
+            hidden, cells = labels.new_empty((2, count, dim))
+            self._do.forward((gates, 2 * own + k), nothing[0], nothing[1], hidden, cells)
+            self._begun.append((recurrent(hidden), cells))
 
     def compose(self, labels: Integers, children: Integers, item_gates: Tensor) -> Tensor:
         """Return the vectors of phrases, [phrases, dim].
@@ -124,19 +129,19 @@ class Composer:
         counts = (children >= 0).sum(axis=1)
         order = np.argsort(-counts, kind="stable")  # so the unfinished phrases are a prefix
         labels, children, counts = labels[order], children[order], counts[order]
-        gates, cell = take(self._label_gates, labels), take(self._label_cells, labels)
-        by_direction, last_states = item_gates.view(-1, gates.shape[2]), torch.empty_like(cell)
-        for step in range(counts[0]):
-            live = len(gates)
-            from_left = children[np.arange(live), counts[:live] - 1 - step]
-            sources = np.stack([2 * from_left, 2 * children[:live, step] + 1], axis=1)
-            gates.add_(take(by_direction, sources.ravel()).view_as(gates))
-            hidden, cell, _ = activate(gates, cell[:live])
-            going_on = int((counts > step + 1).sum())
-            last_states[going_on:live] = hidden[going_on:]
-            if going_on:
-                gates = self._recur(hidden[:going_on])
-        return take(tanh_(self._output(last_states.flatten(1))), np.argsort(order))
-
-    def _recur(self, hidden: Tensor) -> Tensor:
-        return torch.stack([self._recurrent[k](hidden[:, k]) for k in range(2)], dim=1)
+        own, dim = np.arange(len(labels)), item_gates.shape[1] // 8
+        rightward = children[own[:, None], counts[:, None] - 1 - np.arange(counts[0])]
+        unfinished = (counts[:, None] > np.arange(counts[0])).sum(axis=0).tolist()
+        by_direction, last_states = item_gates.view(-1, 4 * dim), []
+        for k, reads in enumerate((2 * rightward.T, 2 * children.T + 1)):
+            # A step overwrites the rows that go on, and so leaves the others' last states.
+            hidden, cells = item_gates.new_empty((2, with_room(len(own)), dim))
+            recurrent, cell = ((table, labels) for table in self._begun[k])
+            for step, live in enumerate(unfinished):
+                if step:
+                    recurrent = self._recurrent[k].of_first(hidden, live), own[:live]
+                    cell = cells, own[:live]
+                inputs = by_direction, reads[step, :live]
+                self._do.forward(inputs, recurrent, cell, hidden[:live], cells[:live])
+            last_states.append(hidden[: len(own)])
+        return take(tanh_(self._output(torch.cat(last_states, dim=1))), np.argsort(order))

@@ -8,7 +8,9 @@ import numpy as np
 import torch
 
 from treewise.nn.batching import in_batches
+from treewise.nn.cell import compiled
 from treewise.nn.levels import Floats, Integers, starts
+from treewise.rnng.lockstep import parse_in_lockstep
 from treewise.rnng.network import RNNG
 from treewise.rnng.pool import Pool
 from treewise.trees.actions import REDUCE, SHIFT
@@ -29,7 +31,7 @@ class Proposals:
     log_probs: Floats
     """[trees] log q(tree | words)."""
     sampling_log_probs: Floats
-    """[trees] the same under the flattened distribution that was sampled."""
+    """[trees] the same under the flattened distribution that was sampled, if any was."""
     counts: Integers
     """[trees] how often each was sampled; 0 for a greedy tree that never was."""
 
@@ -60,11 +62,16 @@ def propose(
 
     Sampling raises each distribution over legal actions to the power `flatten` and renormalises.
     """
-    return in_batches(
-        [len(words) for words in sentences],
-        _BATCH_WORDS // (1 + samples // _SAMPLES_PER_PASS),
-        lambda batch: _walk(parser, [sentences[k] for k in batch], greedy, samples, flatten, seed),
-    )
+    lengths, cost = [len(words) for words in sentences], 1 + samples // _SAMPLES_PER_PASS
+
+    def walk(batch: list[int]) -> list[Proposals]:
+        own = [sentences[k] for k in batch]
+        if samples or parser.label_vectors.is_cpu:
+            return _walk(parser, own, greedy, samples, flatten, seed)
+        return greedy_on_device(parser, own)
+
+    with compiled(sum(lengths) * cost > _BATCH_WORDS // 2):
+        return in_batches(lengths, _BATCH_WORDS // cost, walk, parser.workers)
 
 
 def greedy_trees(parser: RNNG, sentences: Sequence[Words]) -> list[Tree]:
@@ -80,7 +87,7 @@ def tag(parser: RNNG, sentences: Sequence[Words]) -> list[list[str]]:
 
     @torch.inference_mode()
     def compute(batch: list[int]) -> list[list[str]]:
-        reading = parser.read([parser.vocabulary.encode(sentences[k]) for k in batch])
+        reading = parser.read([sentences[k] for k in batch])
         return _best_tags(parser, reading.vectors, np.array([len(sentences[k]) for k in batch]))
 
     return in_batches([len(words) for words in sentences], _BATCH_WORDS, compute)
@@ -94,11 +101,21 @@ def _best_tags(parser: RNNG, vectors: torch.Tensor | None, lengths: Integers) ->
 
 
 @torch.inference_mode()
+def greedy_on_device(parser: RNNG, sentences: Sequence[Words]) -> list[Proposals]:
+    """Return the greedy trees, without reading anything back between actions."""
+    reading, lengths = parser.read(sentences), np.array([len(words) for words in sentences])
+    sequences, scores = parse_in_lockstep(parser, reading, lengths)
+    tags, never = _best_tags(parser, reading.vectors, lengths), np.zeros(1, dtype=int)
+    found = zip(tags, sequences, scores[:, None], strict=True)
+    return [Proposals(own, [actions], score, score, never) for own, actions, score in found]
+
+
+@torch.inference_mode()
 def _walk(
     parser: RNNG, sentences: Sequence[Words], greedy: bool, samples: int, flatten: float, seed: int
 ) -> list[Proposals]:
     """Send walkers through each sentence. Those that have chosen alike share one hypothesis."""
-    reading = parser.read([parser.vocabulary.encode(words) for words in sentences])
+    reading = parser.read(sentences)
     pool = Pool(parser, reading)
     lengths = np.array([len(words) for words in sentences])
     first_slots, action_count = starts(lengths + 1), parser.transitions.count

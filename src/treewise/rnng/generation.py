@@ -66,7 +66,7 @@ def sample_sentences(
 def _finish(generator: RNNG, drafts: Sequence[Draft], temperature: float, max_words: int) -> None:
     vocabulary = generator.vocabulary
     # Each sentence gets room for its longest; the stand-in words are replaced as they are chosen.
-    room = [vocabulary.encode(d.words + ["_"] * (max_words - len(d.words))) for d in drafts]
+    room = [d.words + ["_"] * (max_words - len(d.words)) for d in drafts]
     pool = Pool(generator, generator.read(room))
     slots = np.arange(len(drafts)) * (max_words + 1)
     states, step = pool.start(slots), 0
@@ -83,9 +83,9 @@ def _finish(generator: RNNG, drafts: Sequence[Draft], temperature: float, max_wo
             choices = generator.words.distribution(take(u, new), generator.embedding.weight)
             for draft, entry in zip(speaking, _draw(choices, temperature, speaking), strict=True):
                 draft.words.append(_spell(vocabulary, vocabulary.entries[entry], draft.random))
-            features = [vocabulary.encode(draft.words) for draft in speaking]
-            last_words = np.cumsum([len(sentence) for sentence in features]) - 2
-            pool.set_words(slots[new], generator.read(features), last_words)
+            so_far = [draft.words for draft in speaking]
+            last_words = np.cumsum([len(words) + 1 for words in so_far]) - 2
+            pool.set_words(slots[new], generator.read(so_far), last_words)
 
         going_on = np.flatnonzero(~pool.ends_sentence(states, actions))
         drafts, actions = [drafts[k] for k in going_on.tolist()], actions[going_on]

@@ -10,10 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from treewise.core.settings import from_mapping
-from treewise.nn.levels import Booleans, Integers, indices, take
+from treewise.nn import workers
+from treewise.nn.levels import Integers, beside, indices, take
 from treewise.nn.lstm import LSTM
 from treewise.nn.parts import StoredPart, load_network
 from treewise.nn.pointwise import dropout, tanh
+from treewise.nn.pretrained import PretrainedEncoder
 from treewise.nn.products import Linear
 from treewise.nn.vocabulary import Vocabulary
 from treewise.nn.words import ClassSoftmax, WordEmbedding
@@ -21,7 +23,10 @@ from treewise.rnng.architecture import Architecture
 from treewise.rnng.composition import Composition
 from treewise.rnng.graph import START, Batch, Graph
 from treewise.rnng.reader import READERS, Reading
-from treewise.trees.actions import FIRST_NT, REDUCE, SHIFT, Transitions
+from treewise.trees.actions import FIRST_NT, SHIFT, Transitions
+
+Column = Any
+"""[rows] numbers or truth values, as a NumPy array or as a tensor on the network's device."""
 
 
 class RNNG(nn.Module):
@@ -45,6 +50,11 @@ class RNNG(nn.Module):
 
         self.embedding = WordEmbedding(vocabulary, a.hidden, a.word_dropout)
         self.reader = READERS[a.reader](a)
+        if a.encoder:
+            form = vocabulary.conventions.form
+            self.encoder = PretrainedEncoder(a.encoder, a.encoder_layers, a.fine_tune, form)
+            self.from_encoder = Linear(self.encoder.width, self.reader.width)
+            self.from_encoder.tuning = {"weight": (0.3, 0.05)}  # type: ignore[assignment]
         self.label_vectors = nn.Parameter(torch.randn(1 + len(labels), a.hidden) * 0.3)
         self.composition = Composition(a.hidden)
         self.stack = LSTM(a.hidden, a.hidden, a.layers, a.dropout, a.weight_dropout)
@@ -59,9 +69,20 @@ class RNNG(nn.Module):
         else:
             self.tagger = Linear(self.reader.width, len(self.tags))
 
-    def read(self, features: Sequence[Integers]) -> Reading:
-        """Read sentences, each as `Vocabulary.encode` gives it."""
+    @property
+    def workers(self) -> int:
+        """How many batches to work on at once. An encoder's large products use every thread."""
+        return 1 if self.architecture.encoder else workers.count(self.label_vectors.device)
+
+    def read(
+        self, sentences: Sequence[Sequence[str]], features: Sequence[Integers] | None = None
+    ) -> Reading:
+        """Read sentences. `features` saves asking `Vocabulary.encode` for each one again."""
+        features = features or [*map(self.vocabulary.encode, sentences)]
         embedded = self.embedding(np.concatenate(features))
+        if self.architecture.encoder:
+            encoded = self.from_encoder(self._dropout(self.encoder(sentences)))
+            embedded = torch.cat([embedded, encoded], dim=1)
         lengths = np.array([len(sentence) for sentence in features])
         result: Reading = self.reader(self._dropout(embedded), lengths)
         return result
@@ -97,7 +118,7 @@ class RNNG(nn.Module):
         return scores.new_zeros(batch.trees).index_add(0, trees, take(scores, batch.path_choices))
 
     def add_words(
-        self, affine: Tensor, reading: Reading, slots: Integers, opening_slots: Integers
+        self, affine: Tensor, reading: Reading, slots: Column, opening_slots: Column
     ) -> Tensor:
         """Finish u, [rows, state], from the stack's and history's share of it."""
         if reading.context is not None:
@@ -107,20 +128,21 @@ class RNNG(nn.Module):
         return tanh(affine)
 
     def over_legal(
-        self, logits: Tensor, open_phrases: Integers, top_is_open: Booleans, words_remain: Booleans
+        self, logits: Tensor, open_phrases: Column, top_is_open: Column, words_remain: Column
     ) -> Tensor:
         """Return the log-softmax of [rows, actions] over the actions legal in each row.
 
         A generator never looks at `words_remain`: it must not know the sentence's length.
         """
-        legal = np.ones(logits.shape, dtype=bool)
-        legal[:, REDUCE] = ~top_is_open
-        legal[:, FIRST_NT:] = (open_phrases < self.transitions.max_open)[:, None]
+        no_word, no_reduce = top_is_open & False, top_is_open
+        no_phrase = open_phrases >= self.transitions.max_open
         if not self.architecture.generative:
-            legal[:, SHIFT] = words_remain
-            legal[:, REDUCE] &= (open_phrases >= 2) | ~words_remain
-            legal[:, FIRST_NT:] &= words_remain[:, None]
-        illegal = torch.as_tensor(~legal, device=logits.device)
+            no_word, no_phrase = ~words_remain, no_phrase | ~words_remain
+            no_reduce = no_reduce | (open_phrases < 2) & words_remain
+        shift, reduce, opening = (
+            beside(own, logits)[:, None] for own in (no_word, no_reduce, no_phrase)
+        )
+        illegal = torch.cat([shift, reduce, opening.expand(-1, logits.shape[1] - FIRST_NT)], dim=1)
         return logits.masked_fill(illegal, -torch.inf).log_softmax(dim=1)
 
     def word_log_probs(self, states: Tensor, word_ids: Integers) -> Tensor:
@@ -133,7 +155,10 @@ class RNNG(nn.Module):
 
     def to_part(self, card: dict[str, Any]) -> StoredPart:
         """Return what is saved of this network."""
-        settings = {"architecture": asdict(self.architecture)}
+        shape = asdict(self.architecture)
+        if not self.architecture.encoder:  # such a part opens in every release
+            del shape["encoder"], shape["encoder_layers"], shape["fine_tune"]
+        settings = {"architecture": shape}
         words = self.vocabulary.to_json()
         symbols = {"labels": self.transitions.labels, "tags": self.tags, "words": words}
         return StoredPart(settings, symbols, self.state_dict(), card)

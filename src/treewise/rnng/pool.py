@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treewise.nn.levels import Booleans, Integers, take
+from treewise.nn.levels import Booleans, Integers, indices, take
 from treewise.nn.lstm import Stepper
 from treewise.nn.products import Product
+from treewise.nn.table import Table
 from treewise.rnng.composition import Composer
 from treewise.rnng.graph import START, label_of
 from treewise.rnng.network import RNNG
@@ -34,27 +35,6 @@ EMPTY = 0
 """The state beneath TOP."""
 
 
-class _Rows:
-    """A tensor that grows by rows."""
-
-    def __init__(self, first: Tensor) -> None:
-        self.data, self.size = first, len(first)
-
-    def append(self, rows: Tensor) -> None:
-        end = self.size + len(rows)
-        if end > len(self.data):
-            larger = self.data.new_empty((2 * end, *self.data.shape[1:]))
-            larger[: self.size] = self.data[: self.size]
-            self.data = larger
-        self.data[self.size : end] = rows
-        self.size = end
-
-    def keep(self, rows: Integers, start: int = 0) -> None:
-        """Keep the first `start` rows, and `rows` after them."""
-        self.size = start + len(rows)
-        self.data[start : self.size] = take(self.data, rows)
-
-
 class Pool:
     """The states reached so far in decoding the sentences of one `Reading`.
 
@@ -72,20 +52,18 @@ class Pool:
         # An item is kept as its input products: one for the stack, one for composition.
         leaves = torch.cat([labels, reading.items])
         self._first_word, self._first_phrase = len(labels), len(leaves)
-        self._stack_gates = _Rows(self._stack.inputs[0](leaves))
-        self._composer_gates = _Rows(self._composer.inputs(leaves))
+        self._stack_gates = Table(self._stack.inputs[0](leaves))
+        self._composer_gates = Table(self._composer.inputs(leaves))
         self._phrases: dict[bytes, int] = {}
 
         self._links = np.zeros(1024, dtype=_LINKS)
-        self._stack_states = _Rows(labels.new_zeros((1, *self._stack.shape)))
         self._history: Stepper | None = None
         if network.architecture.history:
             self._history = Stepper(network.history)
             self._action_gates = self._history.inputs[0](network.action_vectors)
-            self._history_states = _Rows(labels.new_zeros((1, *self._history.shape)))
 
     def __len__(self) -> int:
-        return self._stack_states.size
+        return len(self._stack)
 
     def start(self, slots: Integers) -> Integers:
         """Return a state with only TOP open for each sentence, given its first slot."""
@@ -99,9 +77,9 @@ class Pool:
     ) -> tuple[Tensor, Tensor]:
         """Return u, [rows, state], and the log-probability of each action, [rows, actions]."""
         links = self._links[states]
-        summary = take(self._stack_states.data[:, -1, 0], states)
-        if self._history:
-            summary = torch.cat([summary, take(self._history_states.data[:, -1, 0], states)], dim=1)
+        summary = self._stack.output(states)
+        if self._history is not None:
+            summary = torch.cat([summary, self._history.output(states)], dim=1)
         u = self._network.add_words(self._to_state(summary), self._reading, slots, links["opened"])
         top_is_open = links["opener"] == states
         return u, self._network.over_legal(
@@ -152,7 +130,7 @@ class Pool:
 
     def set_words(self, slots: Integers, reading: Reading, rows: Integers) -> None:
         """Put `rows` of another reading in `slots`, for words that are chosen as they come."""
-        items, at = take(reading.items, rows), torch.as_tensor(slots)
+        items, at = take(reading.items, rows), indices(slots, reading.items)
         self._stack_gates.data[self._first_word + at] = self._stack.inputs[0](items)
         self._composer_gates.data[self._first_word + at] = self._composer.inputs(items)
         if self._reading.context is not None and reading.context is not None:
@@ -177,9 +155,9 @@ class Pool:
         links["item"][composed] = self._first_phrase + numbers
 
         self._links[: len(rows)] = links
-        self._stack_states.keep(rows)
-        if self._history:
-            self._history_states.keep(rows)
+        self._stack.keep(rows)
+        if self._history is not None:
+            self._history.keep(rows)
         self._stack_gates.keep(phrases, self._first_phrase)
         self._composer_gates.keep(phrases, self._first_phrase)
         self._phrases.clear()
@@ -190,11 +168,9 @@ class Pool:
         if end > len(self._links):
             self._links = np.resize(self._links, 2 * end)
         self._links[first:end] = new
-        gates = take(self._stack_gates.data, new["item"])
-        _step(self._stack, self._stack_states, new["below"], gates)
-        if self._history:
-            gates = take(self._action_gates, new["action"] - START)
-            _step(self._history, self._history_states, new["previous"], gates)
+        self._stack.step(new["below"], (self._stack_gates.data, new["item"]))
+        if self._history is not None:
+            self._history.step(new["previous"], (self._action_gates, new["action"] - START))
         return np.arange(first, end)
 
     def _compose(self, states: Integers) -> Integers:
@@ -221,8 +197,3 @@ class Pool:
             self._stack_gates.append(self._stack.inputs[0](vectors))
             self._composer_gates.append(self._composer.inputs(vectors))
         return np.array(items)
-
-
-def _step(stepper: Stepper, states: _Rows, parents: Integers, gates: Tensor) -> None:
-    distinct, parent_of = np.unique(parents, return_inverse=True)
-    states.append(stepper.step(take(states.data, distinct), parent_of, gates))

@@ -59,15 +59,19 @@ class OneWayReader(nn.Module):
 
 
 class TwoWayReader(nn.Module):
-    """A bidirectional LSTM over the whole sentence, which only a parser may have."""
+    """A bidirectional LSTM over the whole sentence, which only a parser may have.
+
+    With an encoder, its vectors follow each word's own in `embedded`, and also skip the LSTM.
+    """
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         a = self._architecture = architecture
         self.width = 2 * a.reader_hidden
+        inputs = a.hidden + (self.width if a.encoder else 0)
         self.rightward, self.leftward = (
             nn.ModuleList(
-                LSTM(self.width if k else a.hidden, a.reader_hidden, 1, 0, a.weight_dropout)
+                LSTM(self.width if k else inputs, a.reader_hidden, 1, 0, a.weight_dropout)
                 for k in range(a.reader_layers)
             )
             for _ in range(2)
@@ -80,6 +84,8 @@ class TwoWayReader(nn.Module):
         for rightward, leftward in zip(self.rightward, self.leftward, strict=True):
             vectors = torch.cat([rightward(vectors, forwards), leftward(vectors, backwards)], dim=1)
             vectors = dropout(vectors, a.dropout, self.training)
+        if a.encoder:
+            vectors = vectors + embedded[:, a.hidden :]
         sizes = [a.hidden, a.state_size, a.state_size]
         items, context, opening = self.output(vectors).split(sizes, dim=1)
         return Reading(tanh(items), context, opening, vectors)

@@ -8,6 +8,7 @@ import torch
 
 from treewise.core.errors import ModelError
 from treewise.nn.batching import in_batches
+from treewise.nn.cell import compiled
 from treewise.nn.levels import Floats
 from treewise.rnng.decoding import Proposals, Words
 from treewise.rnng.graph import Graph, build_graph
@@ -38,7 +39,7 @@ def score_trees(
     @torch.inference_mode()
     def compute(batch: list[int]) -> list[Floats]:
         vocabulary, texts = network.vocabulary, [sentences[places[k][0]] for k in batch]
-        reading = network.read([vocabulary.encode(words) for words in texts])
+        reading = network.read(texts)
         word_ids = None
         if network.architecture.generative:
             word_ids = np.concatenate([vocabulary.word_ids(words) for words in texts])
@@ -46,7 +47,9 @@ def score_trees(
         return np.split(scores.cpu().numpy(), np.cumsum([graphs[k].trees for k in batch])[:-1])
 
     results: list[Floats] = [np.full(len(sequences), -np.inf) for sequences in trees]
-    scored = in_batches([len(graph.states) for graph in graphs], _BATCH_STATES, compute)
+    sizes = [len(graph.states) for graph in graphs]
+    with compiled(sum(sizes) > _BATCH_STATES):
+        scored = in_batches(sizes, _BATCH_STATES, compute, network.workers)
     for (number, which), scores in zip(places, scored, strict=True):
         results[number][which] = scores
     return results

@@ -16,14 +16,16 @@ from torch import Tensor
 
 from treewise.core.errors import ConfigError, TreewiseError
 from treewise.core.progress import Progress, clock, say
-from treewise.nn import team
+from treewise.nn import team, workers
+from treewise.nn.cell import compiled
 from treewise.nn.levels import Integers
-from treewise.nn.pointwise import scaled_dropout
+from treewise.nn.pointwise import own_random, scaled_dropout
 from treewise.nn.products import bfloat16_products, has_bfloat16
 from treewise.training.checkpoint import Position, load_checkpoint, save_checkpoint
 
 _WARM_UP = 0.02  # the share of the run over which the rate rises
 _MAX_GRADIENT_NORM = 2.0
+_LEAST_PIECE = 4  # examples for each thread
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _SECONDS_BETWEEN_EVALUATIONS = 600  # when an epoch takes longer
 
@@ -43,7 +45,11 @@ class Regimen:
 
 
 class Task(Protocol):
-    """What a part adds to the loop."""
+    """What a part adds to the loop.
+
+    One that sets `divisible` lets several threads call `loss` at once. Its every parameter must
+    count in the loss, and its randomness must come from `treewise.nn.pointwise`.
+    """
 
     @property
     def network(self) -> torch.nn.Module: ...
@@ -65,10 +71,15 @@ class Task(Protocol):
 def make_batches(sizes: Integers, batch_size: int, random: np.random.Generator) -> list[list[int]]:
     """Deal examples into shuffled batches of about equal words, and of roughly like lengths."""
     order = np.argsort(sizes * random.uniform(0.8, 1.2, len(sizes)))
-    words_before = np.cumsum(sizes[order]) - sizes[order]
-    number = words_before * -(-len(sizes) // batch_size) // sizes.sum()
-    batches = np.split(order, np.flatnonzero(np.diff(number)) + 1)
-    return [batches[k].tolist() for k in random.permutation(len(batches))]
+    batches = _divide(order, sizes, -(-len(sizes) // batch_size))
+    return [batches[k] for k in random.permutation(len(batches))]
+
+
+def _divide(examples: Integers, sizes: Integers, count: int) -> list[list[int]]:
+    """Cut examples into at most `count` runs of about equal words."""
+    words = sizes[examples]
+    number = (np.cumsum(words) - words) * count // words.sum()
+    return [run.tolist() for run in np.split(examples, np.flatnonzero(np.diff(number)) + 1)]
 
 
 def _group_parameters(network: torch.nn.Module, weight_decay: float) -> list[dict[str, Any]]:
@@ -112,24 +123,48 @@ class Trainer:
         self.task.network.train()
         self.optimizer.zero_grad()
         with (
+            compiled(),
             bfloat16_products(self._bfloat16),
             scaled_dropout(epochs / ramp if epochs < ramp else 1),
         ):
             own = examples[team.rank() :: team.size()]
             # A member with no example of its own still needs gradients, all zero, to add.
-            loss = self.task.loss(own or examples[:1]) * bool(own)
-            loss = loss / int(self.task.sizes[examples].sum())
-            loss.backward()
+            scale = bool(own) / int(self.task.sizes[examples].sum())
+            loss = self._differentiate(own or examples[:1], scale)
         if team.size() > 1:
             for parameter in self._parameters:
                 if parameter.grad is None:
                     parameter.grad = torch.zeros_like(parameter)
-            team.add_up([loss.detach(), *(p.grad for p in self._parameters if p.grad is not None)])
+            team.add_up([loss, *(p.grad for p in self._parameters if p.grad is not None)])
         norm = torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
         if not norm.isfinite():
             raise TreewiseError("training diverged; try again with a lower --learning-rate")
         self.optimizer.step()
         return loss.item()
+
+    def _differentiate(self, examples: Sequence[int], scale: float) -> Tensor:
+        """Return the examples' scaled loss, and leave its gradient in the parameters."""
+        count = min(workers.count(self._parameters[0].device), len(examples) // _LEAST_PIECE)
+        if count < 2 or not getattr(self.task, "divisible", False):
+            loss = self.task.loss(examples) * scale
+            loss.backward()
+            return loss.detach()
+
+        def differentiate(piece: tuple[list[int], int]) -> tuple[Tensor, ...]:
+            with own_random(piece[1]):
+                loss = self.task.loss(piece[0]) * scale
+            return loss.detach(), *torch.autograd.grad(loss, self._parameters)
+
+        # Each piece has sentences of like length, so as few levels as may be.
+        ordered = sorted(examples, key=self.task.sizes.__getitem__)
+        pieces = _divide(np.array(ordered), self.task.sizes, count)
+        seeded = [(piece, int(torch.randint(2**62, ()))) for piece in pieces]
+        totals, *others = workers.side_by_side(differentiate, seeded, count)
+        for other in others:
+            torch._foreach_add_(totals, other)
+        for parameter, gradient in zip(self._parameters, totals[1:], strict=True):
+            parameter.grad = gradient.contiguous()
+        return totals[0]
 
 
 class Run:

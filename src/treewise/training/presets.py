@@ -1,11 +1,13 @@
 """The values behind each preset, and how a user's settings replace them."""
 
+import os
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
 from treewise.nn.vocabulary import Features
 from treewise.recursive import encoder
 from treewise.rnng.architecture import Architecture
+from treewise.text.conventions import Tokenizer
 from treewise.training.loop import Regimen
 from treewise.training.settings import RunSettings, TrainSettings
 
@@ -20,6 +22,7 @@ class Plan:
     preset: str
     min_count: int = 2
     keep_function_tags: bool = False
+    tokenizer: Tokenizer | None = None
 
 
 _Part = TypeVar("_Part", Plan, Architecture, encoder.Architecture, Regimen)
@@ -70,6 +73,8 @@ _PLANS = {
     ("lm", "paper"): Plan(_paper(True, 256, 0.3), Regimen(), "word", "paper"),
 }
 
+_FROZEN = {"epochs": 10, "batch_size": 32, "learning_rate": 0.003, "dropout_ramp": 3}
+_FINE_TUNED = _FROZEN | {"epochs": 6}
 _NO_DROPOUT = {"weight_dropout": 0.0, "word_dropout": 0.0, "output_dropout": 0.0}
 _RECURSIVE = Regimen(epochs=8, batch_size=32, learning_rate=0.01, precision="float32")
 _MARGIN = {"dropout": 0.1, "word_dropout": 1.0, "learning_rate": 0.005}
@@ -100,6 +105,10 @@ def make_plan(part: str, settings: TrainSettings) -> Plan:
 
     if settings.dropout == 0:
         chosen |= _NO_DROPOUT
+    if settings.encoder is not None:
+        chosen = (_FINE_TUNED if settings.fine_tune else _FROZEN) | chosen
+        if os.path.isdir(settings.encoder):  # so that the parser opens from any folder
+            chosen["encoder"] = os.path.abspath(settings.encoder)
 
     plan = _with(plan, chosen)
     architecture, regimen = _with(plan.architecture, chosen), _with(plan.regimen, chosen)

@@ -122,6 +122,8 @@ def _train(
     for part in parts:
         own = tables.get(part, {})
         chosen = TrainSettings(**tables.get("", {}) | own | flags)
+        if part == "lm" and len(parts) > 1 and "encoder" not in own:
+            chosen = replace(chosen, encoder=None, fine_tune=None, encoder_layers=None)
         if shared.minutes and len(parts) > 1 and ("minutes" in flags or "minutes" not in own):
             chosen = replace(chosen, minutes=shared.minutes * _TIME_SHARES[part])
         plan = plans[part] = make_plan(part, chosen)

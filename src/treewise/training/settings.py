@@ -16,6 +16,7 @@ from treewise.core.settings import (
     from_mapping,
 )
 from treewise.options import PART_NAMES
+from treewise.text.conventions import Tokenizer
 
 _FOR_ALL_PARTS = {"keep_function_tags", "skip_bad"}
 
@@ -64,6 +65,12 @@ class TrainSettings(RunSettings):
     """Layers in the stack LSTM."""
     reader_hidden: int | None = None
     """Units in the LSTM over the words, in each direction."""
+    encoder: str | None = None
+    """A Hugging Face model, by name or folder, that the parser also reads the words through."""
+    fine_tune: bool | None = None
+    """Train the encoder too, which is slower, and saves its weights with the parser."""
+    encoder_layers: int | None = None
+    """How many of the encoder's layers to use: two thirds if unset, or all with fine-tuning."""
     dropout_ramp: int | None = None
     """Epochs over which dropout rises from 0: early on there is little to overfit."""
     min_count: int | None = None
@@ -72,6 +79,8 @@ class TrainSettings(RunSettings):
     """The most phrases open at once; deeper trees are skipped."""
     vocabulary: Literal["open", "closed"] | None = None
     """Whether the generator pays for spelling out an unknown word."""
+    tokenizer: Tokenizer | None = None
+    """How the model will split raw text. If unset, english or generic, as the trees suggest."""
     precision: Literal["auto", "float32", "bfloat16"] | None = None
     """Of matrix products in training; auto takes bfloat16 where the processor has it."""
     keep_function_tags: bool | None = None
@@ -84,6 +93,7 @@ class TrainSettings(RunSettings):
         check_range("min_count", self.min_count, 1)
         check_range("reader_hidden", self.reader_hidden, 1, 8192)
         check_range("dropout_ramp", self.dropout_ramp, 0)
+        check_range("encoder_layers", self.encoder_layers, 1)
         check_range("layers", self.layers, 1, 16)
         check_range("max_open", self.max_open, 2)
 

@@ -33,6 +33,7 @@ _NO_TAG = -100  # the slot after the last word, which cross_entropy ignores
 
 @dataclass(frozen=True, slots=True)
 class _Example:
+    words: list[str]
     features: Integers
     targets: Integers
     """[slots] tags for a parser, vocabulary entries for a generator."""
@@ -50,7 +51,11 @@ def build_network(plan: Plan, trees: Sequence[Tree]) -> RNNG:
                 tagged[node.word, node.label] += 1
     generative = plan.architecture.generative
     vocabulary = build_vocabulary(
-        tagged.elements(), features=plan.features, min_count=plan.min_count, spell=generative
+        tagged.elements(),
+        features=plan.features,
+        min_count=plan.min_count,
+        spell=generative,
+        tokenizer=plan.tokenizer,
     )
     tags = [] if generative else sorted({tag for _, tag in tagged})
     torch.manual_seed(plan.regimen.seed)
@@ -65,6 +70,9 @@ class RNNGTask:
     ) -> None:
         self.network, self._store = network, store
         self._generative = network.architecture.generative
+        self.divisible = not network.architecture.encoder
+        if network.architecture.encoder:
+            network.encoder.remember()
         self._tag_ids = {tag: number for number, tag in enumerate(network.tags)}
         self._trees = self._buildable(train, "training")
         self._examples: dict[int, _Example] = {}  # each built when first needed
@@ -78,7 +86,7 @@ class RNNGTask:
 
     def loss(self, examples: Sequence[int]) -> Tensor:
         batch = [*map(self.example, examples)]
-        reading = self.network.read([example.features for example in batch])
+        reading = self.network.read([e.words for e in batch], [e.features for e in batch])
         targets = np.concatenate([example.targets for example in batch])
         graphs = [example.graph for example in batch]
         if self._generative:
@@ -127,4 +135,5 @@ class RNNGTask:
             targets = vocabulary.word_ids(words)
         else:
             targets = np.array([*(self._tag_ids[tag] for tag in tree.tags()), _NO_TAG], np.int32)
-        return _Example(vocabulary.encode(words), targets, build_graph([actions], len(words)))
+        graph = build_graph([actions], len(words))
+        return _Example(words, vocabulary.encode(words), targets, graph)

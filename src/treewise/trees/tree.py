@@ -15,6 +15,7 @@ FAILED_LABEL, FAILED_TAG = "X", "XX"
 """What the flat tree of a failed parse is made of."""
 _SPACE = re.compile(r"[ \t\n\r\f\v]")
 _SPACE_OR_BRACKET = re.compile(r"[ \t\n\r\f\v()]")
+_set = object.__setattr__
 
 
 def escape(word: str) -> str:
@@ -54,11 +55,12 @@ class Tree:
             word, children = None, tuple(content)  # type: ignore[assignment]
             if not children:
                 raise TreewiseError(f"the phrase {quoted(label)} has no children")
-            if not all(isinstance(child, Tree) for child in children):
-                raise TreewiseError(f"each child of {quoted(label)} must be a Tree(tag, word)")
-        object.__setattr__(self, "label", label)
-        object.__setattr__(self, "children", children)
-        object.__setattr__(self, "word", word)
+            for child in children:
+                if not isinstance(child, Tree):
+                    raise TreewiseError(f"each child of {quoted(label)} must be a Tree(tag, word)")
+        _set(self, "label", label)
+        _set(self, "children", children)
+        _set(self, "word", word)
 
     @staticmethod
     def from_string(text: str) -> Tree:

@@ -1,0 +1,162 @@
+"""A vector for each word in its sentence, from a pretrained transformer."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from treewise.core.errors import ModelError
+from treewise.nn.batching import in_batches
+from treewise.nn.hub import open_encoder
+from treewise.nn.levels import indices, starts
+from treewise.nn.products import Linear
+
+_FROZEN_DEPTH = 2 / 3  # syntax is clearest in the middle layers, and the rest only cost time
+_LONGEST_WINDOW = 512
+_PIECES_PER_WORD = 32
+_BATCH_PIECES = 1024
+_RATE_SHARE = 0.015  # of the learning rate, for weights that are already trained
+_UNSPACED = re.compile(r"[,.;:!?%)\]]|n't|'(?:s|m|d|ll|re|ve)")
+_PROBE = ("Time", "flies", "时间", ".")
+
+
+def windows(length: int, size: int) -> list[tuple[slice, slice]]:
+    """Cover `length` pieces with windows that overlap by half.
+
+    Returns:
+        For each window: the pieces that it reads, and those of its own rows that are used. Each
+        piece is taken from the window in which it is nearest the middle.
+    """
+    begins = [*range(0, length - size, max(1, size // 2)), max(0, length - size)]
+    cuts = [0, *((left + right + size) // 2 for left, right in pairwise(begins)), length]
+    return [
+        (slice(begin, begin + size), slice(start - begin, end - begin))
+        for begin, (start, end) in zip(begins, pairwise(cuts), strict=True)
+    ]
+
+
+class PretrainedEncoder(nn.Module):
+    """A word's vector is the mean, over its pieces, of the upper half of the layers in use.
+
+    A frozen transformer is no part of this module's weights, so is neither trained nor saved.
+
+    Args:
+        name: A Hugging Face model's name or folder.
+        layers: How many of its layers to use; None for all when fine-tuning, else two thirds.
+        fine_tune: Whether it learns.
+        form: Gives the spelling to read for a word.
+    """
+
+    def __init__(
+        self, name: str, layers: int | None, fine_tune: bool, form: Callable[[str], str]
+    ) -> None:
+        super().__init__()
+        self._name, self._form = name, form
+        self._tokenizer, network = open_encoder(name, layers, 1 if fine_tune else _FROZEN_DEPTH)
+        self._pieces = lru_cache(maxsize=1 << 16)(self._split)
+        marked = self._tokenizer("a", return_special_tokens_mask=True)
+        ids, special = marked["input_ids"], marked["special_tokens_mask"]
+        self._before, self._after = (
+            ids[: special.index(0)],
+            ids[len(ids) - special[::-1].index(0) :],
+        )
+        # RoBERTa and its kin number their positions from 2.
+        positions = getattr(network.config, "max_position_embeddings", _LONGEST_WINDOW) - 2
+        longest = min(positions, self._tokenizer.model_max_length, _LONGEST_WINDOW)
+        self.window: int = longest - len(self._before) - len(self._after)
+
+        for module in network.modules():
+            if type(module) is nn.Linear:
+                module.__class__ = Linear
+        self._network: list[Any] = [network.float().eval().requires_grad_(fine_tune)]
+        # Most pieces never occur in a treebank, and the rest should stay comparable with them.
+        network.get_input_embeddings().requires_grad_(False)
+        self.tuned = network if fine_tune else None
+        self.layers: int = network.config.num_hidden_layers
+        self.set_rate(_RATE_SHARE)
+        self._memory: dict[tuple[str, ...], Tensor] | None = None
+
+        self.probe: Tensor
+        self.register_buffer("probe", torch.zeros(1))
+        with torch.no_grad():
+            self.probe = self([_PROBE]).sum(0)
+        self.width = len(self.probe)
+        self.register_load_state_dict_pre_hook(PretrainedEncoder._check_same)
+
+    def set_rate(self, share: float) -> None:
+        """Have the transformer learn at a share of the parser's rate, with no weight decay."""
+        for module in self._network[0].modules():
+            own = module.named_parameters(recurse=False)
+            module.tuning = {key: (share, 0.0) for key, _ in own}
+
+    def train(self, mode: bool = True) -> Self:
+        """Leave the transformer's own dropout off: it is slow, and its output has ours."""
+        return super().train(False)
+
+    def remember(self) -> None:
+        """Keep a frozen encoder's vectors, in half precision, for sentences that will recur."""
+        self._memory = None if self.tuned else {}
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """Return [slots, width], with zeros in the slot after each sentence."""
+        if self._memory is None:
+            return torch.cat(self._encode(sentences)).to(self.probe.dtype)
+        keys = [tuple(words) for words in sentences]
+        if new := [key for key in dict.fromkeys(keys) if key not in self._memory]:
+            self._memory.update(zip(new, (own.half() for own in self._encode(new)), strict=True))
+        return torch.cat([self._memory[key] for key in keys]).to(self.probe.dtype)
+
+    def _encode(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, ...]:
+        texts: list[list[int]] = []
+        used: list[slice] = []
+        counts: list[int] = []
+        for words in sentences:
+            split = [self._pieces(word) for word in words]
+            counts += [*map(len, split), 0]
+            ids = [piece for pieces in split for piece in pieces]
+            for read, kept in windows(len(ids), self.window):
+                texts.append([*self._before, *ids[read], *self._after])
+                used.append(kept)
+        states = in_batches(
+            [*map(len, texts)], _BATCH_PIECES, lambda batch: self._run([texts[k] for k in batch])
+        )
+        pieces = torch.cat([own[kept] for own, kept in zip(states, used, strict=True)])
+        rows, offsets = np.arange(len(pieces)), starts(np.array(counts))
+        words = functional.embedding_bag(indices(rows, pieces), pieces, indices(offsets, pieces))
+        return words.split([len(sentence) + 1 for sentence in sentences])
+
+    def _run(self, texts: list[list[int]]) -> tuple[Tensor, ...]:
+        """Return [longest, width] for each window, beginning at its first ordinary piece."""
+        network, device = self._network[0], self.probe.device
+        if network.device != device:
+            network.to(device)
+        ids = torch.full((len(texts), max(map(len, texts))), self._tokenizer.pad_token_id or 0)
+        mask = torch.zeros_like(ids)
+        for row, text in enumerate(texts):
+            ids[row, : len(text)], mask[row, : len(text)] = torch.tensor(text), 1
+        layers = network(
+            input_ids=ids.to(device), attention_mask=mask.to(device), output_hidden_states=True
+        ).hidden_states[1:]
+        upper = [functional.layer_norm(own, own.shape[-1:]) for own in layers[len(layers) // 2 :]]
+        return torch.stack(upper).mean(0)[:, len(self._before) :].unbind()
+
+    def _split(self, word: str) -> list[int]:
+        form = self._form(word).encode("utf-8", "replace").decode()
+        text = form if _UNSPACED.fullmatch(form) else " " + form
+        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+        pieces: list[int] = self._tokenizer(text, **options)["input_ids"]
+        return pieces[:_PIECES_PER_WORD] or [self._tokenizer.unk_token_id or 0]
+
+    def _check_same(self, saved: dict[str, Tensor], prefix: str, *_: object) -> None:
+        before, now = saved[prefix + "probe"].float(), self.probe.cpu().float()
+        if before.shape != now.shape or (before - now).norm() > 0.02 * now.norm():
+            raise ModelError(
+                f"the encoder {self._name} is not the one that this parser was trained with\n"
+                "hint: restore that version of it, or train the parser again"
+            )
