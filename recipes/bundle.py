@@ -1,0 +1,36 @@
+"""Copying trained parts into the package, in half precision and with their cards completed."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+import treewise
+from treewise.nn.parts import fingerprint, load_part, save_part, update_card
+from treewise.rnng.network import RNNG
+from treewise.training.reranking import tune_parser_weight
+
+BUNDLED = Path(__file__).parents[1] / "src" / "treewise" / "models"
+
+
+def bundle(folder: Path, language: str, train: list[str], dev: str, card: dict[str, Any]) -> None:
+    """Bundle a part's folder. `train` and `dev` name its data, and `card` adds to its card."""
+    part = load_part(folder)
+    card = {key: value for key, value in part.card.items() if key != "reranking"} | card
+    card["data"]["train"]["sources"], card["data"]["dev"]["sources"] = train, [dev]
+    halved = {key: value.half() for key, value in part.weights.items()}
+    save_part(BUNDLED / language, folder.name, replace(part, weights=halved, card=card))
+
+
+def tune_and_score(language: str, data: Path, dev: str) -> None:
+    """Tune a bundled pair's reranking, and put the parser's scores in its card."""
+    folders = [BUNDLED / language / name for name in ("parser", "lm")]
+    parser, generator = (RNNG.load(folder, torch.device("cpu")) for folder in folders)
+    tuned = tune_parser_weight(parser, generator, treewise.read_trees(data / dev), None, False)
+    update_card(folders[1], {"reranking": {"parts": [*map(fingerprint, folders)], **tuned}})
+    greedy = treewise.evaluate_parser(treewise.load(BUNDLED / language), data / dev).f1
+    reranked = tuned["f1_by_weight"][str(tuned["parser_weight"])]
+    scores = {f"{dev} F1": round(greedy, 2), "reranked": reranked}
+    update_card(folders[0], {"scores": scores})
+    print(scores)

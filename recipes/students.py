@@ -1,0 +1,96 @@
+"""Train the small English parser and generator on gold and model-labelled trees together.
+
+    python recipes/students.py DATA WORK --vectors FILE [--parts parser lm]
+
+This follows recipes/label.py, and leaves the parts in WORK/students. A stopped run resumes when the
+command is repeated, and the two parts can be trained at once.
+"""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from arguments import parse_arguments
+from stages import train_stage
+from treebanks import Treebanks
+from vectors import reduced
+
+import treewise
+from treewise import TrainSettings, Tree
+from treewise.nn.vocabulary import Vocabulary
+from treewise.rnng.network import RNNG
+from treewise.training.presets import Plan
+from treewise.training.tasks import build_network
+
+MIXED = {
+    "parser": TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.2, dropout_ramp=1),
+    "lm": TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.1),
+}
+GOLD = TrainSettings(epochs=2, batch_size=32, learning_rate=0.0007, dropout_ramp=0)
+"""The parser ends on mctb-en and a little of the rest, as the teacher's errors are not gold's."""
+COMMON_WORDS = 36_000
+"""How many of the vectors' words the parser knows, whether or not it trains on them."""
+_INFORMAL = 0.12
+_CLITICS = {"n't": "nt", "'s": "s", "'m": "m", "'ve": "ve", "'re": "re"}
+
+
+def informal(tree: Tree, draw: random.Random) -> Tree:
+    """Retype a sentence as in chat: with no closing mark, and often no capitals or apostrophes."""
+
+    def retype(node: Tree, below: list[Tree]) -> Tree:
+        if node.word is None:
+            return Tree(node.label, below)
+        word = node.word.replace("’", "'")
+        return Tree(node.label, word if "RB-" in word else _CLITICS.get(word, word.lower()))
+
+    if len(tree.children) > 1 and tree.children[-1].label == ".":
+        tree = Tree(tree.label, tree.children[:-1])
+    return tree.fold(retype) if draw.random() < 0.5 else tree
+
+
+def with_vectors(plan: Plan, trees: list[Tree], path: Path) -> RNNG:
+    """Return an untrained network whose words begin at their pretrained vectors."""
+    shape = replace(plan.architecture, weight_dropout=0.1)
+    network = build_network(replace(plan, architecture=shape), trees)
+    own = network.vocabulary.to_json()
+    common = 0 if shape.generative else COMMON_WORDS
+    vectors = reduced(path, {entry.lower() for entry in own["entries"]}, shape.hidden, common)
+    if not shape.generative:
+        own["entries"] = list(dict.fromkeys([*own["entries"], *vectors]))
+        network = RNNG(shape, Vocabulary.from_json(own), network.transitions.labels, network.tags)
+    table, kept, scale = network.embedding.weight.data, 0.0, 0.3
+    if shape.generative:  # its softmax shares these vectors, and must tell The from the
+        kept, scale = 0.3, 0.1
+    for row, entry in enumerate(own["entries"]):
+        if entry.lower() in vectors:
+            table[row] = kept * table[row] + scale * torch.from_numpy(vectors[entry.lower()])
+    return network
+
+
+def train_part(part: str, banks: Treebanks, work: Path, vectors: Path) -> None:
+    labelled, draw = treewise.read_trees(work / "labelled"), random.Random(0)
+    general, scientific = banks.general(), banks.scientific()
+    if part == "parser":
+        labelled = [informal(t, draw) if draw.random() < _INFORMAL else t for t in labelled]
+    trees, model = [*labelled, *general, *scientific], work / "students"
+    first = (work / "mixed" if part == "parser" else model) / part
+    train_stage(first, MIXED[part], lambda p: with_vectors(p, trees, vectors), trees, banks.dev)
+    if part == "parser":
+        gold = banks.read("mctb-en/train") * 2 + draw.sample(trees, 3000)
+        begun = RNNG.load(first, torch.device("cpu")).requires_grad_()
+        train_stage(model / part, GOLD, lambda _: begun, gold, banks.dev)
+
+
+if __name__ == "__main__":
+    arguments = parse_arguments(
+        __doc__,
+        vectors={
+            "type": Path,
+            "required": True,
+            "help": "a GloVe text file, commonest words first",
+        },
+        parts={"nargs": "+", "choices": MIXED, "default": MIXED},
+    )
+    for name in arguments.parts:
+        train_part(name, Treebanks(arguments.data), arguments.work, arguments.vectors)
