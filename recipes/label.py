@@ -20,7 +20,9 @@ from treewise.nn.runtime import find_device, keep_freed_memory
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import read_sentences
 
-FILES, SENTENCES_EACH = 40, 2000
+SAMPLE, SENTENCES_EACH = 80_000, 2000
+FILES = 40
+"""How much of the sample is labelled."""
 SPEECHES = 0.25
 """Their share of the sample. They are the only modern prose, so count for more than their size."""
 _LENGTHS = range(3, 46)
@@ -39,14 +41,14 @@ def prose(folder: Path, conventions: Conventions) -> list[str]:
 
 
 def sample(data: Path, conventions: Conventions) -> list[str]:
-    draw, count = random.Random(0), FILES * SENTENCES_EACH
+    draw = random.Random(0)
     held_out = {" ".join(words) for words in Treebanks(data).held_out}
     speeches, fiction = (
         [own for own in prose(data / "text" / kind, conventions) if own not in held_out]
         for kind in ("speeches", "fiction")
     )
-    chosen = draw.sample(speeches, min(len(speeches), int(count * SPEECHES)))
-    chosen += draw.sample(fiction, count - len(chosen))
+    chosen = draw.sample(speeches, min(len(speeches), int(SAMPLE * SPEECHES)))
+    chosen += draw.sample(fiction, SAMPLE - len(chosen))
     draw.shuffle(chosen)
     return chosen
 

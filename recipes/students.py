@@ -14,7 +14,7 @@ import torch
 from arguments import parse_arguments
 from stages import train_stage
 from treebanks import Treebanks
-from vectors import reduced
+from vectors import FLAG, reduced
 
 import treewise
 from treewise import TrainSettings, Tree
@@ -85,11 +85,7 @@ def train_part(part: str, banks: Treebanks, work: Path, vectors: Path) -> None:
 if __name__ == "__main__":
     arguments = parse_arguments(
         __doc__,
-        vectors={
-            "type": Path,
-            "required": True,
-            "help": "a GloVe text file, commonest words first",
-        },
+        vectors=FLAG,
         parts={"nargs": "+", "choices": MIXED, "default": MIXED},
     )
     for name in arguments.parts:

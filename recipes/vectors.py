@@ -7,6 +7,7 @@ import numpy as np
 from treewise.text.vectors import read_vectors
 
 CREDIT = "word vectors: Explosion's, from spaCy's en_core_web_lg 3.8 (CC0)"
+FLAG = {"type": Path, "required": True, "help": "a GloVe text file, commonest words first"}
 
 
 def reduced(path: Path, wanted: set[str], size: int, common: int) -> dict[str, np.ndarray]:

@@ -22,6 +22,7 @@ _ONEDNN = (
     and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
 )
 _multiply: Any = torch.ops.mkldnn._linear_pointwise.default if _ONEDNN else None
+_SMALL = 500_000  # multiplications that MKL is done with before oneDNN has started
 _bfloat16: ContextVar[bool] = ContextVar("bfloat16", default=False)
 
 
@@ -74,8 +75,9 @@ class Product:
         self._bias = None if bias is None else bias.detach()
         self._fast, self._device = _on_onednn(weight), weight.device
         self._dtype = torch.bfloat16 if self._fast and _bfloat16.get() else weight.dtype
+        self._few_rows = _SMALL // weight.numel() if self._dtype == torch.float32 else 0
         if self._fast:
-            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight.to(self._dtype), 64)
+            self._packed = torch.ops.mkldnn._reorder_linear_weight(self._weight.to(self._dtype), 64)
 
     def __call__(self, x: Tensor) -> Tensor:
         """Map [rows, inputs] to [rows, outputs]."""
@@ -100,11 +102,11 @@ class Product:
 
     def of_first(self, buffer: Tensor, rows: int) -> Tensor:
         """Do what `finish` does, but leave any spare rows, and bfloat16 as it is, with no bias."""
-        if not self._fast:
+        if not self._fast or rows < self._few_rows:
             return functional.linear(buffer[:rows], self._weight, self._bias)
         bias = self._bias if self._dtype == torch.float32 else None
         x = buffer[: padded_rows(rows)].to(self._dtype)
-        product: Tensor = _multiply(x, self._weight, bias, "none", [], "")
+        product: Tensor = _multiply(x, self._packed, bias, "none", [], "")
         return product
 
 

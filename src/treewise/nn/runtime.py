@@ -9,7 +9,7 @@ import torch
 from treewise.core.errors import ConfigError
 from treewise.nn.team import own_device
 
-_M_MXFAST, _M_TRIM_THRESHOLD, _M_MMAP_MAX = 1, -1, -4
+_M_MXFAST, _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = 1, -1, -4, -8
 
 
 def find_device(name: str) -> torch.device:
@@ -33,5 +33,6 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_ARENA_MAX, 1)  # other threads' heaps would be handed back regardless
         libc.mallopt(_M_MXFAST, 0)  # small blocks held back from merging would fragment the heap
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
