@@ -57,8 +57,8 @@ def train(path: str, times: int) -> None:
 
     from treewise.nn.runtime import keep_freed_memory
     from treewise.training.corpus import Corpus, read_corpus
-    from treewise.training.loop import Trainer, make_batches
     from treewise.training.presets import make_plan
+    from treewise.training.steps import Trainer, make_batches
     from treewise.training.tasks import RNNGTask, build_network
 
     keep_freed_memory()

@@ -30,8 +30,9 @@ from treewise.nn.runtime import keep_freed_memory
 from treewise.nn.words import ClassSoftmax, WordEmbedding
 from treewise.rnng.network import RNNG
 from treewise.training.checkpoint import read_position
-from treewise.training.loop import Run, Trainer
+from treewise.training.loop import Run
 from treewise.training.presets import make_plan
+from treewise.training.steps import Trainer
 from treewise.training.tasks import build_network
 
 Encoded = tuple[Integers, Integers]

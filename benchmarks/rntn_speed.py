@@ -20,8 +20,8 @@ from treewise.nn.runtime import keep_freed_memory
 from treewise.recursive.skeleton import Skeleton
 from treewise.text.conventions import Conventions
 from treewise.training.classifying import ClassifyingTask, build_classifier
-from treewise.training.loop import Trainer, make_batches
 from treewise.training.presets import plan_recursive
+from treewise.training.steps import Trainer, make_batches
 from treewise.verbs.structure import Gold
 
 

@@ -23,8 +23,8 @@ from treewise.nn.products import Product, has_bfloat16
 from treewise.nn.runtime import keep_freed_memory
 from treewise.rnng.network import RNNG
 from treewise.training.corpus import Corpus, read_corpus
-from treewise.training.loop import Trainer, make_batches
 from treewise.training.presets import make_plan
+from treewise.training.steps import Trainer, make_batches
 from treewise.training.tasks import RNNGTask, build_network
 from treewise.trees.tree import Tree
 

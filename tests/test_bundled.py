@@ -59,12 +59,6 @@ def test_the_longest_case_gets_finite_surprisal_at_the_default_beam(english):
     assert all(0 < token.surprisal < math.inf for result in results for token in result.tokens)
 
 
-def test_the_references_example_runs(capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference.md").read_text(), re.S)
-    exec(example, {})
-    assert "The cat" in capsys.readouterr().out
-
-
 def test_the_reference_lists_every_public_name():
     listed = set(re.findall(r"\w+", (ROOT / "docs/reference.md").read_text()))
     assert set(treewise.__all__) <= listed

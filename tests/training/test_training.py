@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 import treewise
 from treewise import TrainSettings, Tree, TreewiseError
 from treewise.training.checkpoint import checkpoint_path, read_position
-from treewise.training.loop import Trainer
+from treewise.training.steps import Trainer
 
 TINY = TrainSettings(hidden=8, reader_hidden=8, epochs=2, batch_size=64)
 

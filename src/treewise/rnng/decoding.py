@@ -42,7 +42,7 @@ def sentence_random(seed: int, words: Words) -> np.random.Generator:
     return np.random.default_rng(int.from_bytes(hashlib.sha256(text).digest()))
 
 
-def draw(log_probs: Floats, uniform: Floats, rows: Integers | slice = slice(None)) -> Integers:
+def pick(log_probs: Floats, uniform: Floats, rows: Integers | slice = slice(None)) -> Integers:
     """Return the column of `log_probs[rows]` that each uniform number in [0, 1) picks."""
     cumulative = np.exp(log_probs).cumsum(axis=1)[rows]
     result: Integers = (cumulative <= uniform[:, None] * cumulative[:, -1:]).sum(axis=1)
@@ -140,7 +140,7 @@ def _walk(
         if samples:
             for k in np.unique(sentence):
                 uniform[k, :samples] = streams[k].random(samples)
-            choices[sampled] = draw(both[:, :, 1], uniform.flat[walkers[sampled]], places[sampled])
+            choices[sampled] = pick(both[:, :, 1], uniform.flat[walkers[sampled]], places[sampled])
 
         branches, places = np.unique(places * action_count + choices, return_inverse=True)
         parents, actions = np.divmod(branches, action_count)

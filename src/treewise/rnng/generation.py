@@ -12,7 +12,7 @@ from treewise.nn.unknown import is_type, stand_in
 from treewise.nn.vocabulary import Vocabulary
 from treewise.options import BeamConfig
 from treewise.rnng.beam import Wanted, search
-from treewise.rnng.decoding import Words, draw
+from treewise.rnng.decoding import Words, pick
 from treewise.rnng.network import RNNG
 from treewise.rnng.pool import Pool
 from treewise.trees.actions import REDUCE, SHIFT
@@ -55,7 +55,7 @@ def sample_sentences(
             raise TreewiseError("the beam found no analysis of the prefix; widen --action-beam")
         log_probs = (last.log_probs - last.log_probs[0])[None] / temperature
         for draft in drafts:
-            draft.actions += last.actions[draw(log_probs, draft.random.random(1))[0]]
+            draft.actions += last.actions[pick(log_probs, draft.random.random(1))[0]]
     batch_size = max(1, _BATCH_SLOTS // (max_words + 1))
     for start in range(0, count, batch_size):
         _finish(generator, drafts[start : start + batch_size], temperature, max_words)
@@ -99,7 +99,7 @@ def _finish(generator: RNNG, drafts: Sequence[Draft], temperature: float, max_wo
 
 def _draw(log_probs: torch.Tensor, temperature: float, drafts: Sequence[Draft]) -> list[int]:
     tempered = (log_probs.cpu().double() / temperature).log_softmax(dim=1).numpy()
-    choices: list[int] = draw(tempered, np.array([d.random.random() for d in drafts])).tolist()
+    choices: list[int] = pick(tempered, np.array([d.random.random() for d in drafts])).tolist()
     return choices
 
 

@@ -19,6 +19,11 @@ _FIRST_OF_TWO = re.compile(
 """Where the treebank has two words and jieba has one."""
 
 
+def is_chinese(text: str) -> bool:
+    """Return whether most of a text is Han characters."""
+    return 2 * len(re.findall(f"[{_HAN}]", text)) > len(text)
+
+
 def segment(text: str) -> list[str]:
     """Cut text with no spaces into words. Other scripts and numbers, such as 3.5%, stay whole."""
     words: list[str] = []

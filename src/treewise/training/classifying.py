@@ -16,7 +16,7 @@ from treewise.nn.vocabulary import build_vocabulary
 from treewise.recursive.classifier import NodeClassifier
 from treewise.recursive.encoder import Architecture
 from treewise.text.conventions import Conventions
-from treewise.training.encoders import build_encoder
+from treewise.training.recursive import build_encoder
 from treewise.verbs.structure import Gold
 
 

@@ -10,8 +10,9 @@ from treewise.nn import team
 from treewise.nn.parts import StoredPart, find_part, save_part, update_card
 from treewise.training.checkpoint import Position, checkpoint_path, read_position
 from treewise.training.folder import start_afresh
-from treewise.training.loop import Regimen, Run, Task, Trainer
+from treewise.training.loop import Run
 from treewise.training.settings import RunSettings
+from treewise.training.steps import Regimen, Task, Trainer
 
 
 @dataclass(frozen=True, slots=True)

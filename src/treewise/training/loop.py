@@ -1,170 +1,24 @@
-"""The one training loop: batches, a falling rate, dev scores, best-on-dev saving, resuming."""
+"""The one training loop: epochs, time limits, dev scores, best-on-dev saving, resuming."""
 
-import math
 import signal
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from treewise.core.errors import ConfigError, TreewiseError
+from treewise.core.errors import ConfigError
 from treewise.core.progress import Progress, clock, say
-from treewise.nn import team, workers
-from treewise.nn.cell import compiled
-from treewise.nn.levels import Integers
-from treewise.nn.pointwise import own_random, scaled_dropout
-from treewise.nn.products import bfloat16_products, has_bfloat16
+from treewise.nn import team
 from treewise.training.checkpoint import Position, load_checkpoint, save_checkpoint
+from treewise.training.steps import Trainer, make_batches
 
-_WARM_UP = 0.02  # the share of the run over which the rate rises
-_MAX_GRADIENT_NORM = 2.0
-_LEAST_PIECE = 4  # examples for each thread
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _SECONDS_BETWEEN_EVALUATIONS = 600  # when an epoch takes longer
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Regimen:
-    """How a network is trained. `TrainSettings` describes the fields that users set."""
-
-    epochs: int = 50
-    minutes: float | None = None
-    seed: int = 0
-    batch_size: int = 48
-    learning_rate: float = 0.005
-    weight_decay: float = 0.05
-    dropout_ramp: int = 0
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-
-
-class Task(Protocol):
-    """What a part adds to the loop.
-
-    One that sets `divisible` lets several threads call `loss` at once. Its every parameter must
-    count in the loss, and its randomness must come from `treewise.nn.pointwise`.
-    """
-
-    @property
-    def network(self) -> torch.nn.Module: ...
-
-    @property
-    def sizes(self) -> Integers:
-        """[examples] the words in each training example."""
-
-    def loss(self, examples: Sequence[int]) -> Tensor:
-        """Return the summed loss of some training examples."""
-
-    def evaluate(self) -> tuple[float, dict[str, float]]:
-        """Return a merit on dev (higher is better), and the figures to show."""
-
-    def save(self, record: dict[str, Any]) -> None:
-        """Save the network as the best so far, with `record` in its card."""
-
-
-def make_batches(sizes: Integers, batch_size: int, random: np.random.Generator) -> list[list[int]]:
-    """Deal examples into shuffled batches of about equal words, and of roughly like lengths."""
-    order = np.argsort(sizes * random.uniform(0.8, 1.2, len(sizes)))
-    batches = _divide(order, sizes, -(-len(sizes) // batch_size))
-    return [batches[k] for k in random.permutation(len(batches))]
-
-
-def _divide(examples: Integers, sizes: Integers, count: int) -> list[list[int]]:
-    """Cut examples into at most `count` runs of about equal words."""
-    words = sizes[examples]
-    number = (np.cumsum(words) - words) * count // words.sum()
-    return [run.tolist() for run in np.split(examples, np.flatnonzero(np.diff(number)) + 1)]
-
-
-def _group_parameters(network: torch.nn.Module, weight_decay: float) -> list[dict[str, Any]]:
-    """Matrices decay and biases do not, unless a module's `tuning` says otherwise.
-
-    That maps a parameter's name to its share of the learning rate, and its weight decay.
-    """
-    groups: dict[tuple[float, float], list[Tensor]] = {}
-    for module in network.modules():
-        for name, parameter in module.named_parameters(recurse=False):
-            usual = (1.0, weight_decay if parameter.dim() > 1 else 0.0)
-            groups.setdefault(getattr(module, "tuning", {}).get(name, usual), []).append(parameter)
-    return [
-        {"params": parameters, "share": share, "weight_decay": decay}
-        for (share, decay), parameters in groups.items()
-    ]
-
-
-class Trainer:
-    """Takes optimiser steps on a task."""
-
-    def __init__(self, task: Task, regimen: Regimen) -> None:
-        self.task, self.regimen = task, regimen
-        self._parameters = list(task.network.parameters())
-        native = has_bfloat16(self._parameters[0].device)
-        if regimen.precision == "bfloat16" and not native:
-            raise ConfigError("this device has no bfloat16 products; choose --precision auto")
-        self._bfloat16 = native and regimen.precision != "float32"
-        groups = _group_parameters(task.network, regimen.weight_decay)
-        self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-
-    def step(self, examples: Sequence[int], fraction: float, epochs: float = math.inf) -> float:
-        """Learn from one batch, and return its loss a word.
-
-        The run is `fraction` of the way through, and has made `epochs` passes.
-        """
-        ramp = self.regimen.dropout_ramp
-        rate = min(0.1 + fraction / _WARM_UP, max(1 - fraction, 0.0))
-        for group in self.optimizer.param_groups:
-            group["lr"] = self.regimen.learning_rate * rate * group["share"]
-        self.task.network.train()
-        self.optimizer.zero_grad()
-        with (
-            compiled(),
-            bfloat16_products(self._bfloat16),
-            scaled_dropout(epochs / ramp if epochs < ramp else 1),
-        ):
-            own = examples[team.rank() :: team.size()]
-            # A member with no example of its own still needs gradients, all zero, to add.
-            scale = bool(own) / int(self.task.sizes[examples].sum())
-            loss = self._differentiate(own or examples[:1], scale)
-        if team.size() > 1:
-            for parameter in self._parameters:
-                if parameter.grad is None:
-                    parameter.grad = torch.zeros_like(parameter)
-            team.add_up([loss, *(p.grad for p in self._parameters if p.grad is not None)])
-        norm = torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
-        if not norm.isfinite():
-            raise TreewiseError("training diverged; try again with a lower --learning-rate")
-        self.optimizer.step()
-        return loss.item()
-
-    def _differentiate(self, examples: Sequence[int], scale: float) -> Tensor:
-        """Return the examples' scaled loss, and leave its gradient in the parameters."""
-        count = min(workers.count(self._parameters[0].device), len(examples) // _LEAST_PIECE)
-        if count < 2 or not getattr(self.task, "divisible", False):
-            loss = self.task.loss(examples) * scale
-            loss.backward()
-            return loss.detach()
-
-        def differentiate(piece: tuple[list[int], int]) -> tuple[Tensor, ...]:
-            with own_random(piece[1]):
-                loss = self.task.loss(piece[0]) * scale
-            return loss.detach(), *torch.autograd.grad(loss, self._parameters)
-
-        # Each piece has sentences of like length, so as few levels as may be.
-        ordered = sorted(examples, key=self.task.sizes.__getitem__)
-        pieces = _divide(np.array(ordered), self.task.sizes, count)
-        seeded = [(piece, int(torch.randint(2**62, ()))) for piece in pieces]
-        totals, *others = workers.side_by_side(differentiate, seeded, count)
-        for other in others:
-            torch._foreach_add_(totals, other)
-        for parameter, gradient in zip(self._parameters, totals[1:], strict=True):
-            parameter.grad = gradient.contiguous()
-        return totals[0]
 
 
 class Run:

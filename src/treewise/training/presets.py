@@ -8,8 +8,8 @@ from treewise.nn.vocabulary import Features
 from treewise.recursive import encoder
 from treewise.rnng.architecture import Architecture
 from treewise.text.conventions import Tokenizer
-from treewise.training.loop import Regimen
 from treewise.training.settings import RunSettings, TrainSettings
+from treewise.training.steps import Regimen
 
 
 @dataclass(frozen=True, slots=True)

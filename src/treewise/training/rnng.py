@@ -13,6 +13,7 @@ from treewise.nn import team
 from treewise.nn.parts import find_part, fingerprint, read_card, update_card
 from treewise.nn.runtime import find_device, keep_freed_memory
 from treewise.rnng.network import RNNG
+from treewise.text.chinese import is_chinese
 from treewise.training.corpus import Corpus, Treebank, read_corpus, warn_of_overlap
 from treewise.training.folder import check_output, describe_run
 from treewise.training.jobs import Job, plan_job, run_jobs
@@ -158,6 +159,8 @@ def _prepare(
         f"a vocabulary of {network.vocabulary.size:,}, {weights:,} weights",
         quiet,
     )
+    if plan.tokenizer is None and is_chinese("".join(w for t in dev.trees for w in t.leaves())):
+        say(f"{job.part}: for this model to segment raw Chinese, add --tokenizer chinese", quiet)
     return task
 
 

@@ -22,13 +22,13 @@ from treewise.recursive.skeleton import Skeleton
 from treewise.text.vectors import describe_vectors
 from treewise.training.candidates import LONGEST, jackknife
 from treewise.training.corpus import Corpus, Treebank, read_corpus, warn_of_overlap
-from treewise.training.encoders import build_encoder
 from treewise.training.folder import check_output, describe_run
 from treewise.training.jobs import Job, plan_job, run_jobs
-from treewise.training.loop import Task
 from treewise.training.margins import MergeTask, RerankTask, Store
 from treewise.training.presets import plan_recursive
+from treewise.training.recursive import build_encoder
 from treewise.training.settings import StructureSettings, choose_settings
+from treewise.training.steps import Task
 from treewise.trees.binary import binarize_reversibly
 from treewise.trees.tree import Tree
 
