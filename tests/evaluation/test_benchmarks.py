@@ -188,3 +188,9 @@ def test_tables_of_words_and_times_must_be_in_step(tmp_path, caplog):
     assert [(word.text, word.time) for word in text] == [("a", 5), ("peeked", 6)]
     assert "words.csv:3: at skips" in caplog.text
     assert "1 row(s) disagree" in caplog.text
+
+
+def test_a_suite_may_number_its_regions_as_a_data_frame_does(tmp_path):
+    path = write_suite(tmp_path, "s", "(3;%good%) < (3;%bad%)")
+    path.write_text(path.read_text().replace('"region_number": 3', '"region_number": 3.0'))
+    assert read_suite(str(path)).items[0].conditions["good"][3] == "sees"

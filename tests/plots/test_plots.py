@@ -9,6 +9,7 @@ import torch
 
 import treewise
 from treewise.nn.parts import save_part
+from treewise.plots.trials import trials_of_table
 from treewise.recursive.classifier import NodeClassifier
 from treewise.recursive.encoder import Architecture, Encoder
 from treewise.text.table_files import ExtendedTable, read_table
@@ -212,3 +213,10 @@ def test_help_and_the_public_names_import_neither_torch_nor_matplotlib():
         "sys.exit('torch' in sys.modules or 'matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+def test_a_row_of_totals_is_left_out_with_a_warning(tmp_path, caplog):
+    (tmp_path / "words.csv").write_text("token,surprisal\na,1.5\nb,2\n,3.5\n")
+    (trial,) = trials_of_table(tmp_path / "words.csv", [], "surprisal", "token", *[None] * 4)
+    assert trial.values == [1.5, 2]
+    assert "words.csv:4: left out" in caplog.text

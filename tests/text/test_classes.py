@@ -45,3 +45,7 @@ def test_likely_slips_are_reported_with_their_line(tmp_path, caplog):
 )
 def test_polarity_comes_from_whole_words_and_signs(classes, expected):
     assert polarities(classes.split()) == expected
+
+
+def test_a_number_is_one_class_however_it_is_typed(tmp_path):
+    assert classes_of("-1 −1 1 １ 1.0", tmp_path) == ("-1", "1")

@@ -1,7 +1,8 @@
 import csv
 import io
+import math
 import re
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pytest
@@ -140,3 +141,63 @@ def test_numbers_become_numbers_in_a_workbook_only_if_nothing_is_lost(tmp_path):
 def test_a_byte_order_mark_comes_back(mark, tmp_path):
     extended(read(tmp_path, f"{mark}n,word\n1,café\n"), 2).write(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes().decode() == f"{mark}n,word,new\n1,café,2\n"
+
+
+def test_a_review_with_a_comma_and_a_line_break_is_one_cell(tmp_path):
+    assert words(read(tmp_path, 'word,n\n"Good, yes\nreally",1\n')) == ["Good, yes\nreally"]
+    with pytest.raises(InputError, match="a stray double quote"):
+        read(tmp_path, 'word,n\n"Go,1\nhome",2\n')
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells", "expected"),
+    [
+        (";", "312,5 1,280 #N/A", [312.5, 1.28, math.nan]),
+        (";", "1,280 2", [1.28, 2]),
+        ("\t", "312,5 −3,25", [312.5, -3.25]),
+        (",", "1.280 ３１２．５ n/a", [1.28, 312.5, math.nan]),
+        (";", "312,5 1.280", ":3: .*'1.280', which may be thousands"),
+        (";", "312 1.280", ":3: .*'1.280', which may be thousands"),
+        ("\t", "3.5 1,280", ":3: .*'1,280', which may be thousands"),
+        ("\t", "1,280.25", ":2: .*'1,280.25', which is not a number"),
+    ],
+)
+def test_numbers_take_either_decimal_mark_but_never_a_guess(delimiter, cells, expected, tmp_path):
+    table = read(tmp_path, "\n".join(f"word{delimiter}{cell}" for cell in ["n", *cells.split()]))
+    if isinstance(expected, str):
+        with pytest.raises(InputError, match=expected):
+            table.numbers(1)
+    else:
+        assert list(table.numbers(1).values()) == pytest.approx(expected, nan_ok=True)
+
+
+def workbook(edit):
+    """Return a workbook of one word, after `edit` has had its sheet."""
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["A2"] = "word", "a"
+    edit(book.active)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def test_a_stray_cell_is_refused_and_stray_formatting_is_ignored(tmp_path):
+    with pytest.raises(InputError, match=r"(?s)more than 20,000,000 cells.*stray cell"):
+        read(tmp_path, workbook(lambda sheet: sheet.cell(2000, 16384, "x")))
+    formatted = workbook(lambda sheet: setattr(sheet["XFD2000"], "number_format", "0.0"))
+    assert [row.cells for row in read(tmp_path, formatted).rows] == [["a"]]
+
+
+def test_a_workbook_is_measured_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setenv("TREEWISE_MAX_FILE", "100000")
+    stream = io.BytesIO(workbook(lambda sheet: None))
+    with ZipFile(stream, "a", ZIP_DEFLATED) as archive:
+        archive.writestr("padding", " " * 100_000)
+    with pytest.raises(InputError, match="unpacks to more than 100,000 bytes"):
+        read(tmp_path, stream.getvalue())
+
+
+def test_a_workbook_that_cannot_be_unpacked_is_named_as_one(tmp_path):
+    data, name = workbook(lambda sheet: None), b"xl/worksheets/sheet1.xml"
+    start = data.index(name) + len(name)
+    with pytest.raises(InputError, match="not a readable xlsx"):
+        read(tmp_path, data[:start] + b"\xff" * 8 + data[start + 8 :])

@@ -24,6 +24,7 @@ from treewise.cli import (
     train,
     trees,
 )
+from treewise.cli.shared import undecoded
 from treewise.cli.teamwork import as_member, team_size
 from treewise.core.errors import ConfigError, TreewiseError
 
@@ -67,7 +68,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return status if team_size() == 1 else 0  # torchrun takes any other for a crash
     except (CycloptsError, TreewiseError) as error:
         print(f"error: {error}", file=sys.stderr)
+        given = sys.argv[1:] if arguments is None else arguments
+        if sys.getfilesystemencoding() != "utf-8" and any(map(undecoded, given)):
+            print("hint: if the command is typed in UTF-8, set PYTHONUTF8=1", file=sys.stderr)
         return WRONG_USAGE if isinstance(error, CycloptsError | ConfigError) else FAILED
+    except MemoryError:
+        print("error: out of memory\nhint: split the input into smaller files", file=sys.stderr)
+        return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

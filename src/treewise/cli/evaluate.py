@@ -1,6 +1,7 @@
 """treewise evaluate parser|sentiment|syntaxgym|blimp|reading-times"""
 
 from collections.abc import Callable, Sequence
+from os.path import realpath
 from typing import Any
 
 from cyclopts import App
@@ -19,6 +20,7 @@ from treewise.cli.shared import (
     Runner,
     input_paths,
 )
+from treewise.core.errors import ConfigError
 from treewise.options import SAMPLES, ParseMethod, VocabularyMode
 
 app = App(name="evaluate", help="Score a model on held-out data and benchmarks.")
@@ -49,7 +51,7 @@ def parser(
         format: How to print the result.
     """
     paths = input_paths(data)
-    with open_output(files.output, paths) as emit:
+    with open_output(files.output, [*paths, *filter(None, [params])]) as emit:
         scores = treewise.evaluate_parser(
             runner.load(),
             paths,
@@ -141,6 +143,8 @@ def blimp(
         vocabulary: Whether unknown words are spelt out (default: the model's setting).
         format: How to print the result.
     """
+    if checkpoint and files.output and realpath(checkpoint) == realpath(files.output):
+        raise ConfigError(f"{files.output} is also the checkpoint; choose another --output")
     options = {"limit": limit, "checkpoint": checkpoint, "beam": beam, "vocabulary": vocabulary}
     return _report(treewise.evaluate_blimp, data, format, runner, files, **options)
 

@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from treewise.cli.output import open_output, to_json
-from treewise.cli.shared import DEFAULT_BEAM, DEFAULT_FILES, DEFAULT_RUNNER, Beam, Files, Runner
+from treewise.cli.shared import (
+    DEFAULT_BEAM,
+    DEFAULT_FILES,
+    DEFAULT_RUNNER,
+    Beam,
+    Files,
+    Runner,
+    check_typed,
+)
 
 
 def generate(
@@ -28,6 +36,7 @@ def generate(
         max_words: Tokens after the prefix, at which a sentence is closed.
         format: The sentence, its tree, or both with the log-probability.
     """
+    check_typed("--prefix", prefix)
     with open_output(files.output) as emit:
         results = runner.load().generate(
             count,

@@ -3,11 +3,12 @@
 import json
 import math
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from treewise.cli.teamwork import writes
 from treewise.core.errors import ConfigError
@@ -17,10 +18,15 @@ from treewise.trees.tree import Tree
 
 Emit = Callable[[Iterable[str]], None]
 """Writes lines, in UTF-8 with LF, and sends them on at once."""
+_PART_FILES = ("settings.json", "vocabulary.json", "weights.safetensors", "card.json")
 
 
 def check_output(path: str | None, inputs: Iterable[str]) -> None:
-    """Refuse, before any work, an output that is a folder, an input, or in no folder."""
+    """Refuse, before any work, an output that is a folder, an input, a model's or in no folder."""
+    written = _identity(path or STDIN, sys.stdout)
+    if written and any(written == _identity(name, sys.stdin) for name in inputs):
+        name = "standard output" if path in (None, STDIN) else path
+        raise ConfigError(f"{name} is also an input; choose another --output")
     if path in (None, STDIN):
         return
     target = Path(str(path))
@@ -28,8 +34,18 @@ def check_output(path: str | None, inputs: Iterable[str]) -> None:
         raise ConfigError(f"{path} is a folder; --output names a file")
     if not target.parent.is_dir():
         raise ConfigError(f"{path}: the folder {target.parent} does not exist")
-    if target.is_file() and any(os.path.exists(name) and target.samefile(name) for name in inputs):
-        raise ConfigError(f"{path} is also an input; choose another --output")
+    real = Path(os.path.realpath(target))
+    if real.name in _PART_FILES and all(real.with_name(name).exists() for name in _PART_FILES):
+        raise ConfigError(f"{path} is part of a model; choose another --output")
+
+
+def _identity(path: str, standard: TextIO) -> tuple[int, int] | None:
+    """Return what all the names of a regular file share. The path - stands for `standard`."""
+    try:
+        found = os.stat(standard.fileno() if path == STDIN else path)
+    except (AttributeError, OSError, ValueError):  # no such file, or a stream that has none
+        return None
+    return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
 
 @contextmanager

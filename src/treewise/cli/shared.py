@@ -28,7 +28,8 @@ log = logging.getLogger("treewise")
 SOME_FAILED = 3
 FAST_CHUNK, SLOW_CHUNK = 500, 200
 """Sentences at a time: for greedy parsing, and for sampling or beam search."""
-_TREE_START = re.compile(r"\s*\(\s*[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
+_CHUNK_CHARACTERS = 1_000_000  # reached only by lines far too long to be sentences
+_TREE_START = re.compile(r"\s*\(\s*+[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
 
 ReportFormat = Literal["text", "json"]
 Beam = Annotated[BeamConfig, Parameter(name="*", group="Beam search")]
@@ -104,6 +105,16 @@ def _check_rereadable(paths: list[str], reader: str) -> None:
         raise ConfigError(f"{reader} reads the input more than once; name a file, not a pipe")
 
 
+def undecoded(argument: str) -> bool:
+    """Return whether an argument holds bytes that are not text in the locale's encoding."""
+    return argument.encode(errors="replace").decode() != argument
+
+
+def check_typed(option: str, text: str) -> None:
+    if undecoded(text):
+        raise ConfigError(f"{option} is not valid in this terminal's encoding")
+
+
 class Source:
     """The sentences that a command was given: in files, on standard input, or as --text."""
 
@@ -117,8 +128,7 @@ class Source:
     ) -> None:
         if text is not None and list(paths):
             raise ConfigError("give files or --text, not both")
-        if text is not None and text.encode(errors="replace").decode() != text:
-            raise ConfigError("--text is not valid in this terminal's encoding; put it in a file")
+        check_typed("--text", text or "")
         self.paths = input_paths(paths) if text is None else []
         self.kind: InputKind = kind or ("lines" if text is None else "text")
         self._text, self._encoding, self._kind_named = text, encoding, kind is not None
@@ -136,12 +146,14 @@ class Source:
             (number, shards), total = self._shard, sum(1 for _ in self._sentences(conventions))
             self.skipped, end = total * (number - 1) // shards, total * number // shards
         chunk: list[Sentence] = []
+        length, longest = 0, _CHUNK_CHARACTERS * team_size()
         try:
             for sentence in islice(self._sentences(conventions), self.skipped, end):
                 chunk.append(sentence)
-                if len(chunk) == size:
+                length += len(sentence.text)
+                if len(chunk) == size or length > longest:
                     yield chunk
-                    chunk = []
+                    chunk, length = [], 0
         except InputError:
             if chunk:  # what was read before the fault still gets its results
                 yield chunk

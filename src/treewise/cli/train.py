@@ -1,5 +1,6 @@
 """treewise train rnng|parser|lm|sentiment|merge|cvg"""
 
+import os
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
@@ -25,10 +26,17 @@ _SUMMARIES = {
 }
 
 
+def _check_data(paths: list[str], output: str) -> None:
+    """Refuse missing data, and a model folder that would be read as data on resuming."""
+    find_files(paths)
+    if os.path.realpath(output) in map(os.path.realpath, paths):
+        raise ConfigError(f"{output} is also an input; choose another --output")
+
+
 def _train(name: str, train: tuple[str, ...], machine: Machine, **options: Any) -> None:
     if not train or not options["dev"]:
         raise ConfigError(f"name the trees: treewise train {name} TRAIN --dev DEV --output MODEL")
-    find_files([*train, *options["dev"]])
+    _check_data([*train, *options["dev"]], options["output"])
     machine.prepare()
     getattr(treewise, f"train_{name}")(train, device=machine.device, **options)
 
@@ -146,7 +154,7 @@ def sentiment(
     """
     if not train:
         raise ConfigError("name the data: treewise train sentiment TRAIN --output MODEL")
-    find_files([*train, *dev])
+    _check_data([*train, *dev], output)
     machine.prepare()
     treewise.train_sentiment(
         train,

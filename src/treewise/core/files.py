@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from treewise.core.errors import ConfigError, InputError, TreewiseError
-from treewise.core.limits import LINE_LENGTH
+from treewise.core.limits import FILE_LENGTH, FILE_ROWS, LINE_LENGTH, Limit
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -102,8 +102,7 @@ def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
 
     def checked(line: str, number: int) -> str:
         if len(line) > limit:
-            problem = f"the line is longer than {limit:,} characters"
-            raise InputError(source, number, problem, LINE_LENGTH.hint)
+            raise LINE_LENGTH.error(source, number, "the line is longer than {} characters")
         if "\0" in line:
             hint = "if it is UTF-16 without a byte-order mark, pass --encoding utf-16-le"
             raise InputError(source, number, "a NUL byte: this is not a text file", hint)
@@ -121,9 +120,33 @@ def read_lines(path: str, encoding: str | None = None) -> Iterator[str]:
             yield checked(line, count + 1)
 
 
-def read_text(path: str, encoding: str | None = None) -> str:
+def read_all_lines(path: str, encoding: str | None = None, limit: Limit = FILE_LENGTH) -> list[str]:
+    """Return what `read_lines` yields, refusing a file that is too large to hold."""
+    lines: list[str] = []
+    room, most_lines = limit.value, FILE_ROWS.value
+    for line in read_lines(path, encoding):
+        if len(line) > room:
+            raise limit.error(source_name(path), None, "the file is longer than {} characters")
+        if len(lines) == most_lines:
+            raise FILE_ROWS.error(source_name(path), None, "the file has more than {} lines")
+        lines.append(line)
+        room -= len(line) + 1
+    return lines
+
+
+def read_text(path: str, encoding: str | None = None, limit: Limit = LINE_LENGTH) -> str:
     """Return a whole file, decoded as by `read_lines`, with LF after every line."""
-    return "".join(line + "\n" for line in read_lines(path, encoding))
+    return "\n".join([*read_all_lines(path, encoding, limit), ""])
+
+
+def read_unicode(path: str, limit: Limit = LINE_LENGTH) -> str:
+    """Return the text of a file to which no --encoding applies, such as one of settings."""
+    try:
+        return read_text(path, None, limit)
+    except InputError as error:
+        if "--encoding" not in error.hint:
+            raise
+        raise InputError(error.source, error.line, error.problem, "save it as UTF-8") from None
 
 
 def _decode(stream: io.BufferedReader, source: str, encoding: str | None) -> Iterator[str]:

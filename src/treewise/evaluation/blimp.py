@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from treewise.core.errors import ConfigError, InputError
-from treewise.core.files import PathLike, Paths, find_files, read_lines, source_name, writing
+from treewise.core.files import PathLike, Paths, find_files, read_all_lines, source_name, writing
 from treewise.core.progress import Progress
 from treewise.core.settings import check_range
 from treewise.evaluation.documents import parse_json
@@ -150,7 +150,7 @@ def _outcome(pair: _Pair, good: float | None, bad: float | None) -> str:
 
 def _read_pairs(path: str, limit: int | None, encoding: str | None) -> list[_Pair]:
     source, pairs, seen = source_name(path), [], Counter[str]()
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(read_all_lines(path, encoding), 1):
         if not line.strip():
             continue
         node = parse_json(line, source, number)
@@ -168,7 +168,7 @@ def _read_pairs(path: str, limit: int | None, encoding: str | None) -> list[_Pai
 
 def _open_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, float | None]:
     """Read a file of JSON lines: the settings, then scores. A line that was cut off is ignored."""
-    lines = [line for line in read_lines(str(path)) if line] if path.exists() else []
+    lines = [line for line in read_all_lines(str(path)) if line] if path.exists() else []
     if not lines:
         _append(path, settings)
     elif lines[0] != json.dumps(settings):

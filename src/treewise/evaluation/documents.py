@@ -24,9 +24,11 @@ class Node:
         return InputError(self.source, self.line, f"{self.place or 'top level'}: {problem}")
 
     def of(self, kind: type[Value]) -> Value:
-        """Return the value, which must be of this kind. A number may be written as a string."""
+        """Return the value, which must be of this kind. A whole number may be "1" or 1.0."""
         value = self.value
         if kind is int and isinstance(value, str) and value.isdecimal() and len(value) < 10:
+            value = int(value)
+        if kind is int and isinstance(value, float) and value.is_integer():
             value = int(value)
         if not isinstance(value, kind) or isinstance(value, bool):
             raise self.error(f"expected {_KINDS[kind]}, found {json.dumps(self.value)[:40]}")

@@ -9,6 +9,9 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
+from treewise.core.errors import TreewiseError
+from treewise.core.limits import FORMULA_LENGTH
+
 _GRAMMAR = r"""
     ?logic: comparison | logic LOGIC comparison
     ?comparison: sum | comparison COMPARE sum
@@ -39,7 +42,7 @@ _OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], type, type]] = {
 }
 
 
-class FormulaError(ValueError):
+class FormulaError(TreewiseError, ValueError):
     """A formula that cannot be read; the suite's reader adds the file and place."""
 
 
@@ -60,6 +63,8 @@ class Formula:
     """A checked formula, held in postfix order so that nesting needs no recursion."""
 
     def __init__(self, text: str) -> None:
+        if len(text) > (limit := FORMULA_LENGTH.value):
+            raise FormulaError(f"it is longer than {limit:,} characters ({FORMULA_LENGTH.hint})")
         self.text = text
         self._steps: list[float | Reference | Token] = []
         try:

@@ -14,7 +14,6 @@ log = logging.getLogger("treewise")
 
 Key = tuple[str, float]
 """A text, and a position in it."""
-_NO_VALUE = ("", "na", "nan", "n/a", "null")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,11 +94,11 @@ def _check_join(shown: Table, timed: Table, column: str, group: str, position: s
 
 def _by_key(table: Table, group: str, position: str) -> dict[Key, Row]:
     group_at, rows = table.column(group), dict[Key, Row]()
-    position_at = table.column(position)
+    positions = table.numbers(table.column(position))
     for row in table.rows:
         if row.blank:
             continue
-        key = (row.cell(group_at).strip(), _number(table, row, position_at))
+        key = (row.cell(group_at).strip(), positions[row.line])
         if not key[0] or math.isnan(key[1]):
             raise InputError(table.source, row.line, f"the {group} or {position} cell is empty")
         if rows.setdefault(key, row) is not row:
@@ -111,15 +110,5 @@ def _by_key(table: Table, group: str, position: str) -> dict[Key, Row]:
 
 
 def _numbers(table: Table, group: str, position: str, name: str) -> dict[Key, float]:
-    at = table.column(name)
-    return {key: _number(table, row, at) for key, row in _by_key(table, group, position).items()}
-
-
-def _number(table: Table, row: Row, column: int) -> float:
-    text = row.cell(column).strip()
-    try:
-        decimal = text.replace(",", ".") if table.delimiter == ";" else text
-        return math.nan if text.lower() in _NO_VALUE else float(decimal)
-    except ValueError:
-        problem = f"{table.header.cells[column]} is {quoted(text)}, which is not a number"
-        raise InputError(table.source, row.line, problem) from None
+    numbers = table.numbers(table.column(name))
+    return {key: numbers[row.line] for key, row in _by_key(table, group, position).items()}

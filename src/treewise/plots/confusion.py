@@ -7,7 +7,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from treewise.core.errors import ConfigError, InputError
-from treewise.core.files import PathLike, read_text, source_name
+from treewise.core.files import PathLike, read_unicode, source_name
 from treewise.text.classes import class_names
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def read_confusion(report: SentimentReport | PathLike) -> tuple[tuple[str, ...],
 def _read_file(path: str) -> tuple[list[str], dict[str, Counts]]:
     source = source_name(path)
     try:
-        match json.loads(read_text(path)):
+        match json.loads(read_unicode(path)):
             case {"classes": [_, *_] as classes, "confusion": {"all": nodes, "root": roots}} if (
                 _is_square(nodes, len(classes)) and _is_square(roots, len(classes))
             ):

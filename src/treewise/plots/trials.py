@@ -1,5 +1,6 @@
 """The sentences of a surprisal plot, from results or from a table."""
 
+import logging
 import math
 import os
 from collections.abc import Sequence
@@ -10,7 +11,9 @@ from treewise.core.files import PathLike
 from treewise.options import MEASURES
 from treewise.results import SentenceMeasures
 from treewise.text.table import Row, Table, find_column
-from treewise.text.table_files import MISSING, ExtendedTable, format_cell, read_one_table
+from treewise.text.table_files import ExtendedTable, format_cell, read_one_table
+
+log = logging.getLogger("treewise")
 
 _SENTENCE = "sentence_id"
 _NAMED_WORDS = 12
@@ -73,7 +76,7 @@ def trials_of_table(
         table = read_one_table(given, measure, encoding, sheet)
     if item is None and find_column(table.header.cells, _SENTENCE):
         item = _SENTENCE
-    step_at, value_at = table.column(region or column), table.column(measure)
+    step_at, values = table.column(region or column), table.numbers(table.column(measure))
     condition_at = [table.column(name) for name in conditions]
     item_at = None if item is None else table.column(item)
 
@@ -81,8 +84,13 @@ def trials_of_table(
     for row in (row for row in table.rows if not row.blank):
         condition = ", ".join(row.cell(at).strip() for at in condition_at)
         name = "" if item_at is None else row.cell(item_at).strip()
+        step, value = row.cell(step_at).strip(), values[row.line]
+        value = value if math.isfinite(value) else math.nan
+        if not (step or region or math.isnan(value)):
+            message = "%s:%d: left out, as it has a %s but no %s: is it a total?"
+            log.warning(message, table.source, row.line, measure, column)
+            continue
         trial = found.setdefault((condition, name), Trial(condition))
-        step, value = row.cell(step_at).strip(), _number(table, row, value_at)
         if region and not step:
             problem = f"the {region} cell is empty"
             raise InputError(table.source, row.line, problem, "fill the column in on every row")
@@ -109,16 +117,6 @@ def _flattened(extended: ExtendedTable) -> Table:
     ]
     header = Row(table.header.line, [*table.header.cells, *extended.columns])
     return replace(table, header=header, rows=rows)
-
-
-def _number(table: Table, row: Row, at: int) -> float:
-    text = row.cell(at).strip()
-    try:
-        value = math.nan if text in ("", MISSING) else float(text.replace(",", "."))
-    except ValueError:
-        problem = f"the {table.header.cell(at)} cell holds {quoted(text)}, which is not a number"
-        raise InputError(table.source, row.line, problem) from None
-    return value if math.isfinite(value) else math.nan
 
 
 def _has_values(trials: Sequence[Trial]) -> bool:

@@ -4,11 +4,10 @@ import csv
 import logging
 import re
 from contextlib import suppress
-from itertools import islice
 from typing import NoReturn
 
 from treewise.core.errors import InputError
-from treewise.core.limits import LINE_LENGTH
+from treewise.core.limits import LINE_LENGTH, TABLE_CELLS
 from treewise.text.table import HEADER_ROWS, Row, Table, find_header
 
 log = logging.getLogger("treewise")
@@ -21,6 +20,7 @@ _QUOTING_HINT = "enclose the cell in double quotes and double those inside it, o
 def parse_delimited(source: str, lines: list[str], column: str) -> Table:
     """Read a table whose header names `column`. That line also shows what the delimiter is."""
     csv.field_size_limit(max(csv.field_size_limit(), min(LINE_LENGTH.value, 2**31 - 1)))
+    _check_cells(source, lines[: 2 * HEADER_ROWS], _DELIMITERS, 0)
     readings = [
         (_header_candidate(lines, number, delimiter), delimiter)
         for number, line in enumerate(lines[:HEADER_ROWS], 1)
@@ -32,11 +32,12 @@ def parse_delimited(source: str, lines: list[str], column: str) -> Table:
     width = len(header.cells)
     if width == 1:
         delimiter = "," if re.search(r"(?i)\.csv(\.gz)?$", source) else "\t"
+    _check_cells(source, lines, delimiter if width > 1 else "", width)
     quoting = delimiter != "\t" or '"' in header.raw or _quoted_tabs(source, lines[at:], width)
 
     while at < len(lines):
         if quoting:
-            cells, used = _record(source, lines, at, delimiter, width)
+            cells, used = _record(source, lines, at, delimiter, header)
         else:
             cells, used = _literally(lines[at], delimiter, width), 1
         if any(cell.strip() for cell in cells[width:]):
@@ -53,6 +54,13 @@ def parse_delimited(source: str, lines: list[str], column: str) -> Table:
     return Table(
         source=source, title=title, header=header, rows=rows, delimiter=delimiter, quoting=quoting
     )
+
+
+def _check_cells(source: str, lines: list[str], delimiters: str, width: int) -> None:
+    """Refuse too many cells before any is made. Short rows are filled out when they are written."""
+    marks = sum(line.count(delimiter) for delimiter in delimiters for line in lines)
+    if max(marks, width * len(lines)) > TABLE_CELLS.value:
+        raise TABLE_CELLS.error(source, None, "the table has more than {} cells")
 
 
 def _header_candidate(lines: list[str], number: int, delimiter: str) -> Row:
@@ -101,13 +109,14 @@ def _quoted_tabs(source: str, lines: list[str], width: int) -> bool:
 
 
 def _record(
-    source: str, lines: list[str], at: int, delimiter: str, width: int
+    source: str, lines: list[str], at: int, delimiter: str, header: Row
 ) -> tuple[list[str], int]:
     """Return the cells of the record that starts at `lines[at]`, and how many lines it takes."""
 
     def refuse(problem: str) -> NoReturn:
         raise InputError(source, at + 1, f"a stray double quote: {problem}", _QUOTING_HINT)
 
+    width = len(header.cells)
     plain = _literally(lines[at], delimiter, width)
     if '"' not in lines[at] or (width == 1 and not lines[at].startswith('"')):
         return plain, 1
@@ -121,7 +130,10 @@ def _record(
         return plain, 1
     used = reader.line_num
     if used > 1 and all(
-        len(_literally(line, delimiter, width)) == width for line in islice(lines, at, at + used)
+        len(_literally(line, delimiter, width)) == width for line in lines[at : at + used]
     ):
-        refuse(f"it would join this row with those down to line {at + used}")
+        # A space follows the commas of prose, and not those between cells.
+        joined, spaced = "".join(cell for cell in cells if "\n" in cell), f"{delimiter} "
+        if spaced in header.raw or not 0 < joined.count(spaced) == joined.count(delimiter):
+            refuse(f"it would join this row with those down to line {at + used}")
     return (plain if width == 1 and len(cells) > 1 else cells), used

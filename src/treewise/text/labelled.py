@@ -1,9 +1,10 @@
 """Labelled text for sentiment: trees with a class at each node, tables, and CoreNLP's blocks."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 
 from treewise.core.errors import InputError, quoted
 from treewise.core.files import Paths, find_files, read_lines, source_name
@@ -69,17 +70,13 @@ def _from_table(
 
 
 def _from_lines(lines: Iterator[str], source: str) -> Iterator[Labelled]:
-    begun = []
-    for line in lines:
-        begun.append(line)
-        if line.strip():
-            break
-    whole = chain(begun, lines)
-    if "".join(begun).lstrip().startswith(("(", "#", "<")):
+    blanks, begun = next(((k, line) for k, line in enumerate(lines) if line.strip()), (0, ""))
+    whole = chain(repeat("", blanks), [begun], lines)
+    if begun.lstrip().startswith(("(", "#", "<")):
         for number, tree in parse_lines(whole, source):
             yield Labelled(tree, tree.label, source, number)
         return
-    for first, block in paragraphs(whole):
+    for first, block in paragraphs(whole, source):
         rows = [_from_line(text, source, k) for k, text in enumerate(block.split("\n"), first)]
         sentence = "".join(str(rows[0].content).split()).lower()
         strays = [r for r in rows[1:] if "".join(str(r.content).split()).lower() not in sentence]
@@ -100,4 +97,6 @@ def _from_line(line: str, source: str, number: int) -> Labelled:
 
 def spell_label(label: str) -> str:
     """Write a whole number one way, as programs save 1 as 1.0 in some rows or files."""
-    return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", label)
+    plain = unicodedata.normalize("NFKC", label).replace("\N{MINUS SIGN}", "-")
+    number = re.fullmatch(r"\+?(-?\d+)(\.0+)?", plain)
+    return number[1] if number else label

@@ -4,24 +4,31 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from treewise.core.limits import LINE_LENGTH
 from treewise.text.conventions import STRAIGHT_QUOTES
 from treewise.text.tokens import is_abbreviation
 
 _PLAIN_END = re.compile(r"""(?<!\S)([a-z]{2,}|I)\.["')]*(?= +["'(]*[A-Z])""")
 _NAME_END = re.compile(r"(?<!\S)([A-Z][a-z]{3,})\.(?= +(?:The|He|She|It|They|We|His|Her|But) )")
 _OTHER_SCRIPTS_END = re.compile(r"[。！？]+(?:\s*[”’」』）])*|[।॥؟]+(?=\s)")
+_LONG_WORD = re.compile(r"(?<!\S)(\S{20})(\S{60,})(\S{20})")
 
 
-def paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
     """Yield (first line number, text) for each run of lines between blank ones."""
     held: list[str] = []
-    number = 0
+    number, length, limit = 0, 0, LINE_LENGTH.value
     for number, line in enumerate(lines, 1):
         if line.strip():
+            if length + len(line) > limit:
+                problem = "the paragraph that starts here is longer than {} characters"
+                advice = "put blank lines between paragraphs"
+                raise LINE_LENGTH.error(source, number - len(held), problem, advice)
             held.append(line)
+            length += len(line) + 1
         elif held:
             yield number - len(held), "\n".join(held)
-            held = []
+            held, length = [], 0
     if held:
         yield number + 1 - len(held), "\n".join(held)
 
@@ -31,6 +38,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     import nupunkt
 
     plain = re.sub(r"\s", " ", text.translate(STRAIGHT_QUOTES))
+    # The splitter's time grows with the square of a word's punctuation.
+    plain = _LONG_WORD.sub(lambda word: word[1] + "x" * len(word[2]) + word[3], plain)
     ends = {end for _, end in nupunkt.sent_spans(plain)}
     # A sentence ends only at a space, so that no displayed word is cut in two.
     cuts = {end for end in ends if " " in plain[end - 1 : end + 1]}

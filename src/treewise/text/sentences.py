@@ -38,6 +38,11 @@ class Sentence:
     @property
     def problem(self) -> str:
         """Why a model cannot take this sentence, or ''."""
+        if len(self.text) > (longest := _longest_text()):
+            return (
+                f"{len(self.text):,} characters, over the limit of {longest:,}, so the rest is "
+                f"left out ({SENTENCE_TOKENS.hint})"
+            )
         if len(self.tokens) > SENTENCE_TOKENS.value:
             return (
                 f"{len(self.tokens):,} tokens, over the limit of {SENTENCE_TOKENS.value:,} "
@@ -63,12 +68,12 @@ def read_sentences(
             if tree := normalize(raw):
                 yield replace(from_tree(tree), source=source, line=number)
     elif kind == "text":
-        for number, paragraph in paragraphs(lines):
+        for number, paragraph in paragraphs(lines, source):
             counted = 0
             for start, end in sentence_spans(paragraph):
                 number, counted = number + paragraph.count("\n", counted, start), start
                 text = paragraph[start:end].replace("\n", " ")
-                if tokens := tuple(tokenize(text, conventions)):
+                if tokens := tuple(tokenize(text[: _longest_text()], conventions)):
                     yield Sentence(text, tokens, source, number)
     else:
         for number, line in enumerate(lines, 1):
@@ -118,14 +123,20 @@ def _from_item(item: object, kind: InputKind | None, conventions: Conventions) -
     )
 
 
+def _longest_text() -> int:
+    """Return how many characters are split at most: millions of tokens would fill the memory."""
+    return 100 * max(SENTENCE_TOKENS.value, SENTENCE_TOKENS.default)
+
+
 def _is_pair(pair: object) -> bool:
     return isinstance(pair, tuple | list) and [type(half) for half in pair] == [str, str]
 
 
 def _from_line(line: str, kind: InputKind, conventions: Conventions) -> Sentence:
+    beginning = line[: _longest_text()]
     if kind == "lines":
-        return Sentence(line, tuple(tokenize(line, conventions)))
-    tokens = split_at_spaces(line)
+        return Sentence(line, tuple(tokenize(beginning, conventions)))
+    tokens = split_at_spaces(beginning)
     if kind == "tokens":
         return Sentence(line, tuple(tokens))
     words, tags = [], []

@@ -1,14 +1,21 @@
 """A user's table, held so that it can be given back unchanged with columns added."""
 
 import difflib
+import math
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NoReturn
 
 from treewise.core.errors import InputError, quoted
 
 Cell = str | float | bool | None
 HEADER_ROWS = 30
 """How far down the header may stand, beneath a title or notes."""
+_NO_VALUE = ("", "na", "nan", "n/a", "#n/a", "null")
+_HUNDREDS = re.compile(r"[-+]?\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +62,39 @@ class Table:
         if found:
             raise InputError(self.source, self.header.line, f"two columns are named {quoted(name)}")
         raise no_column(self.source, self.header, name)
+
+    def numbers(self, column: int) -> dict[int, float]:
+        """Return a column's numbers by line, with NaN for none.
+
+        The decimal mark is a point or a comma. The mark in 1.280 or 1,280 may instead separate
+        thousands, so such a cell is refused if the rest of the column suggests that it does.
+        """
+        texts = {row.line: _plain_number(row.cell(column)) for row in self.rows if not row.blank}
+        others = [text for text in texts.values() if not _THOUSANDS.fullmatch(text)]
+        decimal_marks = {mark for mark in ".," if any(mark in text for text in others)}
+        if not decimal_marks and not any(map(_HUNDREDS.fullmatch, others)):
+            decimal_marks = {".", ","} if self.delimiter == ";" else {"."}
+
+        def refuse(line: int, why: str, hint: str) -> NoReturn:
+            problem = f"the {self.header.cell(column)} cell holds {quoted(texts[line])}, {why}"
+            raise InputError(self.source, line, problem, hint) from None
+
+        numbers = {}
+        for line, text in texts.items():
+            if (found := _THOUSANDS.fullmatch(text)) and found[1] not in decimal_marks:
+                hint = "write thousands with no separator, or a fraction with a fourth decimal"
+                refuse(line, "which may be thousands or a fraction", hint)
+            try:
+                none = text.lower() in _NO_VALUE
+                numbers[line] = math.nan if none else float(text.replace(",", "."))
+            except ValueError:
+                hint = "write NA for no value, and thousands with no separator"
+                refuse(line, "which is not a number", hint)
+        return numbers
+
+
+def _plain_number(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-").strip()
 
 
 def find_column(header: Sequence[str], name: str) -> list[int]:

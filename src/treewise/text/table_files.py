@@ -14,10 +14,11 @@ from treewise.core.files import (
     PathLike,
     find_files,
     open_bytes,
-    read_lines,
+    read_all_lines,
     replacing,
     source_name,
 )
+from treewise.core.limits import FILE_LENGTH
 from treewise.text.delimited import parse_delimited
 from treewise.text.table import Cell, Row, Table
 
@@ -37,13 +38,14 @@ def read_table(
             if start == b"PK\x03\x04":
                 from treewise.text.workbook import read_workbook
 
-                return replace(read_workbook(source, stream.read(), column, sheet), needs_mark=True)
+                data = stream.read(FILE_LENGTH.value + 1)
+                return replace(read_workbook(source, data, column, sheet), needs_mark=True)
     if start == b"\xd0\xcf\x11\xe0":
         problem = "an old-style or encrypted Excel file"
         raise InputError(source, None, problem, "save it as xlsx or CSV")
     if sheet is not None:
         raise ConfigError(f"{source} is not an xlsx file, so it has no sheets")
-    table = parse_delimited(source, list(read_lines(path, encoding)), column)
+    table = parse_delimited(source, read_all_lines(path, encoding), column)
     other_encoding = encoding is not None and codecs.lookup(encoding).name != "utf-8"
     return replace(table, needs_mark=other_encoding or start.startswith(_MARKS))
 

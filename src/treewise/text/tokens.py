@@ -158,7 +158,7 @@ def _split_generic(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
     inside = [k for k, mark in enumerate(marks) if not mark] or [len(word)]
     alone = [
         mark
-        and not (word[k] == "%" and word[:k][-1:].isdigit())
+        and not (word[k] == "%" and word[k - 1 : k].isdigit())
         and (
             not inside[0] < k < inside[-1]
             or unicodedata.east_asian_width(word[k]) in "WF"

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from treewise.core.errors import InputError, quoted
 from treewise.core.files import PathLike, find_files, open_bytes, read_lines
+from treewise.core.limits import VECTOR_SIZE
 
-_NUMERAL = re.compile(r"[-+]?(\d*\.?\d+(e[-+]?\d+)?|nan|inf)")
+_NUMERAL = re.compile(r"[-+]?((\d*\.)?\d+(e[-+]?\d+)?|nan|inf)")
+_COUNT = re.compile(r"\d{1,12}")
 COMMON_WORDS = 50_000
 """Such files list words by frequency. This many are kept besides those of the training data."""
 
@@ -30,10 +32,12 @@ def read_vectors(
         fields = [field for field in line.replace("\t", " ").split(" ") if field]
         if not fields:
             continue
-        if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):
+        if not size and len(fields) == 2 and all(map(_COUNT.fullmatch, fields)):
             promised, size = map(int, fields)  # word2vec's header
             continue
         size, count = size or len(fields) - 1, count + 1
+        if count == 1 and size > VECTOR_SIZE.value:
+            raise VECTOR_SIZE.error(source, number, "a vector has more than {} numbers")
         # A few of GloVe's words hold spaces, but none ends in a number that stands by itself.
         if not 0 < size < len(fields) or (
             len(fields) > size + 1 and _NUMERAL.fullmatch(fields[-size - 1])
@@ -65,7 +69,8 @@ def _lines(source: str) -> Iterator[str]:
         yield from read_lines(source)
     except InputError as error:
         hint = "vectors must be UTF-8 text; convert a binary word2vec file to its text format"
-        raise InputError(source, error.line, error.problem, hint if error.line else "") from None
+        hint = hint if "--encoding" in error.hint else error.hint
+        raise InputError(source, error.line, error.problem, hint) from None
 
 
 def _is_number(text: str) -> bool:

@@ -5,6 +5,7 @@ import logging
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time
 from typing import Any
@@ -13,7 +14,8 @@ from xml.sax.saxutils import escape
 import openpyxl
 from openpyxl.utils import column_index_from_string, get_column_letter
 
-from treewise.core.errors import InputError, quoted
+from treewise.core.errors import ConfigError, InputError, quoted
+from treewise.core.limits import FILE_LENGTH, FILE_ROWS, TABLE_CELLS
 from treewise.text.table import HEADER_ROWS, Cell, Row, Table, find_header
 
 log = logging.getLogger("treewise")
@@ -23,23 +25,39 @@ _PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
 _ROW = re.compile(r"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
 _CELL = re.compile(r"<((?:\w+:)?)c\b([^>]*?)(?:/>|>.*?</\1c>)", re.DOTALL)
 _PLACE = re.compile(r"""\br=["']([A-Z]*)(\d+)""")
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError,
+    AttributeError, LookupError, OverflowError, TypeError, ValueError,
+)  # fmt: skip
+"""What zipfile and openpyxl raise on a damaged archive or its XML."""
+_TOO_MANY_CELLS = "the sheet has more than {} cells, counting empty ones"
+_STRAY_CELL = "delete any stray cell far below or beside the table"
 
 
 def read_workbook(source: str, data: bytes, column: str, sheet: str | None) -> Table:
     """Read the named sheet, or else the active or first one that has the column."""
     try:
+        if len(data) > FILE_LENGTH.value or _unpacked_bytes(data) > FILE_LENGTH.value:
+            raise FILE_LENGTH.error(source, None, "the workbook unpacks to more than {} bytes")
         with warnings.catch_warnings(action="ignore"):
             books = [
                 openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values)
                 for values in (True, False)
             ]
             chosen, at = _find_sheet(source, books[0], column, sheet)
-            values, formulas = (_cells(book[chosen.title]) for book in books)
-    except (zipfile.BadZipFile, LookupError, OSError, SyntaxError, TypeError, ValueError):
+            values, formulas = (_cells(source, book[chosen.title]) for book in books)
+    except ConfigError:
+        raise
+    except _DAMAGE:
         problem = "not a readable xlsx file"
         raise InputError(source, None, problem, "save it as xlsx or CSV") from None
     used = (k for row in formulas for k, value in enumerate(row, 1) if value is not None)
-    rows = _rows(values, max(used))
+    width = max(used)
+    while all(value is None for value in formulas[-1]):  # formatting can run to the sheet's end
+        del formulas[-1], values[-1]
+    if width * len(values) > TABLE_CELLS.value:
+        raise TABLE_CELLS.error(source, None, _TOO_MANY_CELLS, _STRAY_CELL)
+    rows = _rows(values, width)
     table = Table(
         source=source,
         title=rows[:at],
@@ -53,6 +71,11 @@ def read_workbook(source: str, data: bytes, column: str, sheet: str | None) -> T
     return table
 
 
+def _unpacked_bytes(data: bytes) -> int:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return sum(entry.file_size for entry in archive.infolist())
+
+
 def _find_sheet(source: str, book: Any, column: str, name: str | None) -> tuple[Any, int]:
     """Return a sheet, and which of its rows is the header."""
     sheets = [sheet for sheet in book.worksheets if name in (None, sheet.title)]
@@ -61,7 +84,7 @@ def _find_sheet(source: str, book: Any, column: str, name: str | None) -> tuple[
         raise InputError(source, None, f"no sheet is named {quoted(name or '')}", hint)
     found, errors = [], []
     for sheet in sorted(sheets, key=lambda sheet: sheet is not book.active):
-        top = _cells(sheet, HEADER_ROWS)
+        top = _cells(source, sheet, HEADER_ROWS)
         try:
             found.append((sheet, find_header(source, _rows(top, 0), column)))
         except InputError as error:
@@ -74,9 +97,17 @@ def _find_sheet(source: str, book: Any, column: str, name: str | None) -> tuple[
     return found[0]
 
 
-def _cells(sheet: Any, most_rows: int | None = None) -> list[Sequence[Any]]:
+def _cells(source: str, sheet: Any, most_rows: int | None = None) -> list[Sequence[Any]]:
     sheet.reset_dimensions()  # some programs record a wrong size
-    return list(sheet.iter_rows(max_row=most_rows, values_only=True))
+    rows: list[Sequence[Any]] = []
+    room, row_limit = TABLE_CELLS.value, FILE_ROWS.value
+    for row in sheet.iter_rows(max_row=most_rows, values_only=True):
+        if (room := room - len(row)) < 0:
+            raise TABLE_CELLS.error(source, None, _TOO_MANY_CELLS, _STRAY_CELL)
+        if len(rows) == row_limit:
+            raise FILE_ROWS.error(source, None, "the sheet has more than {} rows", _STRAY_CELL)
+        rows.append(row)
+    return rows
 
 
 def _rows(values: Iterable[Sequence[Any]], width: int) -> list[Row]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from treewise.core.errors import InputError, quoted
-from treewise.core.limits import TREE_DEPTH
+from treewise.core.limits import LINE_LENGTH, TREE_DEPTH
 from treewise.trees.tree import Tree
 
 # Only ASCII white space separates items; other Unicode spaces belong to the word.
@@ -23,14 +23,18 @@ ITEM = re.compile(
 )
 _leaf = lru_cache(maxsize=1 << 15)(Tree)  # trees are immutable, so a treebank can share its words
 _COMMENTS = ("#", "<", "*x*")
-_TREE_IN_MARKUP = re.compile(r"\s*(?:<\w[^<>]*>\s*)++(\([^()]*+\(.*?)(?:</\w+>\s*)*+")
-_SINICA = re.compile(r"#\d+:\S* \w+\(\S*:\S*\)#")
+_TAGS_BEFORE_TREE = re.compile(r"\s*(?:<\w[^<>]*>\s*)++(?=\([^()]*+\()")
+_END_TAGS_BACKWARDS = re.compile(r"(?:\s*+>\w++/<)++")  # a search forwards takes quadratic time
+_SINICA = re.compile(r"#\d+:\S* \w+\([^\s:]*+:\S*\)#")
+_NEVER_CLOSED = "the tree that starts here is never closed"
+_MANY_OPEN = 100
 
 
 @dataclass(slots=True)
 class _OpenNode:
     label: str
     line: int
+    starts_line: bool
     children: list[Tree] = field(default_factory=list)
     word: str | None = None
 
@@ -42,28 +46,35 @@ class _Parser:
         self.source = source
         self.open: list[_OpenNode] = []
         self.max_depth = TREE_DEPTH.value
+        self.max_length, self.length = LINE_LENGTH.value, 0
 
     def feed(self, number: int, line: str) -> Iterator[tuple[int, Tree]]:
         if not self.open and line.lstrip(SPACES).startswith(_COMMENTS):
             if _SINICA.match(line):
                 problem = "this is Sinica notation, not Penn brackets"
                 raise InputError(self.source, number, problem, "convert it to (LABEL ...) trees")
-            if not (marked := _TREE_IN_MARKUP.fullmatch(line)):
+            if not (before := _TAGS_BEFORE_TREE.match(line)):
                 return
-            line = marked[1]
+            after = _END_TAGS_BACKWARDS.match(line[::-1])
+            line = line[before.end() : -after.end() if after else None]
+        if self.open and self.length > self.max_length:
+            problem = "the tree that starts here is longer than {} characters"
+            raise LINE_LENGTH.error(self.source, self.open[0].line, problem, "add any missing ')'")
+        self.length = len(line) + 1 + (self.length if self.open else 0)
         for item in ITEM.finditer(line):
             kind, start = item.lastgroup, number
             if kind == "bare":
                 self._add_bare(item[kind], number)
                 continue
             if kind == "open":
-                self._open(item[kind], number)
+                self._open(item[kind], number, item.start() == 0)
                 continue
             if kind == "close":
                 start, tree = self._close(number)
             else:
                 tree = _leaf(item["tag"], item["word"] or item["bracket"])
             if not self.open:
+                self.length = 0
                 yield start, tree
             elif self.open[-1].word is not None:
                 raise self._untagged(self.open[-1].word, self.open[-1].line)
@@ -72,17 +83,22 @@ class _Parser:
 
     def finish(self) -> None:
         if self.open:
-            problem = "the tree that starts here is never closed: the file ends inside it"
+            problem = f"{_NEVER_CLOSED}: the file ends inside it"
             hint = f"{len(self.open)} ')' missing, or the file was cut short"
             raise InputError(self.source, self.open[0].line, problem, hint)
 
-    def _open(self, label: str, number: int) -> None:
+    def unclosed_lines(self) -> set[int]:
+        """Return lines that start a bracket inside which a great many others are still open."""
+        outer = self.open[: max(0, len(self.open) - _MANY_OPEN)]
+        return {node.line for node in outer if node.starts_line}
+
+    def _open(self, label: str, number: int, starts_line: bool) -> None:
         if self.open and self.open[-1].word is not None:
             raise self._untagged(self.open[-1].word, number)
         if len(self.open) >= self.max_depth:
-            problem = f"the tree that starts here is more than {self.max_depth:,} levels deep"
-            raise InputError(self.source, self.open[0].line, problem, TREE_DEPTH.hint)
-        self.open.append(_OpenNode(label, number))
+            problem = "the tree that starts here is more than {} levels deep"
+            raise TREE_DEPTH.error(self.source, self.open[0].line, problem, "add any missing ')'")
+        self.open.append(_OpenNode(label, number, starts_line))
 
     def _add_bare(self, text: str, number: int) -> None:
         if not self.open:
@@ -133,6 +149,7 @@ def parse_lines(
     parser = _Parser(source)
     again: list[tuple[int, str]] = []  # lines to read again, last first
     inside: list[tuple[int, str]] = []  # lines of the open tree, after its first
+    unclosed: set[int] = set()  # or a file of such trees would be read again for each one
     seeking = False
     while True:
         entry = again.pop() if again else next(numbered, None)
@@ -143,6 +160,8 @@ def parse_lines(
             if seeking and not entry[1].startswith("("):
                 continue
             seeking = False
+            if not parser.open and entry[0] in unclosed:
+                raise InputError(source, entry[0], _NEVER_CLOSED)
             if on_error and parser.open:
                 inside.append(entry)
             for found in parser.feed(*entry):
@@ -153,6 +172,7 @@ def parse_lines(
                 raise
             on_error(error)
             again += reversed(inside)
+            unclosed |= parser.unclosed_lines()
             parser, inside, seeking = _Parser(source), [], True
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from treewise.core.errors import InputError, quoted
-from treewise.core.files import read_lines, source_name
+from treewise.core.files import read_unicode, source_name
+from treewise.core.limits import SETTINGS_LENGTH
 
 Span = tuple[str, int, int]
 
@@ -52,7 +53,7 @@ def read_parameters(path: str) -> Parameters:
     """Read a `.prm` file. DEBUG and MAX_ERROR are accepted, and have no effect."""
     source = source_name(path)
     found: dict[str, list[list[str]]] = {key: [] for key in _NUMBER_KEYS + _LABEL_KEYS + _PAIR_KEYS}
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_unicode(path, SETTINGS_LENGTH).split("\n"), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         key, *values = line.split()

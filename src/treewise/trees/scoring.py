@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from treewise.core.errors import InputError
-from treewise.core.files import PathLike, find_files, read_lines, source_name
+from treewise.core.files import PathLike, find_files, read_all_lines, source_name
 from treewise.trees.brackets import ITEM, SPACES, parse_lines
 from treewise.trees.evalb import (
     COLLINS,
@@ -119,7 +119,7 @@ def _read(
     if not evalb and expected is None:
         located = locate_trees(side, encoding=encoding)
         return [_Sentence(_bracketing(at.tree), f"{at.source}:{at.line}") for at in located]
-    files = [(source_name(path), list(read_lines(path, encoding))) for path in find_files(side)]
+    files = [(source_name(path), read_all_lines(path, encoding)) for path in find_files(side)]
     if evalb:
         return [sentence for source, lines in files for sentence in _as_they_stand(source, lines)]
     return _with_failures(files, expected)
