@@ -22,7 +22,7 @@ from treewise.text.conventions import Conventions
 from treewise.training.classifying import ClassifyingTask, build_classifier
 from treewise.training.presets import plan_recursive
 from treewise.training.steps import Trainer, make_batches
-from treewise.verbs.structure import Gold
+from treewise.verbs.gold import Gold
 
 
 class NodeByNode(ClassifyingTask):

@@ -11,7 +11,7 @@ from treewise.evaluation.formulas import Formula
 from treewise.evaluation.suites import read_suite
 from treewise.plots.confusion import read_confusion
 from treewise.text.conventions import Conventions
-from treewise.text.prose import sentence_spans
+from treewise.text.prose import paragraphs, sentence_spans
 from treewise.text.sentences import as_sentences, read_sentences
 from treewise.text.table_files import read_table
 from treewise.text.vectors import read_vectors
@@ -56,6 +56,15 @@ def test_each_limit_names_its_variable(
     (tmp_path / "in.gz").write_bytes(gzip.compress((start + repeated * 101).encode()))
     with pytest.raises(TreewiseError, match=f"(?s){message}.*TREEWISE_MAX_{limit}"):
         READERS[reader](str(tmp_path / "in.gz"))
+
+
+def test_prose_with_no_blank_lines_is_cut_between_sentences(monkeypatch):
+    monkeypatch.setenv("TREEWISE_MAX_LINE", "100")
+    lines = ["She went to see Mr.", "Bell at home."] * 20
+    found = list(paragraphs(lines, "in"))
+    assert "\n".join(text for _, text in found).split("\n") == lines
+    assert [first for first, _ in found][:2] == [1, 5]
+    assert all(text.endswith("home.") for _, text in found)
 
 
 def test_the_limit_is_on_each_tree_and_paragraph_and_not_their_sum(tmp_path, monkeypatch):

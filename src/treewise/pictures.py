@@ -1,6 +1,5 @@
 """Pictures of trees, and of the results that hold them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -15,7 +14,14 @@ from treewise.drawing.svg import to_svg
 from treewise.drawing.terminal import terminal_width, to_text
 from treewise.phrases import Sentiment
 from treewise.results import Candidate, Generated, Parse
-from treewise.text.classes import UNLABELLED, class_names, polarities
+from treewise.text.classes import (
+    FIVE_CLASSES,
+    NUMBER,
+    UNLABELLED,
+    class_names,
+    polarities,
+    tree_label,
+)
 from treewise.trees.evalb import DEFAULT, word_difference
 from treewise.trees.normal import normalize
 from treewise.trees.tree import TOP, Tree
@@ -23,9 +29,7 @@ from treewise.trees.tree import TOP, Tree
 Format = Literal["text", "svg", "latex"]
 Drawable = Tree | str | Parse | Candidate | Generated | Sentiment
 
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _WRAPPERS = {"", "ROOT", TOP}
-_FIVE_CLASSES = ("0", "1", "2", "3", "4")
 NOT_CLASSES = {*_WRAPPERS, UNLABELLED}
 """The labels that a sentiment tree may have besides its classes."""
 
@@ -72,19 +76,19 @@ def guess_classes(trees: Iterable[Tree]) -> tuple[str, ...]:
     Some of 0 to 4, unless only 0 and 1, stand for all five of the sentiment treebank's.
     """
     labels = {node.label for tree in trees for node in tree.subtrees()} - _WRAPPERS
-    if not all(map(_NUMBER.fullmatch, labels)):
+    if not all(map(NUMBER.fullmatch, labels)):
         return ()
     if labels != {UNLABELLED, "1"} and sum(label.startswith("-") for label in labels) == 1:
         labels.discard(UNLABELLED)
-    if labels <= set(_FIVE_CLASSES) and labels - {"0", "1"}:
-        return _FIVE_CLASSES
+    if labels <= set(FIVE_CLASSES) and labels - {"0", "1"}:
+        return tuple(FIVE_CLASSES)
     return ("0", "1") if labels in ({"0"}, {"1"}) else tuple(sorted(sorted(labels), key=float))
 
 
 def class_key(classes: Sequence[str]) -> list[Swatch]:
     """Colour classes along a scale if their polarities or numbers give them an order."""
     signs, order = polarities(classes), list(classes)
-    if all(map(_NUMBER.fullmatch, classes)):
+    if all(map(NUMBER.fullmatch, classes)):
         order.sort(key=float)
         halves = [-1] * (len(order) // 2) + [0] * (len(order) % 2) + [1] * (len(order) // 2)
         signs = polarities(order) or tuple(halves)
@@ -93,7 +97,7 @@ def class_key(classes: Sequence[str]) -> list[Swatch]:
     ordered = signs and signs.count(0) <= 1 and list(signs) == sorted(signs)
     colours = scale_colours(signs) if signs and ordered else distinct_colours(len(order))
     return [
-        Swatch(re.sub(r"[\s()]", "_", label), name, colour)
+        Swatch(tree_label(label), name, colour)
         for label, name, colour in zip(order, class_names(order), colours, strict=True)
     ]
 

@@ -5,7 +5,7 @@ import numpy as np
 from treewise import Tree
 from treewise.evaluation.accuracies import Accuracy, Outcomes
 from treewise.recursive.skeleton import Skeleton
-from treewise.verbs.structure import NO_CLASS, Gold
+from treewise.verbs.gold import NO_CLASS, Gold
 
 
 def report(*trees, classes="01234", special=None):

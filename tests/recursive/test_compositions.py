@@ -16,7 +16,7 @@ from treewise.recursive.compositions import COMPOSITIONS
 from treewise.recursive.encoder import Architecture, Encoder
 from treewise.recursive.skeleton import Skeleton
 from treewise.training.classifying import ClassifyingTask
-from treewise.verbs.structure import Gold
+from treewise.verbs.gold import Gold
 
 every_composition = pytest.mark.parametrize("name", COMPOSITIONS)
 

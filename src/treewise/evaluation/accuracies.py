@@ -8,7 +8,7 @@ import numpy as np
 
 from treewise.nn.levels import Booleans, Floats, Integers, starts
 from treewise.text.classes import class_names, polarities
-from treewise.verbs.structure import NO_CLASS, Gold
+from treewise.verbs.gold import NO_CLASS, Gold
 
 STANDARD = ("fine_all", "fine_root", "binary_all", "binary_root")
 _LENGTHS = ((1, 1), (2, 2), (3, 4), (5, 9), (10, 19), (20, 10**9))

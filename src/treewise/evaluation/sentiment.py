@@ -8,13 +8,14 @@ from treewise.core.files import PathLike
 from treewise.core.progress import Progress
 from treewise.evaluation.accuracies import Outcomes, SentimentReport
 from treewise.model import Model
-from treewise.text.classes import check_labels, class_names
+from treewise.text.classes import check_labels, class_names, probability_column
 from treewise.text.labelled import Labelled, LabelledData, read_labelled
 from treewise.text.table import Cell
 from treewise.text.table_files import ExtendedTable, read_one_table, unused_names
 from treewise.text.tokens import join_tokens
 from treewise.trees.tree import Tree
-from treewise.verbs.structure import as_wholes, gold_trees
+from treewise.verbs.gold import gold_trees
+from treewise.verbs.skeletons import as_wholes
 
 log = logging.getLogger("treewise")
 
@@ -94,5 +95,5 @@ def sentiment_table(
                     failures.append(f"{table.source}:{row.line}: {problem}")
                     log.warning(failures[-1])
             progress.update(len(values) / len(table.rows))
-    columns = ["sentiment", *("p_" + re.sub(r"\s", "_", name.lower()) for name in names)]
+    columns = ["sentiment", *map(probability_column, names)]
     return ExtendedTable(table, unused_names(columns, table), tuple(values), tuple(failures), at)

@@ -1,6 +1,5 @@
 """The columns of each verb's results."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, get_args
@@ -17,7 +16,7 @@ from treewise.results import (
     SentenceProbability,
     Status,
 )
-from treewise.text.classes import class_names
+from treewise.text.classes import class_names, probability_column
 
 _NOT_REAL = {"distance": WHOLE, "unknown": FLAG, "partial_tree": TEXT}
 _PIECES = {
@@ -113,7 +112,7 @@ def _sentiments(rows: Sequence[Any], sentences: Sequence[Sentiment], unit: str) 
         raise ConfigError("these results have different classes; make a frame for each model")
     label, name = attributes(rows, label=TEXT, name=TEXT)
     names = class_names(classes)
-    headings = ["p_" + re.sub(r"\s", "_", name.lower()) for name in names]
+    headings = [*map(probability_column, names)]
     return [
         *_texts(rows, unit),
         replace(label, categories=classes),

@@ -87,7 +87,7 @@ class PretrainedEncoder(nn.Module):
         with torch.no_grad():
             self.probe = self([_PROBE]).sum(0)
         self.width = len(self.probe)
-        self.register_load_state_dict_pre_hook(PretrainedEncoder._check_same)
+        self.register_load_state_dict_pre_hook(PretrainedEncoder._check_same)  # type: ignore[no-untyped-call]
 
     def set_rate(self, share: float) -> None:
         """Have the transformer learn at a share of the parser's rate, with no weight decay."""
@@ -128,8 +128,8 @@ class PretrainedEncoder(nn.Module):
         )
         pieces = torch.cat([own[kept] for own, kept in zip(states, used, strict=True)])
         rows, offsets = np.arange(len(pieces)), starts(np.array(counts))
-        words = functional.embedding_bag(indices(rows, pieces), pieces, indices(offsets, pieces))
-        return words.split([len(sentence) + 1 for sentence in sentences])
+        means = functional.embedding_bag(indices(rows, pieces), pieces, indices(offsets, pieces))
+        return torch.split(means, [len(words) + 1 for words in sentences])
 
     def _run(self, texts: list[list[int]]) -> tuple[Tensor, ...]:
         """Return [longest, width] for each window, beginning at its first ordinary piece."""

@@ -22,7 +22,7 @@ class WordEmbedding(nn.Module):
 
     def __init__(self, vocabulary: Vocabulary, dim: int, word_dropout: float) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(len(vocabulary.entries), dim) * 0.1)
+        self.weight = nn.Parameter(torch.randn(len(vocabulary.entries), dim).mul_(0.1))
         self._drop_rate = np.zeros(len(vocabulary.entries))
         if vocabulary.features != "word":
             counts = np.array(vocabulary.counts)

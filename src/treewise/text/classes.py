@@ -11,8 +11,8 @@ from treewise.text.labelled import Labelled
 log = logging.getLogger("treewise")
 
 UNLABELLED = "-1"
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-_FIVE_CLASSES = {
+NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+FIVE_CLASSES = {
     "0": "Very negative", "1": "Negative", "2": "Neutral", "3": "Positive", "4": "Very positive",
 }  # fmt: skip
 
@@ -23,7 +23,7 @@ def find_classes(examples: Sequence[Labelled]) -> tuple[str, ...]:
     -1 is one of them only beside another negative number, or as the opposite of 1 alone.
     """
     counts = Counter(label for label, _, _ in _labels(examples))
-    numbers = all(map(_NUMBER.fullmatch, counts))
+    numbers = all(map(NUMBER.fullmatch, counts))
     negatives = sum(label.startswith("-") for label in counts)
     if not (numbers and (negatives > 1 or counts.keys() == {UNLABELLED, "1"})):
         del counts[UNLABELLED]
@@ -58,8 +58,18 @@ def has_class(example: Labelled, classes: Sequence[str]) -> bool:
 
 def class_names(classes: Sequence[str]) -> tuple[str, ...]:
     """Return the classes as people read them: 0 to 4 are those of the sentiment treebank."""
-    five = set(classes) == _FIVE_CLASSES.keys()
-    return tuple(_FIVE_CLASSES[label] if five else label for label in classes)
+    five = set(classes) == FIVE_CLASSES.keys()
+    return tuple(FIVE_CLASSES[label] if five else label for label in classes)
+
+
+def tree_label(label: str) -> str:
+    """Return a class as a bracketed tree can spell it."""
+    return re.sub(r"[\s()]", "_", label)
+
+
+def probability_column(name: str) -> str:
+    """Return the heading of the column for a class's probability."""
+    return "p_" + re.sub(r"\s", "_", name.lower())
 
 
 def polarities(classes: Sequence[str]) -> tuple[int, ...] | None:
@@ -72,7 +82,7 @@ def polarities(classes: Sequence[str]) -> tuple[int, ...] | None:
 
 
 def _polarity(name: str) -> int:
-    if _NUMBER.fullmatch(name):
+    if NUMBER.fullmatch(name):
         return (float(name) > 0) - (float(name) < 0)
     words = set(re.findall("[a-z]+", name.lower()))
     return bool(words & {"pos", "positive"}) - bool(words & {"neg", "negative"})

@@ -11,15 +11,23 @@ from treewise.text.tokens import is_abbreviation
 _PLAIN_END = re.compile(r"""(?<!\S)([a-z]{2,}|I)\.["')]*(?= +["'(]*[A-Z])""")
 _NAME_END = re.compile(r"(?<!\S)([A-Z][a-z]{3,})\.(?= +(?:The|He|She|It|They|We|His|Her|But) )")
 _OTHER_SCRIPTS_END = re.compile(r"[。！？]+(?:\s*[”’」』）])*|[।॥؟]+(?=\s)")
+_LINE_END = re.compile(r"""(\w*)[.!?。！？]["')」』）]*\s*$""")
 _LONG_WORD = re.compile(r"(?<!\S)(\S{20})(\S{60,})(\S{20})")
 
 
 def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
-    """Yield (first line number, text) for each run of lines between blank ones."""
+    """Yield (first line number, text) for each run of lines between blank ones.
+
+    A run too long to hold, such as a corpus with no blank lines, is cut after a sentence.
+    """
     held: list[str] = []
     number, length, limit = 0, 0, LINE_LENGTH.value
     for number, line in enumerate(lines, 1):
         if line.strip():
+            if length + len(line) > limit and (count := _finished_lines(held)):
+                yield number - len(held), "\n".join(held[:count])
+                held = held[count:]
+                length = sum(len(own) + 1 for own in held)
             if length + len(line) > limit:
                 problem = "the paragraph that starts here is longer than {} characters"
                 advice = "put blank lines between paragraphs"
@@ -31,6 +39,15 @@ def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
             held, length = [], 0
     if held:
         yield number + 1 - len(held), "\n".join(held)
+
+
+def _finished_lines(lines: list[str]) -> int:
+    """Return how many lines there are up to the last that ends a sentence."""
+    for count in range(len(lines), 0, -1):
+        end = _LINE_END.search(lines[count - 1][-40:].translate(STRAIGHT_QUOTES))
+        if end and not is_abbreviation(end[1]):
+            return count
+    return 0
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:

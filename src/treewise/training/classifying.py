@@ -17,7 +17,7 @@ from treewise.recursive.classifier import NodeClassifier
 from treewise.recursive.encoder import Architecture
 from treewise.text.conventions import Conventions
 from treewise.training.recursive import build_encoder
-from treewise.verbs.structure import Gold
+from treewise.verbs.gold import Gold
 
 
 def build_classifier(

@@ -29,7 +29,7 @@ from treewise.training.jobs import Job, plan_job, run_jobs
 from treewise.training.presets import plan_recursive
 from treewise.training.settings import SentimentSettings, choose_settings
 from treewise.trees.tree import Tree
-from treewise.verbs.structure import Gold, gold_trees
+from treewise.verbs.gold import Gold, gold_trees
 
 _PART = "sentiment"
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 2000

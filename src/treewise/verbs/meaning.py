@@ -1,6 +1,5 @@
 """A class and a vector for every phrase."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -10,11 +9,11 @@ from treewise.recursive.classifier import NodeClassifier
 from treewise.recursive.encoder import Encoded, by_tree
 from treewise.recursive.scorer import TreeScorer
 from treewise.recursive.skeleton import Skeleton
-from treewise.text.classes import class_names
+from treewise.text.classes import class_names, tree_label
 from treewise.text.sentences import Sentence
 from treewise.verbs.common import header
 from treewise.verbs.margins import own_skeletons, why_unparsed
-from treewise.verbs.structure import Parser, skeletons
+from treewise.verbs.skeletons import Parser, skeletons
 
 
 def classify(
@@ -22,7 +21,7 @@ def classify(
 ) -> list[Sentiment]:
     """Return the likeliest class, and every class's probability, at each node."""
     results, classes, names = [], network.classes, class_names(network.classes)
-    in_trees = [re.sub(r"[\s()]", "_", label) for label in classes]
+    in_trees = [*map(tree_label, classes)]
     for sentence, found in _compute(network, parser, sentences, network.probabilities):
         if found is None:
             results.append(Sentiment(**header(sentence), classes=classes))
