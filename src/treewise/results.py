@@ -163,7 +163,7 @@ class SentenceMeasures(SentenceResult):
     """Word-by-word predictors for a sentence."""
 
     words: tuple[WordMeasures, ...]
-    """One for each displayed word: each run of characters between spaces."""
+    """One for each displayed word: each run of characters between spaces, or in Chinese a token."""
     tokens: tuple[WordMeasures, ...]
     """One for each of the model's tokens."""
 

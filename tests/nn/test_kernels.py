@@ -1,11 +1,13 @@
 """The compiled operations and the threads give what plain torch gives in one thread."""
 
+import sys
+
 import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
 
-from treewise.nn import workers
+from treewise.nn import cell, workers
 from treewise.nn.cell import Operations, compiled, operations
 from treewise.nn.kernels import CompiledOperations
 
@@ -33,9 +35,9 @@ def test_the_compiled_cell_matches_torch(dim, scale, dtype):
     plain, fused = both(lambda do, *out: do.forward(*sources, *out), *empty)
     assert_close(fused, plain, atol=2e-6, rtol=1e-5)
 
-    _, cell, gates = plain
+    _, own_cell, gates = plain
     plain, fused = both(
-        lambda do, z, d: do.backward(z, sources[2], cell, d_hidden, d), gates, d_cell
+        lambda do, z, d: do.backward(z, sources[2], own_cell, d_hidden, d), gates, d_cell
     )
     assert_close(fused, plain, atol=5e-6, rtol=1e-5)
 
@@ -56,6 +58,12 @@ def test_only_float32_is_compiled_and_only_when_asked():
     with compiled():
         assert type(operations(single)) is CompiledOperations
         assert type(operations(double)) is Operations
+
+
+def test_without_numba_torch_does_the_work(monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    assert type(cell._fastest.__wrapped__()) is Operations
+    assert "without numba" in caplog.text
 
 
 def test_workers_keep_the_order_pass_on_errors_and_leave_the_threads_alone():

@@ -5,6 +5,7 @@ import shutil
 import sys
 
 import pytest
+import safetensors.torch
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,7 +100,15 @@ def test_a_changed_or_lost_encoder_is_named(toy, tmp_path, run):
     assert outcome.status == 1
     assert f"the encoder {folder} is not the one" in outcome.err
     shutil.rmtree(folder)
-    assert "cannot open the encoder" in run("info", tmp_path / "model").err
+    assert "no such folder" in run("info", tmp_path / "model").err
+
+
+def test_an_encoder_that_lacks_weights_is_refused(tmp_path):
+    path = save_encoder(tmp_path, seed=0) / "model.safetensors"
+    kept = {k: v for k, v in safetensors.torch.load(path.read_bytes()).items() if ".0." not in k}
+    safetensors.torch.save_file(kept, path)
+    with pytest.raises(treewise.ModelError, match=r"lacks \d+ of its weights"):
+        PretrainedEncoder(str(tmp_path), None, False, str)
 
 
 def test_train_rnng_gives_the_encoder_to_the_parser_alone(toy, tiny, tmp_path, run):
@@ -110,6 +119,9 @@ def test_train_rnng_gives_the_encoder_to_the_parser_alone(toy, tiny, tmp_path, r
     ]
     assert [shape["architecture"].get("encoder") for shape in shapes] == [str(tiny), None]
     assert "only a parser" in run("train", "lm", *data, "--encoder", tiny).err
+    assert "is empty" in run("train", "parser", *data, "--encoder", "").err
+    again = run("train", "rnng", *data, "--encoder", tiny, "--resume", "--tokenizer", "chinese")
+    assert "tokenizer was None" in again.err
     assert "need an encoder" in run("train", "parser", *data, "--fine-tune").err
 
 

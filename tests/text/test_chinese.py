@@ -14,7 +14,8 @@ CHINESE = Conventions(tokenizer="chinese")
 @pytest.mark.parametrize(
     "words",
     [
-        "我 喜欢 这 个 城市 。",
+        "我 喜欢 这个 城市 和 这些 人 。",
+        '他 说 , " 患者 ( n=30 ) 付 了 100 日元 " 。',
         "他 不 会 在 2008年 3月 看 着 三 个 孩子 ， 对 吗 ？",
         "iPhone 便宜 了 3.5% 。",
     ],

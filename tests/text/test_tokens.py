@@ -96,3 +96,10 @@ def test_a_users_tokens_and_tags_are_never_changed():
     assert "holds a space" in as_sentences([["ice cream"]], "tokens", ENGLISH)[0].problem
     with pytest.raises(ConfigError, match='input="tokens"'):
         as_sentences([["a", "dog"]], None, ENGLISH)
+
+
+def test_contractions_with_no_apostrophe_are_split_only_if_the_treebank_split_them():
+    text = "i dont think thats Jony Ive"
+    for split, expected in ((True, "i do nt think that s Jony Ive"), (False, text)):
+        conventions = Conventions(tokenizer="english", split_unmarked=split)
+        assert [token.text for token in tokenize(text, conventions)] == expected.split()

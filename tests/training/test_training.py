@@ -11,12 +11,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import torch
 from safetensors.numpy import load_file
 
 import treewise
 from treewise import TrainSettings, Tree, TreewiseError
 from treewise.training.checkpoint import checkpoint_path, read_position
+from treewise.training.corpus import read_corpus
+from treewise.training.presets import make_plan
 from treewise.training.steps import Trainer
+from treewise.training.tasks import RNNGTask, build_network
 
 TINY = TrainSettings(hidden=8, reader_hidden=8, epochs=2, batch_size=64)
 
@@ -196,3 +200,19 @@ def test_flags_override_a_parts_table_which_overrides_the_top(toy, tmp_path, run
     assert "settings.toml:4: unknown setting 'hiden'; did you mean hidden?" in err
     config.write_text("[lm]\nskip_bad = true\n")
     assert "settings.toml:2: skip_bad holds for every part" in run(*command, "--config", config).err
+
+
+def test_threads_give_the_gradient_of_one_and_repeat_themselves(toy):
+    def weights(threads, dropout):
+        settings = treewise.TrainSettings(hidden=8, dropout=dropout, precision="float32")
+        plan, corpus = make_plan("lm", settings), read_corpus(toy / "dev.mrg")
+        task = RNNGTask(build_network(plan, corpus.trees), corpus, corpus, print)
+        torch.set_num_threads(threads)
+        try:
+            Trainer(task, plan.regimen).step(list(range(20)), fraction=0.5)
+        finally:
+            torch.set_num_threads(1)
+        return [parameter.grad for parameter in task.network.parameters()]
+
+    torch.testing.assert_close(weights(2, 0.0), weights(1, 0.0), atol=1e-6, rtol=1e-4)
+    assert all(map(torch.equal, weights(2, 0.3), weights(2, 0.3)))

@@ -7,9 +7,11 @@ With z = W x + U h' + b split into input, forget, output and candidate parts:
 `Operations` does this in torch, on any device. `treewise.nn.kernels` has a compiled twin.
 """
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from importlib import import_module
 
 import torch
@@ -93,7 +95,16 @@ def compiled(enabled: bool = True) -> Iterator[None]:
 
 def operations(like: Tensor) -> Operations:
     """Return the operations to use on tensors like this one."""
-    if _compiled.get() and like.is_cpu and like.dtype == torch.float32:
-        fused: Operations = import_module("treewise.nn.kernels").CompiledOperations()
-        return fused
+    suitable = _compiled.get() and like.is_cpu and like.dtype == torch.float32
+    return _fastest() if suitable else Operations()
+
+
+@cache
+def _fastest() -> Operations:
+    try:
+        if not import_module("numba").config.DISABLE_JIT:
+            fused: Operations = import_module("treewise.nn.kernels").CompiledOperations()
+            return fused
+    except ImportError as error:  # as when numpy is newer than numba allows
+        logging.getLogger("treewise").warning("running more slowly, without numba: %s", error)
     return Operations()

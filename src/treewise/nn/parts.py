@@ -19,7 +19,8 @@ from treewise.core.files import replacing, writing
 
 Network = TypeVar("Network", bound=torch.nn.Module)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""2 adds optional settings to 1: the encoder, and two of the tokeniser's. Both are read alike."""
 _SETTINGS, _VOCABULARY, _CARD = "settings.json", "vocabulary.json", "card.json"
 _WEIGHTS = "weights.safetensors"
 

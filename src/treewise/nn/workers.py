@@ -21,10 +21,11 @@ _working: ContextVar[bool] = ContextVar("working", default=False)
 
 
 def count(device: torch.device) -> int:
-    """Return how many pieces are worth working on at once."""
+    """Return how many pieces are worth working on at once, leaving the fewest threads idle."""
     if device.type != "cpu" or _working.get():
         return 1
-    return min(torch.get_num_threads(), _MOST)
+    threads = torch.get_num_threads()
+    return max(range(min(threads, _MOST), 0, -1), key=lambda k: k > 1 and threads // k * k)
 
 
 def side_by_side(

@@ -44,6 +44,8 @@ class Architecture:
         if self.reader == ("two-way" if self.generative else "none"):
             kind = "generator" if self.generative else "parser"
             raise ConfigError(f"a {kind} cannot have the reader {self.reader!r}")
+        if self.encoder == "":
+            raise ConfigError("the encoder's name is empty")
         if self.encoder is None and (self.fine_tune or self.encoder_layers):
             raise ConfigError("fine_tune and encoder_layers need an encoder; name one")
         if self.encoder is not None and self.reader != "two-way":

@@ -155,10 +155,7 @@ class RNNG(nn.Module):
 
     def to_part(self, card: dict[str, Any]) -> StoredPart:
         """Return what is saved of this network."""
-        shape = asdict(self.architecture)
-        if not self.architecture.encoder:  # such a part opens in every release
-            del shape["encoder"], shape["encoder_layers"], shape["fine_tune"]
-        settings = {"architecture": shape}
+        settings = {"architecture": asdict(self.architecture)}
         words = self.vocabulary.to_json()
         symbols = {"labels": self.transitions.labels, "tags": self.tags, "words": words}
         return StoredPart(settings, symbols, self.state_dict(), card)

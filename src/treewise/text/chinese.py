@@ -5,8 +5,10 @@ import re
 from treewise.core.extras import require
 
 _HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_RUNS = re.compile(rf"([{_HAN}]+)|[^{_HAN}]+(?:(?<=\d)[年月日万亿])?")
-_CLASSIFIERS = "个种款份次件条片只天年日位名本张项些类点声眼口丝层句场家岁元人"
+_RUNS = re.compile(f"([{_HAN}]+)|[^{_HAN}]+")
+_AFTER_DIGITS = frozenset("年月日万亿")
+_WHOLE = frozenset({"这个", "那个", "一个", "一项", "一点", "还是", "只是", "很多", "最好", "穿着"})
+_CLASSIFIERS = "个种款份次件条片只天年日位名本张项类点声眼口丝层句场家岁元人"
 _FIRST_OF_TWO = re.compile(
     rf"""
     (?:第?[一二两三四五六七八九十百几]+|[这那每各某多整])(?=[{_CLASSIFIERS}]$)  # a measure
@@ -32,6 +34,10 @@ def segment(text: str) -> list[str]:
             words.append(run[0])
             continue
         for word in require("rjieba", "zh", "segmenting Chinese").cut(run[0]):
-            first = _FIRST_OF_TWO.match(word)
-            words += [first[0], word[first.end() :]] if first else [word]
+            if word in _AFTER_DIGITS and words and words[-1][-1].isdecimal():
+                words[-1] += word
+            elif word not in _WHOLE and (first := _FIRST_OF_TWO.match(word)):
+                words += first[0], word[first.end() :]
+            else:
+                words.append(word)
     return words

@@ -29,6 +29,8 @@ class Conventions:
     """Penn Treebank rules; splitting at spaces and off punctuation; or that and segmenting."""
     split_hyphens: bool = False
     """Whether well-known is three tokens."""
+    split_unmarked: bool = False
+    """Whether dont, typed with no apostrophe, is two tokens."""
 
     def __post_init__(self) -> None:
         check_types(self)
@@ -41,6 +43,7 @@ class Conventions:
         return Conventions(
             tokenizer="english" if len(commonest & _ENGLISH_WORDS) >= 4 else "generic",
             split_hyphens=counts["-"] > hyphenated,
+            split_unmarked=counts["nt"] > counts["dont"],
         )
 
     def form(self, word: str) -> str:

@@ -10,7 +10,7 @@ from treewise.text.tokens import is_abbreviation
 
 _PLAIN_END = re.compile(r"""(?<!\S)([a-z]{2,}|I)\.["')]*(?= +["'(]*[A-Z])""")
 _NAME_END = re.compile(r"(?<!\S)([A-Z][a-z]{3,})\.(?= +(?:The|He|She|It|They|We|His|Her|But) )")
-_OTHER_SCRIPTS_END = re.compile(r"[。！？]+(?:\s*[”’」』）])*|[।॥؟]+(?=\s)")
+_OTHER_SCRIPTS_END = re.compile(r"(?:[。！？]+|(?<=[一-鿿])[?!]+)(?:\s*[”’」』）])*|[।॥؟]+(?=\s)")
 _LINE_END = re.compile(r"""(\w*)[.!?。！？]["')」』）]*\s*$""")
 _LONG_WORD = re.compile(r"(?<!\S)(\S{20})(\S{60,})(\S{20})")
 

@@ -36,7 +36,7 @@ _CLITIC = r"(?i:n't|'(?:s|m|d|ll|re|ve))"
 _ENDINGS = re.compile(rf"(?<=\w)(?:{_CLITIC}|(?i:(?<=^can)not|(?<=^[gw][oa]n)na|(?<=^got)ta))$")
 _UNMARKED_CLITIC = re.compile(
     r"(?i:ai|are|ca|could|did|do|does|had|has|have|is|should|was|were|would)(?=nt$)"
-    r"|(?i:that|what|there)(?=s$)|[Ii](?=(?:m|ve)$)|(?i:they|you)(?=[rv]e$)"
+    r"|(?i:that|what|there)(?=s$)|[Ii](?=m$)|i(?=ve$)|(?i:they|you)(?=[rv]e$)"
 )
 """The first word of a contraction typed with no apostrophe, as in chat: dont, thats, im."""
 
@@ -101,7 +101,7 @@ def join_after(prefix: str, count: int, words: list[str], conventions: Conventio
 @lru_cache(maxsize=1 << 16)
 def _split_word(word: str, conventions: Conventions) -> tuple[tuple[int, int], ...]:
     if conventions.tokenizer == "english":
-        spans = _split_english(word, conventions.split_hyphens)
+        spans = _split_english(word, conventions)
     elif conventions.tokenizer == "chinese":
         spans = _split_chinese(word, conventions.split_hyphens)
     else:
@@ -128,12 +128,12 @@ def _shadow(character: str) -> str:
     return "\x01" if is_mark or _invisible(character) else character
 
 
-def _split_english(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
+def _split_english(word: str, conventions: Conventions) -> Iterator[tuple[int, int]]:
     shadow = "".join(map(_shadow, word.translate(STRAIGHT_QUOTES)))
-    for match in _english(split_hyphens).finditer(shadow):
+    for match in _english(conventions.split_hyphens).finditer(shadow):
         start, end = match.span()
         cuts = [end]
-        if host := _UNMARKED_CLITIC.match(shadow, start, end):
+        if conventions.split_unmarked and (host := _UNMARKED_CLITIC.match(shadow, start, end)):
             cuts.insert(0, host.end())
         while (
             match["word"] and len(cuts) < 4 and (ending := _ENDINGS.search(shadow[start : cuts[0]]))
@@ -145,7 +145,7 @@ def _split_english(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
 def _split_chinese(word: str, split_hyphens: bool) -> Iterator[tuple[int, int]]:
     for start, end in _split_generic(word, split_hyphens):
         for piece in segment(word[start:end]):
-            yield start, start + len(piece)
+            yield from ((start + i, start + j) for i, j in _split_generic(piece, split_hyphens))
             start += len(piece)
 
 

@@ -25,7 +25,7 @@ class Run:
     """One training run of one part, from its start or from a checkpoint's `position`.
 
     Every batch is seeded by its place in the run, so a resumed run repeats an unbroken one
-    exactly, unless a time limit steers the rate.
+    exactly, unless a time limit steers the rate or a frozen encoder rounds its vectors otherwise.
     """
 
     def __init__(

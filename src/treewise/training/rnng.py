@@ -128,9 +128,8 @@ def _train(
         if shared.minutes and len(parts) > 1 and ("minutes" in flags or "minutes" not in own):
             chosen = replace(chosen, minutes=shared.minutes * _TIME_SHARES[part])
         plan = plans[part] = make_plan(part, chosen)
-        identity = (
-            data | asdict(plan.architecture) | {"preset": plan.preset, "min_count": plan.min_count}
-        )
+        identity = data | asdict(plan.architecture)
+        identity |= {name: getattr(plan, name) for name in ("preset", "min_count", "tokenizer")}
         jobs.append(plan_job(model, part, plan.regimen, chosen, identity, resume, quiet))
 
     keep_freed_memory()
@@ -160,7 +159,10 @@ def _prepare(
         quiet,
     )
     if plan.tokenizer is None and is_chinese("".join(w for t in dev.trees for w in t.leaves())):
-        say(f"{job.part}: for this model to segment raw Chinese, add --tokenizer chinese", quiet)
+        say(
+            f"{job.part}: to segment raw Chinese, train with --tokenizer chinese",
+            quiet,
+        )
     return task
 
 

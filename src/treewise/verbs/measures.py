@@ -99,7 +99,8 @@ def _from_path(
         values += [{} for _ in sentence.tokens[len(values) :]]
     for word, own in zip(sentence.words, values, strict=True):
         own["unknown"] = not generator.vocabulary.knows(word)
-    return _assemble(sentence, values, measures, failure)
+    unspaced = generator.vocabulary.conventions.tokenizer == "chinese"
+    return _assemble(sentence, values, measures, failure, unspaced)
 
 
 def _along(
@@ -137,7 +138,11 @@ def _along(
 
 
 def _assemble(
-    sentence: Sentence, values: list[dict[str, Any]], measures: Sequence[str], failure: str
+    sentence: Sentence,
+    values: list[dict[str, Any]],
+    measures: Sequence[str],
+    failure: str,
+    unspaced: bool = False,
 ) -> SentenceMeasures:
     if sentence.tree:
         for own, counts in zip(values, node_counts(sentence.tree), strict=True):
@@ -148,7 +153,8 @@ def _assemble(
     ]
     groups: list[list[WordMeasures]] = []
     for token in tokens:
-        if not groups or any(map(str.isspace, sentence.text[groups[-1][-1].end : token.start])):
+        between = sentence.text[groups[-1][-1].end : token.start] if groups else " "
+        if unspaced or any(map(str.isspace, between)):
             groups.append([])
         groups[-1].append(token)
     words = [merge_measures(g, sentence.text[g[0].start : g[-1].end]) for g in groups]
