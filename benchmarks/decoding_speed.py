@@ -32,18 +32,17 @@ def seconds(work: Callable[[], object]) -> float:
 
 def operations(work: Callable[[], object]) -> int:
     """Do the work, counting the arithmetic of its matrix products, without padding."""
-    multiply, total = Product.__call__, 0
+    multiply, counts = Product.of_first, []
 
-    def counting(product: Product, x: torch.Tensor) -> torch.Tensor:
-        nonlocal total
-        y = multiply(product, x)
-        total += 2 * x.shape[1] * y.numel()
+    def counting(product: Product, x: torch.Tensor, rows: int) -> torch.Tensor:
+        y = multiply(product, x, rows)
+        counts.append(2 * rows * x.shape[1] * y.shape[1])
         return y
 
-    Product.__call__ = counting
+    Product.of_first = counting
     work()
-    Product.__call__ = multiply
-    return total
+    Product.of_first = multiply
+    return sum(counts)
 
 
 def measure(name: str, work: Callable[[], object], count: int, unit: str, rounds: int) -> float:

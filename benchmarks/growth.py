@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -29,6 +30,10 @@ def run(*command: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
+def spread(times: Sequence[float]) -> str:
+    return f"{statistics.median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
+
+
 def start_up(one_tree: Path) -> None:
     commands = {
         "import torch": [sys.executable, "-c", "import torch"],
@@ -38,17 +43,17 @@ def start_up(one_tree: Path) -> None:
         "parse": [*TREEWISE, "parse", "--text", "The old man the boats. She didn't (really) mind."],
     }
     for name, command in commands.items():
-        times = [run(*command)[0] for _ in range(5)]
-        print(f"{name}: {statistics.median(times):.2f} s ({min(times):.2f} to {max(times):.2f})")
+        print(f"{name}: {spread([run(*command)[0] for _ in range(5)])}")
 
 
 def parse(sentences: list[list[str]], folder: Path) -> None:
     (folder / "in").write_text("".join(" ".join(words) + "\n" for words in sentences), "utf-8")
     options = ("--input", "tokens", "--quiet", "--output", folder / "out")
-    taken, memory = run(*TREEWISE, "parse", folder / "in", *options)
+    runs = [run(*TREEWISE, "parse", folder / "in", *options) for _ in range(3)]
+    times, memory = zip(*runs, strict=True)
     actions = sum(len(treewise.action_names(tree)) for tree in treewise.read_trees(folder / "out"))
     size = f"{len(sentences):,} sentences, {actions:,} actions"
-    print(f"parse {size}: {taken:.1f} s, {memory:.2f} GB", flush=True)
+    print(f"parse {size}: {spread(times)}, {max(memory):.2f} GB", flush=True)
 
 
 def train(path: str, times: int) -> None:

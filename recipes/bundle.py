@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 import treewise
-from treewise.nn.parts import fingerprint, load_part, save_part, update_card
+from treewise.nn.parts import fingerprint, load_part, read_card, save_part, update_card
 from treewise.rnng.network import RNNG
 from treewise.training.reranking import tune_parser_weight
 
@@ -29,6 +29,7 @@ def tune_and_score(language: str, data: Path, dev: str) -> None:
     parser, generator = (RNNG.load(folder, torch.device("cpu")) for folder in folders)
     tuned = tune_parser_weight(parser, generator, treewise.read_trees(data / dev), None, False)
     update_card(folders[1], {"reranking": {"parts": [*map(fingerprint, folders)], **tuned}})
+    update_card(folders[1], {"scores": read_card(folders[1])["dev"]})
     greedy = treewise.evaluate_parser(treewise.load(BUNDLED / language), data / dev).f1
     reranked = tuned["f1_by_weight"][str(tuned["parser_weight"])]
     scores = {f"{dev} F1": round(greedy, 2), "reranked": reranked}

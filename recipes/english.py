@@ -58,7 +58,7 @@ def score_generator(data: Path) -> None:
         "BLiMP": treewise.evaluate_blimp(model, data / "blimp"),
     }
     scores = {name: round(report.to_dict()["accuracy"], 1) for name, report in reports.items()}
-    update_card(BUNDLED / "en" / "lm", {"scores": scores})
+    update_card(BUNDLED / "en" / "lm", {"scores": read_card(BUNDLED / "en" / "lm")["dev"] | scores})
     print(*reports.values(), sep="\n\n")
 
 

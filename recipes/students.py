@@ -27,8 +27,8 @@ MIXED = {
     "parser": TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.2, dropout_ramp=1),
     "lm": TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.1),
 }
-GOLD = TrainSettings(epochs=2, batch_size=32, learning_rate=0.0007, dropout_ramp=0)
-"""The parser ends on mctb-en and a little of the rest, as the teacher's errors are not gold's."""
+GOLD = TrainSettings(epochs=4, learning_rate=0.002, dropout_ramp=0)
+"""The parser ends on the treebanks and a little of the rest, with more dropout."""
 COMMON_WORDS = 36_000
 """How many of the vectors' words the parser knows, whether or not it trains on them."""
 _INFORMAL = 0.12
@@ -68,6 +68,14 @@ def with_vectors(plan: Plan, trees: list[Tree], path: Path) -> RNNG:
     return network
 
 
+def carried_over(folder: Path, plan: Plan) -> RNNG:
+    """Return a saved network with the plan's dropout."""
+    begun = RNNG.load(folder, torch.device("cpu"))
+    network = RNNG(plan.architecture, begun.vocabulary, begun.transitions.labels, begun.tags)
+    network.load_state_dict(begun.state_dict())
+    return network
+
+
 def train_part(part: str, banks: Treebanks, work: Path, vectors: Path) -> None:
     labelled, draw = treewise.read_trees(work / "labelled"), random.Random(0)
     general, scientific = banks.general(), banks.scientific()
@@ -77,9 +85,8 @@ def train_part(part: str, banks: Treebanks, work: Path, vectors: Path) -> None:
     first = (work / "mixed" if part == "parser" else model) / part
     train_stage(first, MIXED[part], lambda p: with_vectors(p, trees, vectors), trees, banks.dev)
     if part == "parser":
-        gold = banks.read("mctb-en/train") * 2 + draw.sample(trees, 3000)
-        begun = RNNG.load(first, torch.device("cpu")).requires_grad_()
-        train_stage(model / part, GOLD, lambda _: begun, gold, banks.dev)
+        gold = general + draw.sample(labelled, 5000) + draw.sample(scientific, 500)
+        train_stage(model / part, GOLD, lambda plan: carried_over(first, plan), gold, banks.dev)
 
 
 if __name__ == "__main__":
