@@ -46,8 +46,7 @@ LIMITS = {
 
 def steps(work: Path, part: str) -> dict[str, Any]:
     """Return the minutes of the training that came before the part's own."""
-    earlier = {"teacher, frozen": "teacher", "teacher, fine-tuned": "tuned"}
-    earlier |= {"on all the trees": "mixed"} if part == "parser" else {}
+    earlier = {"teacher": "teacher"} | ({"on all the trees": "mixed"} if part == "parser" else {})
     return {k: read_card(work / name / "parser")["training"] for k, name in earlier.items()}
 
 

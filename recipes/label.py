@@ -2,27 +2,30 @@
 
     python recipes/label.py DATA WORK
 
-The model-labelled trees go to WORK/labelled, a file at a time, so a stopped run resumes when the
-command is repeated. Two copies can run at once, one of them with --backwards.
+The model-labelled trees go to WORK/labelled, and the teacher's readings of their words to
+WORK/readings. They are written a file at a time, so a stopped run resumes when the command is
+repeated. Two copies can run at once, one of them with --backwards.
 """
 
 import random
 import re
 from pathlib import Path
 
+import numpy as np
 from arguments import parse_arguments
+from imitation import readings
 from treebanks import Treebanks
 
 import treewise
 from treewise.core.files import read_lines, replacing
 from treewise.nn.products import bfloat16_products, has_bfloat16
 from treewise.nn.runtime import find_device, keep_freed_memory
+from treewise.rnng.decoding import greedy_trees
+from treewise.rnng.network import RNNG
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import read_sentences
 
 SAMPLE, SENTENCES_EACH = 80_000, 2000
-FILES = 40
-"""How much of the sample is labelled."""
 SPEECHES = 0.25
 """Their share of the sample. They are the only modern prose, so count for more than their size."""
 _LENGTHS = range(3, 46)
@@ -56,17 +59,21 @@ def sample(data: Path, conventions: Conventions) -> list[str]:
 if __name__ == "__main__":
     arguments = parse_arguments(__doc__, backwards={"action": "store_true"})
     keep_freed_memory()
-    teacher, listed = treewise.load(arguments.work / "tuned"), arguments.work / "sentences.txt"
+    work, device = arguments.work, find_device("cpu")
+    teacher, listed = RNNG.load(work / "teacher" / "parser", device), work / "sentences.txt"
     if not listed.exists():
         with replacing(listed) as stream:
-            stream.write("\n".join(sample(arguments.data, teacher.conventions("parser"))).encode())
-    sentences = list(read_lines(str(listed)))
-    (arguments.work / "labelled").mkdir(exist_ok=True)
-    for number in sorted(range(FILES), reverse=arguments.backwards):
-        path = arguments.work / "labelled" / f"{number:03}.txt"
+            chosen = sample(arguments.data, teacher.vocabulary.conventions)
+            stream.write("\n".join(chosen).encode())
+    sentences = [line.split() for line in read_lines(str(listed))]
+    for name in ("labelled", "readings"):
+        (work / name).mkdir(exist_ok=True)
+    for first in sorted(range(0, SAMPLE, SENTENCES_EACH), reverse=arguments.backwards):
+        path = work / "labelled" / f"{first:06}.txt"
         if not path.exists():
-            own = sentences[number * SENTENCES_EACH :][:SENTENCES_EACH]
-            with bfloat16_products(has_bfloat16(find_device("cpu"))):
-                parses = teacher.parse(own, input="tokens")
-            treewise.write_trees([parse.tree for parse in parses], path)
+            own = sentences[first : first + SENTENCES_EACH]
+            teacher.encoder.remember()  # afresh for each file, whose sentences are read twice
+            with bfloat16_products(has_bfloat16(device)):
+                np.save(work / "readings" / path.stem, readings(teacher, own))
+                treewise.write_trees(greedy_trees(teacher, own), path)
             print(path, flush=True)

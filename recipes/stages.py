@@ -19,13 +19,14 @@ def train_stage(
     build: Callable[[Plan], RNNG],
     trees: list[Tree],
     dev: list[Tree],
+    task: Callable[..., RNNGTask] = RNNGTask,
 ) -> None:
     """Train the part at `folder`, such as WORK/students/parser."""
     plan, corpora = make_plan(folder.name, settings), (Corpus(trees, []), Corpus(dev, []))
     card = describe_run({"train": corpora[0].describe(), "dev": corpora[1].describe()}, {})
 
     def prepare(job: Job) -> RNNGTask:
-        return RNNGTask(build(plan), *corpora, job.storer(card))
+        return task(build(plan), *corpora, job.storer(card))
 
     keep_freed_memory()
     job = plan_job(folder.parent, folder.name, plan.regimen, settings, {}, resume=True, quiet=False)

@@ -8,10 +8,12 @@ command is repeated, and the two parts can be trained at once.
 
 import random
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
 from arguments import parse_arguments
+from imitation import Imitation, stored_readings, with_decoder_of
 from stages import train_stage
 from treebanks import Treebanks
 from vectors import FLAG, reduced
@@ -23,10 +25,8 @@ from treewise.rnng.network import RNNG
 from treewise.training.presets import Plan
 from treewise.training.tasks import build_network
 
-MIXED = {
-    "parser": TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.2, dropout_ramp=1),
-    "lm": TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.1),
-}
+GENERATOR = TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.1)
+MIXED = TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.2, dropout_ramp=1)
 GOLD = TrainSettings(epochs=4, learning_rate=0.002, dropout_ramp=0)
 """The parser ends on the treebanks and a little of the rest, with more dropout."""
 COMMON_WORDS = 36_000
@@ -76,24 +76,31 @@ def carried_over(folder: Path, plan: Plan) -> RNNG:
     return network
 
 
-def train_part(part: str, banks: Treebanks, work: Path, vectors: Path) -> None:
+def train_parser(banks: Treebanks, work: Path, vectors: Path) -> None:
     labelled, draw = treewise.read_trees(work / "labelled"), random.Random(0)
+    readings = stored_readings(work / "readings", labelled)
+    labelled = [informal(tree, draw) if draw.random() < _INFORMAL else tree for tree in labelled]
     general, scientific = banks.general(), banks.scientific()
-    if part == "parser":
-        labelled = [informal(t, draw) if draw.random() < _INFORMAL else t for t in labelled]
-    trees, model = [*labelled, *general, *scientific], work / "students"
-    first = (work / "mixed" if part == "parser" else model) / part
-    train_stage(first, MIXED[part], lambda p: with_vectors(p, trees, vectors), trees, banks.dev)
-    if part == "parser":
-        gold = general + draw.sample(labelled, 5000) + draw.sample(scientific, 500)
-        train_stage(model / part, GOLD, lambda plan: carried_over(first, plan), gold, banks.dev)
+    trees, mixed = [*labelled, *general, *scientific], work / "mixed" / "parser"
+
+    def begin(plan: Plan) -> RNNG:
+        return with_decoder_of(work / "teacher" / "parser", with_vectors(plan, trees, vectors))
+
+    train_stage(mixed, MIXED, begin, trees, banks.dev, partial(Imitation, readings))
+    gold = general + draw.sample(labelled, 5000) + draw.sample(scientific, 500)
+    train_stage(work / "students" / "parser", GOLD, partial(carried_over, mixed), gold, banks.dev)
+
+
+def train_generator(banks: Treebanks, work: Path, vectors: Path) -> None:
+    trees = [*treewise.read_trees(work / "labelled"), *banks.general(), *banks.scientific()]
+    begin = partial(with_vectors, trees=trees, path=vectors)
+    train_stage(work / "students" / "lm", GENERATOR, begin, trees, banks.dev)
 
 
 if __name__ == "__main__":
+    steps = {"parser": train_parser, "lm": train_generator}
     arguments = parse_arguments(
-        __doc__,
-        vectors=FLAG,
-        parts={"nargs": "+", "choices": MIXED, "default": MIXED},
+        __doc__, vectors=FLAG, parts={"nargs": "+", "choices": steps, "default": steps}
     )
     for name in arguments.parts:
-        train_part(name, Treebanks(arguments.data), arguments.work, arguments.vectors)
+        steps[name](Treebanks(arguments.data), arguments.work, arguments.vectors)

@@ -19,6 +19,7 @@ from treewise.nn.vocabulary import build_vocabulary
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.graph import Graph, build_graph
 from treewise.rnng.network import RNNG
+from treewise.rnng.reader import Reading
 from treewise.rnng.scoring import score_trees
 from treewise.training.corpus import Corpus
 from treewise.training.presets import Plan
@@ -87,6 +88,11 @@ class RNNGTask:
     def loss(self, examples: Sequence[int]) -> Tensor:
         batch = [*map(self.example, examples)]
         reading = self.network.read([e.words for e in batch], [e.features for e in batch])
+        return self.loss_after(reading, examples)
+
+    def loss_after(self, reading: Reading, examples: Sequence[int]) -> Tensor:
+        """Return the summed loss of examples whose words the network has read."""
+        batch = [*map(self.example, examples)]
         targets = np.concatenate([example.targets for example in batch])
         graphs = [example.graph for example in batch]
         if self._generative:
