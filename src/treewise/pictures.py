@@ -119,6 +119,8 @@ def _tree_of(thing: Drawable) -> Tree:
     if not isinstance(thing, Parse | Candidate | Generated | Sentiment):
         several = isinstance(thing, list | tuple)
         hint = "draw one at a time, as in results[0]" if several else "give a tree or a parse"
+        if type(thing).__module__.startswith("nltk."):
+            hint = "this one is NLTK's; convert it with treewise.from_nltk"
         raise ConfigError(f"cannot draw a {type(thing).__name__}\nhint: {hint}")
     if thing.tree is None:
         why = thing.message or "it is blank"

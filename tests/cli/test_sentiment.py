@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from itertools import product
 
 import numpy as np
@@ -165,3 +166,14 @@ def test_reparsing_scores_roots_only(judge, treebank, run):
     arguments = ("evaluate", "sentiment", treebank, "--model", judge.path, "--reparse")
     counts = json.loads(run(*arguments, "--format", "json").out)["accuracies"]
     assert counts["fine_all"]["n"] == counts["fine_root"]["n"] == 14
+
+
+def test_stars_name_the_folders_parser_and_get_no_binary_score(model, tmp_path, run):
+    table, folder = tmp_path / "in.csv", shutil.copytree(model.path, tmp_path / "m")
+    table.write_text(
+        "text,label\n" + "".join(f"{t},{1 + k % 3}\n" for k, (t, _) in enumerate(ROWS))
+    )
+    status, _, err = run("train", "sentiment", table, "--output", folder, "--epochs", 1)
+    assert (status, f"parser that is already in {folder}" in err) == (0, True)
+    report = run("evaluate", "sentiment", table, "--model", folder)[1]
+    assert ("no binary score" in report, report.count("Confusion")) == (True, 1)

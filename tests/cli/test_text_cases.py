@@ -74,3 +74,11 @@ def test_a_sentence_over_the_limit_fails_alone(model, run, monkeypatch):
     rows = [line.split("\t") for line in out.splitlines()[1:]]
     assert status == 3
     assert all((row[3] == "NA") == (row[0] == "2") for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "warnings"), [("我们今天看了书。你们明天再来吧。", 1), ("我们 看 书", 0)]
+)
+def test_unsegmented_chinese_is_warned_of_once(run, model, text, warnings):
+    status, _, messages = run("parse", "--model", model.path, "--text", text, "--shard", "1/1")
+    assert (status, messages.count("--model zh")) == (0, warnings)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from tests.support import trees
-from treewise import Tree, TreewiseError, from_nltk, to_nltk
+from treewise import Tree, TreewiseError, draw, from_nltk, to_nltk
 
 
 @given(trees(words=("a", "(", "f(x)", "猫")))
@@ -59,3 +59,8 @@ def test_without_nltk_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "nltk", None)
     with pytest.raises(TreewiseError, match=r"treewise\[nltk\]"):
         to_nltk(Tree("N", "a"))
+
+
+def test_drawing_nltks_tree_says_how_to_convert_it():
+    with pytest.raises(TreewiseError, match="from_nltk"):
+        draw(nltk.Tree.fromstring("(S (NN a))"))

@@ -178,3 +178,8 @@ def test_mistakes_say_what_to_do(nlp):
         _ = nlp("It slept.", disable=["treewise"])[0]._.labels
     with pytest.raises(treewise.ConfigError, match="greedy"):
         pipeline(method="quick")
+
+
+def test_a_pipeline_of_single_characters_is_warned_of(caplog):
+    spacy.blank("zh").add_pipe("treewise", config={"model": "zh"})
+    assert "segmenter" in caplog.text

@@ -220,3 +220,13 @@ def test_a_row_of_totals_is_left_out_with_a_warning(tmp_path, caplog):
     (trial,) = trials_of_table(tmp_path / "words.csv", [], "surprisal", "token", *[None] * 4)
     assert trial.values == [1.5, 2]
     assert "words.csv:4: left out" in caplog.text
+
+
+def test_many_unlike_sentences_line_up_by_position():
+    texts = ("a b c", "d e c", "f g h", "i j k")
+    assert ticks(treewise.plot_surprisal([*map(measured, texts)])) == ["1", "2", "3"]
+
+
+def test_a_missing_column_of_words_names_the_flag(run):
+    Path("w.csv").write_text("word,token_id,surprisal\na,1,2\n")
+    assert "--column" in run("plot", "surprisal", "w.csv", "--output", "w.png")[2]

@@ -132,9 +132,14 @@ def test_a_formula_keeps_its_stored_value_and_formatting_takes_no_column(tmp_pat
 
 
 def test_numbers_become_numbers_in_a_workbook_only_if_nothing_is_lost(tmp_path):
-    extended(read(tmp_path, "word,a,b,c\nx,312.5,007,1.50\n")).write(tmp_path / "out.xlsx")
-    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
-    assert rows[1] == ("x", 312.5, "007", "1.50", 1.5)
+    content = "word;rt;a;b;c\nx;310.50;007;1.10;2,5\n7;265.0;8;1.1;NA\n"
+    extended(read(tmp_path, content)).write(tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values)[1:] == [
+        ("x", 310.5, "007", "1.10", 2.5, 1.5),
+        ("7", 265, "8", "1.1", "NA", 1.5),
+    ]
+    assert sheet["B2"].number_format == "0.00"
 
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"])

@@ -16,6 +16,7 @@ from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, find_files, read_lines, source_name
 from treewise.core.settings import check_range
 from treewise.options import BeamConfig
+from treewise.text.chinese import is_chinese
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Sentence, read_sentences
 
@@ -29,6 +30,7 @@ SOME_FAILED = 3
 FAST_CHUNK, SLOW_CHUNK = 500, 200
 """Sentences at a time: for greedy parsing, and for sampling or beam search."""
 _CHUNK_CHARACTERS = 1_000_000  # reached only by lines far too long to be sentences
+_HAN_RUN = 6  # characters; few Chinese words are so long
 _TREE_START = re.compile(r"\s*\(\s*+[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
 
 ReportFormat = Literal["text", "json"]
@@ -135,6 +137,7 @@ class Source:
         self._shard = None if shard is None else _read_shard(shard)
         if self._shard:
             _check_rereadable(self.paths, "--shard")
+        self._looked_at: set[str] = set()
         self.skipped = 0
         """How many sentences come before this shard; known once a chunk has been given."""
 
@@ -143,7 +146,7 @@ class Source:
         size = 1 if self.paths == [STDIN] and sys.stdin.isatty() else size * team_size()
         end = None
         if self._shard:
-            (number, shards), total = self._shard, sum(1 for _ in self._sentences(conventions))
+            (number, shards), total = self._shard, sum(1 for _ in self._read(conventions))
             self.skipped, end = total * (number - 1) // shards, total * number // shards
         chunk: list[Sentence] = []
         length, longest = 0, _CHUNK_CHARACTERS * team_size()
@@ -162,6 +165,17 @@ class Source:
             yield chunk
 
     def _sentences(self, conventions: Conventions) -> Iterator[Sentence]:
+        """Yield what is read, and warn if a source's first sentence suggests a wrong flag."""
+        for sentence in self._read(conventions):
+            if sentence.tokens and sentence.source not in self._looked_at:
+                self._looked_at.add(sentence.source)
+                if self.paths and not self._kind_named:
+                    _warn_if_not_text(sentence)
+                if self.kind in ("lines", "text") and conventions.tokenizer != "chinese":
+                    _warn_if_unsegmented(sentence)
+            yield sentence
+
+    def _read(self, conventions: Conventions) -> Iterator[Sentence]:
         if self._text:
             yield from read_sentences(self._text.split("\n"), self.kind, conventions)
         for path in self.paths:
@@ -169,10 +183,7 @@ class Source:
                 hint = "surprisal and sentiment read one with --input table --column NAME"
                 raise InputError(path, None, "this is a workbook, not text", hint)
             lines = read_lines(path, self._encoding)
-            for sentence in read_sentences(lines, self.kind, conventions, source_name(path)):
-                if sentence.line == 1 and not self._kind_named:
-                    _warn_if_not_text(sentence)
-                yield sentence
+            yield from read_sentences(lines, self.kind, conventions, source_name(path))
 
 
 def _read_shard(text: str) -> tuple[int, int]:
@@ -188,6 +199,15 @@ def _warn_if_not_text(first: Sentence) -> None:
         log.warning(message, first.source, "treebank", "trees")
     elif first.source.lower().endswith((".csv", ".tsv")):
         log.warning(message, first.source, "table", "table, in surprisal and sentiment")
+
+
+def _warn_if_unsegmented(first: Sentence) -> None:
+    if any(len(word) >= _HAN_RUN and is_chinese(word) for word in first.words):
+        log.warning(
+            "%s looks like Chinese with no spaces, which this model does not cut into words; "
+            "use --model zh, or a model trained with --tokenizer chinese",
+            first.source,
+        )
 
 
 def report_failures(results: Iterable["SentenceResult"]) -> int:

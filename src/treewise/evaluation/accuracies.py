@@ -15,6 +15,7 @@ _LENGTHS = ((1, 1), (2, 2), (3, 4), (5, 9), (10, 19), (20, 10**9))
 _NEGATORS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor", "hardly", "without"})
 _BINARY = "Binary is a forced choice between the negative and the positive classes, by their summed"
 _BINARY += "\nprobabilities, on every node whose gold class is not neutral."
+_NO_BINARY = "There is no binary score: the classes' names do not say which are negative."
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ class SentimentReport:
             majority = str(self.majority[name])[:6]
             lines.append(f"{name.replace('_', ' '):<24}{accuracy!s:<26}{majority}")
         names, signs = class_names(self.classes), polarities(self.classes)
-        lines.append(_BINARY)
+        lines.append(_BINARY if signs else _NO_BINARY)
         for side, sign in (("Negative", -1), ("Positive", 1)) if signs else ():
             own = [name for name, s in zip(names, signs or (), strict=True) if s == sign]
             lines.append(f"{side} classes: {', '.join(own)}")
@@ -73,6 +74,8 @@ class SentimentReport:
                 lines += ["", title, *rows]
         width = max(map(len, names))
         for nodes, matrix in self.confusion.items():
+            if nodes == "all" and matrix == self.confusion["root"]:
+                continue
             lines += ["", f"Confusion, {nodes}: gold down, predicted across in the same order"]
             for name, row in zip(names, matrix, strict=True):
                 lines.append(f"  {name:<{width}}" + "".join(f"{count:8d}" for count in row))

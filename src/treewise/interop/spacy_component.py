@@ -140,6 +140,11 @@ def make_component(
 ) -> Component:
     """Build the component from a pipeline's config."""
     check_choice("method", method, ParseMethod | None)
+    if getattr(nlp.tokenizer, "segmenter", None) == "char":
+        log.warning(
+            "this pipeline makes a token of each Chinese character, so trees will have no words; "
+            "give spaCy's tokenizer a segmenter, such as jieba"
+        )
     return Component(
         ComponentSettings(
             model=model,

@@ -75,7 +75,7 @@ def training_chart(histories: Mapping[str, History]) -> Figure:
         right.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
         for axes, title in ((left, "training loss a word"), (right, "dev")):
             _plain(axes).set(title=f"{part}: {title}", xlabel="epoch")
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     return as_written(figure)
 
 

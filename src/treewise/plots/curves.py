@@ -11,6 +11,7 @@ from treewise.plots.trials import Trial
 
 MOST_CURVES = 12
 _MOST_STEPS = 300
+_WORDS_A_PLACE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +46,12 @@ def curves_of(trials: Sequence[Trial], region: str | None) -> Curves:
         )
     names = list(dict.fromkeys(trial.condition for trial in trials))
     if region:
-        order = _region_order(trials)
+        order, axis = _region_order(trials), region
         ticks, places = [[name] for name in order], [[*map(order.index, t.steps)] for t in trials]
-    elif len(names) == len(trials):
-        ticks, places = _align_words(trials)
+    elif len(names) == len(trials) and _comparable(trials):
+        (ticks, places), axis = _align_words(trials), ""
     else:
+        axis = "position in the sentence"
         ticks = [[str(k + 1)] for k in range(longest)]
         places = [list(range(len(trial.steps))) for trial in trials]
 
@@ -57,7 +59,6 @@ def curves_of(trials: Sequence[Trial], region: str | None) -> Curves:
     for trial, own in zip(trials, places, strict=True):
         for place, value in zip(own, trial.values, strict=True):
             values[trial.condition].setdefault(place, []).append(value)
-    axis = region or ("" if len(names) == len(trials) else "position in the sentence")
     return Curves([_average(name, found) for name, found in values.items()], ticks, axis)
 
 
@@ -79,6 +80,12 @@ def _region_order(trials: Sequence[Trial]) -> list[str]:
                 order.insert(after, step)
             after = order.index(step) + 1
     return sorted(order, key=int) if all(map(str.isdecimal, order)) else order
+
+
+def _comparable(trials: Sequence[Trial]) -> bool:
+    """Return whether sentences are few or alike enough for their words to label one axis."""
+    words = {_bare(word) for trial in trials for word in trial.steps}
+    return len(words) <= _WORDS_A_PLACE * max(len(trial.steps) for trial in trials)
 
 
 def _align_words(trials: Sequence[Trial]) -> tuple[list[list[str]], list[list[int]]]:

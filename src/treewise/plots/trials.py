@@ -76,6 +76,9 @@ def trials_of_table(
         table = read_one_table(given, measure, encoding, sheet)
     if item is None and find_column(table.header.cells, _SENTENCE):
         item = _SENTENCE
+    if not region and not find_column(table.header.cells, column):
+        hint = "name the column of words with --column"
+        raise InputError(table.source, table.header.line, f"no column is named {column!r}", hint)
     step_at, values = table.column(region or column), table.numbers(table.column(measure))
     condition_at = [table.column(name) for name in conditions]
     item_at = None if item is None else table.column(item)

@@ -65,7 +65,8 @@ def _from_table(
             continue
         cells = {name: row.cell(at).strip() for name, at in columns.items()}
         for name in (name for name, cell in cells.items() if not cell):
-            raise InputError(table.source, row.line, f"the {name} cell is empty")
+            hint = "fill it in, or delete the row"
+            raise InputError(table.source, row.line, f"the {name} cell is empty", hint)
         yield Labelled(cells[column], spell_label(cells[label]), table.source, row.line)
 
 

@@ -165,7 +165,4 @@ class ExtendedTable:
         if table.workbook is not None:
             new = {row.line: added for row, added in self._all_rows() if added}
             return extend_workbook(table.workbook, table.sheet_file, width, new)
-        return new_workbook(
-            ([*map(row.cell, range(width))], added) if added else (row.cells, ())
-            for row, added in self._all_rows()
-        )
+        return new_workbook(table, self._all_rows())

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import re
 import warnings
 import zipfile
@@ -21,7 +22,7 @@ from treewise.text.table import HEADER_ROWS, Cell, Row, Table, find_header
 log = logging.getLogger("treewise")
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
+_PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)-?(0|[1-9][0-9]*)([.,][0-9]+)?")
 _ROW = re.compile(r"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
 _CELL = re.compile(r"<((?:\w+:)?)c\b([^>]*?)(?:/>|>.*?</\1c>)", re.DOTALL)
 _PLACE = re.compile(r"""\br=["']([A-Z]*)(\d+)""")
@@ -138,13 +139,32 @@ def _check_text(
             log.warning("%s:%d: %s", source, number, problem)
 
 
-def new_workbook(rows: Iterable[tuple[Sequence[str], Sequence[Cell]]]) -> bytes:
-    """Return a workbook of rows, each a user's text cells and then added values."""
-    book = openpyxl.Workbook()
-    for number, (own, added) in enumerate(rows, 1):
-        typed = [float(text) if _PLAIN_NUMBER.fullmatch(text) else text or None for text in own]
-        for column, value in enumerate([*typed, *added], 1):
-            if isinstance(value, str):
+def _numbers(table: Table, column: int) -> dict[int, float]:
+    """Return a column's numbers by line; none if it holds text, or codes.
+
+    Codes are what a number cannot stand for, such as 007, or 1.10 beside 1.1.
+    """
+    try:
+        numbers = {line: x for line, x in table.numbers(column).items() if not math.isnan(x)}
+    except InputError:
+        return {}
+    spelt = {row.cell(column): numbers[row.line] for row in table.rows if row.line in numbers}
+    distinct = len(set(spelt.values())) == len(spelt)
+    return numbers if distinct and all(map(_PLAIN_NUMBER.fullmatch, spelt)) else {}
+
+
+def new_workbook(table: Table, rows: Iterable[tuple[Row, Sequence[Cell] | None]]) -> bytes:
+    """Return a workbook of a table's rows, each with any values that were added to it."""
+    book, width = openpyxl.Workbook(), len(table.header.cells)
+    numbers = {column + 1: _numbers(table, column) for column in range(width)}
+    for number, (row, added) in enumerate(rows, 1):
+        own = [*map(row.cell, range(width))] if added else row.cells
+        for column, value in enumerate([*(text or None for text in own), *(added or ())], 1):
+            if row.line in numbers.get(column, ()):
+                cell = book.active.cell(number, column, numbers[column][row.line])
+                if fraction := re.search("[.,](.*)", own[column - 1]):
+                    cell.number_format = "0." + "0" * len(fraction[1])
+            elif isinstance(value, str):
                 cell = book.active.cell(number, column, _NOT_IN_XML.sub("\ufffd", value))
                 cell.data_type = "s"  # text, even if it begins with "="
             elif value is not None:

@@ -111,6 +111,8 @@ def train_sentiment(
 
     keep_freed_memory()
     say(f"{_PART}: preparing {len(examples):,} examples, and {len(held_out):,} for dev", quiet)
+    if has_parser and any(isinstance(example.content, str) for example in examples):
+        say(f"{_PART}: raw text is parsed by the parser that is already in {model}", quiet)
     trees = prepare_trees(examples, phrases=listed, copy_labels=bool(chosen.copy_labels))
     dev_trees = prepare_trees(held_out)
     warn_of_overlap(*([tree.skeleton.words for tree in some] for some in (trees, dev_trees)))
