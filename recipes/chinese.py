@@ -26,7 +26,8 @@ LIMITS = {
     "parser": "It learnt from 3,750 sentences of medicine, law, web fiction and product "
     "descriptions, in simplified characters: no news and no conversation. Its scores are on the "
     "treebank's own words. Raw text is segmented by jieba, which differs from them on about one "
-    "word in eight, and so parses worse.",
+    "word in eight, and so parses worse. The dev split also chose its epoch and its reranking "
+    "weight, and 6 of its 500 sentences are in the training split.",
     "lm": "It learnt from 108,000 words, which is enough to rerank but too few for a study of "
     "reading. Most words of a new text are unknown to it, or rare.",
 }

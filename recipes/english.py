@@ -32,15 +32,16 @@ CARD = {
         "are model-labelled, by a parser that reads through RoBERTa (Liu et al. 2019; MIT)",
         vectors.CREDIT,
     ],
-    "terms": "Free to use and share, with the credits above.",
+    "terms": "Free to use and share, with its credits. Some of GUM's texts are CC BY-SA.",
 }
 LIMITS = {
     "parser": "Most of what it read is novels from before 1923. It errs most on coordination, the "
     "attachment of prepositional phrases, fragments, and garden paths, where it often keeps the "
-    "first reading. It has no function tags, traces or NML, and splits hyphenated words.",
+    "first reading. It has no function tags, traces or NML, and splits hyphenated words. Its "
+    "scores are on the split that chose its epoch and its reranking weight.",
     "lm": "Most of what it read is novels from before 1923, so modern words and names surprise it "
-    "too much; check the unknown column. It is weak on the licensing of reflexives and of negative "
-    "polarity items.",
+    "too much; check the unknown column. It is weak on clefts, centre embedding and the "
+    "licensing of reflexives.",
 }
 
 

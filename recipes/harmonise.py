@@ -2,7 +2,7 @@
 
 No NML or NX phrases, no speech repairs or unit marks, every hyphenated word split, *cannot* as two
 words, *to* always tagged TO, round brackets as tokens of their own, a relative pronoun as WHNP, and
-an abbreviation joined to its full stop.
+an abbreviation joined to its full stop. Quoted speech is a clause, as in the Penn Treebank.
 """
 
 import re
@@ -44,7 +44,28 @@ def _rebuild(node: Tree, rebuilt: Sequence[list[Tree]]) -> list[Tree]:
     first = children[0]
     if node.label == "SBAR" and first.label == "NP" and first.tags()[0] in _WH_TAGS:
         children[0] = Tree("WHNP", first.children)
-    return [Tree(node.label, children)]
+    return [Tree(node.label, _enclose_speech(children))]
+
+
+def _enclose_speech(children: list[Tree]) -> list[Tree]:
+    """Put an S round the subject and predicate that lie loose in: "I am tired," she said."""
+    labels = [child.label for child in children]
+    if labels[0] != "``" or "''" not in labels:
+        return children
+    close = labels.index("''")
+    end = close - (labels[close - 1] in (",", ".", ":"))
+    if "VP" not in labels[1:end] or "VP" not in labels[close:]:
+        return children
+    asks = labels[1].startswith(("VB", "MD"))
+    label = "SQ" if asks and children[end].word == "?" else "S"
+    return [children[0], Tree(label, children[1:end]), *children[end:]]
+
+
+def with_speech_enclosed(tree: Tree) -> Tree:
+    """Apply only the rule for quoted speech, which leaves the words as they are."""
+    return tree.fold(
+        lambda node, below: node if node.word else Tree(node.label, _enclose_speech([*below]))
+    )
 
 
 def _join_abbreviations(children: list[Tree]) -> list[Tree]:

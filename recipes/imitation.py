@@ -45,7 +45,7 @@ def readings(parser: RNNG, sentences: list[list[str]]) -> np.ndarray:
 
 def stored_readings(folder: Path, trees: list[Tree]) -> Readings:
     """Share out among `trees` the `readings` that a folder holds for them."""
-    table = np.concatenate([np.load(path, mmap_mode="r") for path in sorted(folder.iterdir())])
+    table = np.concatenate([np.load(path, mmap_mode="r") for path in sorted(folder.glob("*.npy"))])
     sentences = [tuple(tree.leaves()) for tree in trees]
     *own, spare = np.split(table, np.cumsum([len(words) + 1 for words in sentences]))
     if len(spare) or len(own[-1]) != len(sentences[-1]) + 1:

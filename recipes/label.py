@@ -4,7 +4,7 @@
 
 The model-labelled trees go to WORK/labelled, and the teacher's readings of their words to
 WORK/readings. They are written a file at a time, so a stopped run resumes when the command is
-repeated. Two copies can run at once, one of them with --backwards.
+repeated. Once it has written a file, a second copy can work --backwards beside it.
 """
 
 import random
@@ -74,6 +74,7 @@ if __name__ == "__main__":
             own = sentences[first : first + SENTENCES_EACH]
             teacher.encoder.remember()  # afresh for each file, whose sentences are read twice
             with bfloat16_products(has_bfloat16(device)):
-                np.save(work / "readings" / path.stem, readings(teacher, own))
+                with replacing(work / "readings" / f"{path.stem}.npy") as stream:
+                    np.save(stream, readings(teacher, own))
                 treewise.write_trees(greedy_trees(teacher, own), path)
             print(path, flush=True)

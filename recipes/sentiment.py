@@ -53,7 +53,7 @@ if __name__ == "__main__":
     test = arguments.data / "sst" / "test.txt"
     report = treewise.evaluate_sentiment(treewise.load(), test, reparse=True).to_dict()
     scores = {
-        f"sst/test as raw text, {k}": round(report[k], 1) for k in ("binary_root", "fine_root")
+        "sst/test as raw text": {k: round(report[k], 1) for k in ("binary_root", "fine_root")}
     }
     update_card(BUNDLED / "en" / "sentiment", {"scores": scores})
     print(scores)

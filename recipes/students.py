@@ -13,6 +13,7 @@ from pathlib import Path
 
 import torch
 from arguments import parse_arguments
+from harmonise import with_speech_enclosed
 from imitation import Imitation, stored_readings, with_decoder_of
 from stages import train_stage
 from treebanks import Treebanks
@@ -26,8 +27,8 @@ from treewise.training.presets import Plan
 from treewise.training.tasks import build_network
 
 GENERATOR = TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.1)
-MIXED = TrainSettings(epochs=2, batch_size=64, min_count=3, dropout=0.2, dropout_ramp=1)
-GOLD = TrainSettings(epochs=4, learning_rate=0.002, dropout_ramp=0)
+MIXED = TrainSettings(epochs=4, batch_size=64, min_count=3, dropout=0.15, dropout_ramp=1)
+GOLD = TrainSettings(epochs=2, learning_rate=0.002, dropout_ramp=0)
 """The parser ends on the treebanks and a little of the rest, with more dropout."""
 COMMON_WORDS = 36_000
 """How many of the vectors' words the parser knows, whether or not it trains on them."""
@@ -87,7 +88,9 @@ def train_parser(banks: Treebanks, work: Path, vectors: Path) -> None:
         return with_decoder_of(work / "teacher" / "parser", with_vectors(plan, trees, vectors))
 
     train_stage(mixed, MIXED, begin, trees, banks.dev, partial(Imitation, readings))
-    gold = general + draw.sample(labelled, 5000) + draw.sample(scientific, 500)
+    speech = [new for old in labelled if (new := with_speech_enclosed(old)) != old][:1000]
+    gold = general + speech + draw.sample(scientific, 500)
+    gold += map(with_speech_enclosed, draw.sample(labelled, 5000))
     train_stage(work / "students" / "parser", GOLD, partial(carried_over, mixed), gold, banks.dev)
 
 

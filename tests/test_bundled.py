@@ -1,4 +1,4 @@
-"""The bundled English model."""
+"""The bundled models."""
 
 import math
 import re
@@ -67,5 +67,24 @@ def test_the_reference_lists_every_public_name():
 @needs_data
 def test_the_card_gives_the_parsers_score(english):
     f1 = treewise.evaluate_parser(english, DATA / "mctb-en" / "dev").f1
-    stated = english.info()["parser"]["mctb-en/dev as published"]["greedy_f1"]
-    assert 79 <= f1 == pytest.approx(stated, abs=0.1)
+    stated = english.info()["parser"]["scores"]["mctb-en/dev F1"]
+    assert 80 <= f1 == pytest.approx(stated, abs=0.1)
+
+
+def test_raw_chinese_is_split_segmented_and_parsed(run):
+    status, out, _ = run("parse", "--model", "zh", "--text", "他不喜欢这个城市。我们明天去北京。")
+    first, second = map(Tree.from_string, out.splitlines())
+    assert (status, first.label, second.leaves()) == (0, "IP", ["我们", "明天", "去", "北京", "。"])
+    (measured,) = treewise.load("zh").surprisal("我们明天去北京。")
+    assert [word.text for word in measured.words] == second.leaves()
+
+
+def test_every_part_has_a_whole_card_and_all_are_small():
+    for language in ("en", "zh"):
+        for card in treewise.load(language).info().values():
+            assert {"data", "credits", "terms", "command", "training", "scores", "limits"} <= {
+                *card
+            }
+    sizes = [path.stat().st_size for path in (ROOT / "src/treewise/models").rglob("*.*")]
+    assert sum(sizes) < 60e6
+    assert max(sizes) < 25e6

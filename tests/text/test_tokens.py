@@ -29,6 +29,7 @@ def split(text, conventions=ENGLISH):
         ("a well-known so—called x--y", "a well - known so — called x -- y"),
         ("We cannot, and wanna stop", "We can not , and wan na stop"),
         ("See https://a.org/b_(c), or me@a.org.", "See https://a.org/b_(c) , or me@a.org ."),
+        ("By Apr. see a.com/help.", "By Apr. see a.com/help ."),
         ("It 's -LRB- not -RRB- , is n't it", "It 's -LRB- not -RRB- , is n't it"),
         ("cafe\u0301 🎉👩\u200d🍳 sign\u200b \u200b", "cafe\u0301 🎉 👩\u200d🍳 sign"),
     ],

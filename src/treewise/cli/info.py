@@ -5,6 +5,8 @@ from typing import Any
 from treewise.cli.output import aligned, open_output, to_json
 from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat, Runner
 
+_FIRST = ("scores", "limits", "terms")
+
 
 def info(
     model: str | None = None, *, format: ReportFormat = "text", files: Files = DEFAULT_FILES
@@ -23,7 +25,8 @@ def info(
             return
         emit([str(loaded.path)])
         for name, part in parts.items():
-            shown = {key: _flat(value) for key, value in part.items() if key != "history"}
+            keys = [key for key in (*_FIRST, *part) if key in part and key != "history"]
+            shown = {key: _flat(part[key]) for key in keys}
             emit(["", f"{name}/", *("  " + line for line in aligned(shown))])
 
 

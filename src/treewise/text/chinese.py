@@ -8,7 +8,7 @@ _HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _RUNS = re.compile(f"([{_HAN}]+)|[^{_HAN}]+")
 _AFTER_DIGITS = frozenset("年月日万亿")
 _WHOLE = frozenset({"这个", "那个", "一个", "一项", "一点", "还是", "只是", "很多", "最好", "穿着"})
-_CLASSIFIERS = "个种款份次件条片只天年日位名本张项类点声眼口丝层句场家岁元人"
+_CLASSIFIERS = "个种款份次件条片只天年日位名本张项类点声眼口丝层句场家岁元人部辆台批"
 _FIRST_OF_TWO = re.compile(
     rf"""
     (?:第?[一二两三四五六七八九十百几]+|[这那每各某多整])(?=[{_CLASSIFIERS}]$)  # a measure

@@ -28,15 +28,15 @@ class Token:
 _LETTER = r"[\w\x01\x02]"
 _ABBREVIATIONS = (
     "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|Gen|Col|Capt|Lt|Sgt|Gov|Sen|Rep|Pres|St|Mt|Ft|Jr|Sr|Inc|Ltd|"
-    "Corp|Co|Bros|Dept|Ave|Blvd|Rd|Jan|Feb|Aug|Sept|Sep|Oct|Nov|Dec|Figs?|Vol|Ph\\.D|MR|MRS|DR|"
-    "etc|vs|al|approx|cf|pp|viz|[A-HJ-Z]|[pv]"
+    "Corp|Co|Bros|Dept|Ave|Blvd|Rd|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept|Sep|Oct|Nov|Dec|Figs?|Vol|"
+    "Ph\\.D|MR|MRS|DR|etc|vs|al|approx|cf|pp|viz|[A-HJ-Z]|[pv]"
 )
 _ESCAPE = r"-[LR][RSC]B-"
 _CLITIC = r"(?i:n't|'(?:s|m|d|ll|re|ve))"
 _ENDINGS = re.compile(rf"(?<=\w)(?:{_CLITIC}|(?i:(?<=^can)not|(?<=^[gw][oa]n)na|(?<=^got)ta))$")
 _UNMARKED_CLITIC = re.compile(
-    r"(?i:ai|are|ca|could|did|do|does|had|has|have|is|should|was|were|would)(?=nt$)"
-    r"|(?i:that|what|there)(?=s$)|[Ii](?=m$)|i(?=ve$)|(?i:they|you)(?=[rv]e$)"
+    r"(?i:ai|are|ca|could|did|do|does|had|has|have|is|should|was|were|wo|would)(?=nt$)"
+    r"|(?i:that|what|there|s?he)(?=s$)|[Ii](?=m$)|i(?=ve$)|(?i:they|you)(?=[rv]e$)"
 )
 """The first word of a contraction typed with no apostrophe, as in chat: dont, thats, im."""
 
@@ -46,7 +46,8 @@ def _english(split_hyphens: bool) -> re.Pattern[str]:
     inner = "[&'.]" if split_hyphens else rf"[&'.]|(?!{_ESCAPE})[-‐‑]"
     return re.compile(
         rf"""
-        (?:https?://|www\.)(?:[^()"<>]|\([^()]*\))*(?:[\w/\#=]|\([^()]*\))    # a link
+        (?:https?://|www\.|[\w.]{{1,64}}\.(?:com|org|net|edu|gov)/)           # a link
+            (?:[^()"<>]|\([^()]*\))*(?:[\w/\#=]|\([^()]*\))
         | [\w.+-]{{1,64}}@\w[\w-]*(?:\.\w[\w-]*)+                            # an address
         | {_ESCAPE} | &\#?\w{{1,8}}; | </?\w{{1,16}}>
         | ^[:;]-?[()DP]$                                                    # a smiley
