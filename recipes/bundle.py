@@ -29,8 +29,7 @@ def tune_and_score(language: str, data: Path, dev: str) -> None:
     parser, generator = (RNNG.load(folder, torch.device("cpu")) for folder in folders)
     tuned = tune_parser_weight(parser, generator, treewise.read_trees(data / dev), None, False)
     update_card(folders[1], {"reranking": {"parts": [*map(fingerprint, folders)], **tuned}})
-    card = read_card(folders[1])
-    update_card(folders[1], {"scores": card["dev"] | card.get("scores", {})})
+    update_card(folders[1], {"scores": read_card(folders[1])["dev"]})
     greedy = treewise.evaluate_parser(treewise.load(BUNDLED / language), data / dev).f1
     reranked = tuned["f1_by_weight"][str(tuned["parser_weight"])]
     scores = {f"{dev} F1": round(greedy, 2), "reranked": reranked}

@@ -15,6 +15,7 @@ from torch import Tensor
 
 from treewise import Tree
 from treewise.nn.batching import in_batches
+from treewise.nn.levels import take
 from treewise.rnng.network import RNNG
 from treewise.rnng.reader import Reading
 from treewise.training.tasks import RNNGTask
@@ -80,5 +81,5 @@ class Imitation(RNNGTask):
             return loss
         rows = np.flatnonzero(np.repeat(taught, [len(words) + 1 for words in sentences]))
         wanted = np.concatenate([self._known[own] for own in sentences if own in self._known])
-        errors = _joined(reading).index_select(0, torch.from_numpy(rows)) - torch.from_numpy(wanted)
+        errors = take(_joined(reading), rows) - torch.from_numpy(wanted)
         return loss + self._scale * errors.square().sum()

@@ -9,6 +9,7 @@ command is repeated, and the two parts can be trained at once.
 import random
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -88,8 +89,8 @@ def train_parser(banks: Treebanks, work: Path, vectors: Path) -> None:
         return with_decoder_of(work / "teacher" / "parser", with_vectors(plan, trees, vectors))
 
     train_stage(mixed, MIXED, begin, trees, banks.dev, partial(Imitation, readings))
-    speech = [new for old in labelled if (new := with_speech_enclosed(old)) != old][:1000]
-    gold = general + speech + draw.sample(scientific, 500)
+    speech = (new for old in labelled if (new := with_speech_enclosed(old)) != old)
+    gold = [*general, *islice(speech, 1000), *draw.sample(scientific, 500)]
     gold += map(with_speech_enclosed, draw.sample(labelled, 5000))
     train_stage(work / "students" / "parser", GOLD, partial(carried_over, mixed), gold, banks.dev)
 

@@ -79,7 +79,9 @@ class PretrainedEncoder(nn.Module):
         network.get_input_embeddings().requires_grad_(False)
         self.tuned = network if fine_tune else None
         self.layers: int = network.config.num_hidden_layers
-        self.set_rate(_RATE_SHARE)
+        for module in network.modules():  # a share of the parser's rate, and no weight decay
+            own = module.named_parameters(recurse=False)
+            module.tuning = {key: (_RATE_SHARE, 0.0) for key, _ in own}
         self._memory: dict[tuple[str, ...], Tensor] | None = None
 
         self.probe: Tensor
@@ -88,12 +90,6 @@ class PretrainedEncoder(nn.Module):
             self.probe = self([_PROBE]).sum(0)
         self.width = len(self.probe)
         self.register_load_state_dict_pre_hook(PretrainedEncoder._check_same)  # type: ignore[no-untyped-call]
-
-    def set_rate(self, share: float) -> None:
-        """Have the transformer learn at a share of the parser's rate, with no weight decay."""
-        for module in self._network[0].modules():
-            own = module.named_parameters(recurse=False)
-            module.tuning = {key: (share, 0.0) for key, _ in own}
 
     def train(self, mode: bool = True) -> Self:
         """Leave the transformer's own dropout off: it is slow, and its output has ours."""

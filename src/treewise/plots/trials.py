@@ -10,7 +10,7 @@ from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.core.files import PathLike
 from treewise.options import MEASURES
 from treewise.results import SentenceMeasures
-from treewise.text.table import Row, Table, find_column
+from treewise.text.table import Row, Table, find_column, no_column
 from treewise.text.table_files import ExtendedTable, format_cell, read_one_table
 
 log = logging.getLogger("treewise")
@@ -77,8 +77,9 @@ def trials_of_table(
     if item is None and find_column(table.header.cells, _SENTENCE):
         item = _SENTENCE
     if not region and not find_column(table.header.cells, column):
-        hint = "name the column of words with --column"
-        raise InputError(table.source, table.header.line, f"no column is named {column!r}", hint)
+        raise no_column(
+            table.source, table.header, column, "name the column of words with --column"
+        )
     step_at, values = table.column(region or column), table.numbers(table.column(measure))
     condition_at = [table.column(name) for name in conditions]
     item_at = None if item is None else table.column(item)

@@ -104,13 +104,13 @@ def find_column(header: Sequence[str], name: str) -> list[int]:
     return exact or [k for k, cell in enumerate(names) if cell.casefold() == wanted.casefold()]
 
 
-def no_column(source: str, likeliest_header: Row | None, name: str) -> InputError:
-    """Return the error for a column that a table lacks."""
+def no_column(source: str, likeliest_header: Row | None, name: str, hint: str = "") -> InputError:
+    """Return the error for a column that a table lacks. The usual hint suggests other columns."""
     if likeliest_header is None:
         return InputError(source, None, "the table is empty")
     names = [cell.strip() for cell in likeliest_header.cells if cell.strip()]
     close = difflib.get_close_matches(name, names, n=1)
-    hint = (
+    hint = hint or (
         f"did you mean {close[0]}?" if close else "the columns are " + ", ".join(map(quoted, names))
     )
     return InputError(source, likeliest_header.line, f"no column is named {quoted(name)}", hint)
