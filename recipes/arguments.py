@@ -27,12 +27,6 @@ def parse_arguments(description: str | None, **more: dict[str, Any]) -> argparse
     return arguments
 
 
-def fast_precision(device: torch.device) -> torch.dtype:
-    """Return bfloat16 where the hardware has it: a transformer then runs twice as fast."""
-    native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
-
-
 def set_up_process(threads: int) -> None:
     torch.set_num_threads(threads)
     torch.backends.cuda.matmul.allow_tf32 = True

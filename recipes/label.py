@@ -13,7 +13,8 @@ from functools import cache, partial
 from pathlib import Path
 
 import languages
-from arguments import fast_precision, parse_arguments
+from arguments import parse_arguments
+from precision import speed_up
 from processes import for_each
 from shards import write_shard
 
@@ -25,7 +26,7 @@ from treewise.parts import BUNDLED
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 
-_TEACHER_FILES = {"en": 3, "zh": 3}  # of each genre
+_TEACHER_FILES = {"en": 1, "zh": 3}  # of each genre
 _RETYPED = 0.1
 _CLITICS = {"n't": "nt", "'s": "s", "'m": "m", "'ve": "ve", "'re": "re"}
 
@@ -48,7 +49,7 @@ def retyped(tree: Tree, draw: random.Random) -> Tree:
 def _parser(folder: Path, device: str) -> RNNG:
     parser = RNNG.load(folder, find_device(device))
     if parser.architecture.encoder:
-        parser.encoder.compute_in(fast_precision(find_device(device)))
+        speed_up(parser.encoder.network, find_device(device))
     return parser
 
 

@@ -54,22 +54,6 @@ def ranges(firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.repeat(firsts - starts(sizes), sizes) + np.arange(sizes.sum())
 
 
-class Phrases(NamedTuple):
-    """Stretches of one run of numbered words."""
-
-    word_names: Sequence[str]
-    words: np.ndarray
-    firsts: np.ndarray
-    ends: np.ndarray
-
-    @staticmethod
-    def of(texts: Sequence[Sequence[str]]) -> "Phrases":
-        names: dict[str, int] = {}
-        words = np.array([names.setdefault(word, len(names)) for own in texts for word in own])
-        lengths = np.array([*map(len, texts)])
-        return Phrases([*names], words, starts(lengths), np.cumsum(lengths))
-
-
 class Shape(NamedTuple):
     """Each is [nodes]."""
 
@@ -132,30 +116,16 @@ class Forest:
             np.concatenate([own.labels for own in forests]),
         )
 
-    def select(self, trees: np.ndarray) -> "Forest":
-        """Return some trees, with the names of only their words."""
-        nodes = ranges(starts(self.sizes)[trees], self.sizes[trees])
-        words, used = self.words[nodes], np.zeros(len(self.word_names) + 1, bool)
-        used[words] = True
-        table = np.append(np.cumsum(used[:-1]) - 1, PHRASE).astype(np.int32)
-        return Forest(
-            self.word_names[used[:-1]],
-            self.category_names,
-            table[words],
-            self.categories[nodes],
-            self.sizes[trees],
-            self.labels[nodes],
-        )
-
     @property
     def roots(self) -> np.ndarray:
         return np.cumsum(self.sizes) - 1
 
-    def phrases(self) -> Phrases:
-        """Return the words under each node."""
+    def phrases(self, nodes: np.ndarray) -> list[list[str]]:
+        """Return the words under some nodes."""
         is_word = self.words != PHRASE
-        ends = np.cumsum(is_word)
-        return Phrases(self.word_names, self.words[is_word], ends - self.shape.lengths, ends)
+        words, ends = self.word_names[self.words[is_word]].tolist(), np.cumsum(is_word)[nodes]
+        firsts = ends - self.shape.lengths[nodes]
+        return [words[first:end] for first, end in zip(firsts, ends, strict=True)]
 
     @cached_property
     def shape(self) -> Shape:
@@ -177,7 +147,7 @@ class Forest:
             keys[ready] = _mixed(_mixed(keys[left[ready]]) + keys[ready - 1])
         return Shape(left, heights, lengths, keys)
 
-    def save(self, path: Path, compress: bool = False) -> None:
+    def save(self, path: Path) -> None:
         names = {
             key: np.frombuffer("\n".join(getattr(self, key)).encode(), np.uint8)
             for key in ("word_names", "category_names")
@@ -185,7 +155,7 @@ class Forest:
         arrays = {key: getattr(self, key) for key in ("words", "categories", "sizes", "labels")}
         path.parent.mkdir(parents=True, exist_ok=True)
         with (draft := path.with_suffix(".partial")).open("wb") as file:
-            (np.savez_compressed if compress else np.savez)(file, **names, **arrays)
+            np.savez(file, **names, **arrays)
         draft.replace(path)
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""Train the small sentiment part on the teacher's labels, after recipes/sentiment_labels.py.
+"""Train the small sentiment part on the teachers' labels, after recipes/sentiment_labels.py.
 
     python recipes/sentiment_students.py DATA WORK
 
@@ -36,7 +36,7 @@ from treewise.training.driver import run_jobs
 from treewise.training.jobs import Job, Request
 from treewise.training.settings import Hyperparameters
 
-_REPEATS = {"reviews": 4, "treebank": 2}
+_REPEATS = {"reviews": 2}
 """Passes in an epoch."""
 _WORD_WEIGHT, _ROOT_WEIGHT = 0.15, 4.0
 _PAIRS = 200
@@ -51,7 +51,7 @@ class Student:
 
 
 _SHAPE = RecursiveArchitecture(
-    composition="tree-lstm", hidden=192, dropout=0.1, output_dropout=0.05, word_dropout=8.0
+    composition="tree-lstm", hidden=128, dropout=0.1, output_dropout=0.05, word_dropout=8.0
 )
 STUDENT = Student(_SHAPE, Hyperparameters(epochs=8, batch_size=768, learning_rate=0.004), 13_000)
 
@@ -102,11 +102,15 @@ class Lessons:
 
     def describe(self) -> dict[str, object]:
         words = int((self.heights == 0).sum())
-        return {"sources": ["model-labelled"], "trees": len(self.forest.sizes), "words": words}
+        return {
+            "sources": ["sst/train", "model-labelled"],
+            "trees": len(self.forest.sizes),
+            "words": words,
+        }
 
 
 class Imitation:
-    """Cross-entropy with the teacher, wherever it gave labels. Polarity counts a second time."""
+    """Cross-entropy with the labels of every node. Polarity counts a second time."""
 
     def __init__(self, network: NodeClassifier, lessons: Lessons, dev: Sequence[Gold]) -> None:
         self.network, self._lessons, self._dev = network, lessons, dev

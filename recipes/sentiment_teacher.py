@@ -1,111 +1,116 @@
-"""Fine-tune an encoder on the phrases of the sentiment treebank's training split, each by itself.
+"""The two teachers of the small sentiment part. Both read an emoji as the words that it means.
 
-    python recipes/sentiment_teacher.py DATA WORK
-
-The teacher is left in WORK/sentiment/teacher. It is far too large to bundle.
+`en-large` reads a sentence once and gives each phrase a class. It often misreads a negation in a
+short phrase, so DistilBERT, which knows only two classes, reads those phrases, each by itself, and
+chooses their side.
 """
 
-import json
-from argparse import Namespace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-import safetensors.torch
 import torch
-from arguments import parse_arguments
-from languages import English
-from sentiment_forest import CLASSES, Forest, Phrases, to_nodes
-from sentiment_pieces import Pieces
-from sentiment_tuning import fine_tune, for_inference
-from torch import Tensor, nn
-from torch.nn import functional
+import transformers
+from precision import speed_up
+from sentiment_emoji import MEANINGS, meaning
+from sentiment_forest import PHRASE, Forest
 
-import treewise
-from treewise.backend.runtime import find_device
-from treewise.backend.tensors import indices
-from treewise.nn.hub import open_encoder
-from treewise.store.parts import tensor_bytes
+from treewise.backend.batching import in_batches
+from treewise.core.arrays import starts
+from treewise.parts import BUNDLED
+from treewise.recursive.encoder import Encoded
+from treewise.sentiment.classifier import NodeClassifier
+from treewise.store.parts import load_part, restore_network
 
-LIMIT_FLAG = {"type": int, "help": "read only this many sentences of a file, for a trial"}
-_ROOT_REPEATS = 2
-
-
-class Teacher(nn.Module):
-    """Gives a phrase a class, from its own words alone."""
-
-    def __init__(self, encoder: str) -> None:
-        super().__init__()
-        opened = open_encoder(encoder, None, None, 1)
-        self.name, self.tokenizer, self.encoder = encoder, opened.tokenizer, opened.network.float()
-        self.encoder.pooler = None
-        self.encoder.get_input_embeddings().requires_grad_(False)  # unseen pieces stay comparable
-        self.output = nn.Linear(self.encoder.config.hidden_size, len(CLASSES))
-
-    @staticmethod
-    def load(work: Path, device: torch.device) -> "Teacher":
-        """Return the teacher for labelling, in half precision where that is faster."""
-        folder = work / "sentiment" / "teacher"
-        teacher = Teacher(json.loads((folder / "card.json").read_text())["encoder"])
-        teacher.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
-        return for_inference(teacher, device)
-
-    def read(self, phrases: Phrases) -> Pieces:
-        return Pieces(self.tokenizer, phrases, self.output.weight)
-
-    def states(self, rows: Tensor, padded: bool = False) -> Tensor:
-        """Map [phrases, pieces] to [phrases, width]."""
-        mask = (rows != self.tokenizer.pad_token_id).long() if padded else None
-        return self.encoder(input_ids=rows, attention_mask=mask).last_hidden_state[:, 0]
-
-    def probabilities(self, phrases: Phrases, chosen: np.ndarray | None = None) -> np.ndarray:
-        """Return [chosen, classes], or that of all the phrases."""
-        pieces = self.read(phrases)
-        return pieces.map(lambda rows: self.output(self.states(rows)).float().softmax(1), chosen)
+_DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+NEGATORS = {"not", "n't", "nt", "no", "never", "nobody", "nothing", "none", "neither", "nor"}
+NEGATORS |= {"without", "hardly", "barely", "scarcely", "rarely", "few", "zero", "far", "less"}
+_SHORT_PHRASE, _SHORT_SENTENCE = 10, 16  # in words
+_TEMPERATURE = 2  # DistilBERT is too sure
+_BATCH_WORDS = 600
 
 
-def read_treebank(path: Path, limit: int | None) -> tuple[Forest, np.ndarray]:
-    """Return the treebank's own trees, and each node's class."""
-    trees = treewise.read_trees(path)[:limit]
-    forest = Forest.of([to_nodes(tree, English.conventions) for tree in trees])
-    return forest, forest.category_names.astype(int)[forest.categories]
+def _as_read(word: str) -> str:
+    return "n't" if word == "nt" else meaning(word)
 
 
-def score(teacher: Teacher, forest: Forest, classes: np.ndarray) -> dict[str, float]:
-    found, gold = teacher.probabilities(forest.phrases(), forest.roots), classes[forest.roots]
-    polarity = (found[:, 3:].sum(1) > found[:, :2].sum(1)) == (gold > 2)
-    right = {"fine_root": found.argmax(1) == gold, "binary_root": polarity[gold != 2]}
-    return {name: round(100 * float(own.mean()), 2) for name, own in right.items()}
+class TwoClassTeacher:
+    """DistilBERT, as its makers fine-tuned it on the phrases of the treebank's training split."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(_DISTILBERT)
+        network = transformers.AutoModelForSequenceClassification.from_pretrained(_DISTILBERT)
+        self._network = network.to(device).eval()
+        speed_up(self._network, device)
+
+    @torch.inference_mode()
+    def read(self, phrases: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """Return each phrase's log-odds of being positive, and its vector in the last layer."""
+
+        def run(batch: list[int]) -> np.ndarray:
+            texts = [" ".join(map(_as_read, phrases[k])) for k in batch]
+            rows = self._tokenizer(texts, padding=True, return_tensors="pt")
+            found = self._network(**rows.to(self._network.device), output_hidden_states=True)
+            odds = found.logits.diff(dim=1) / _TEMPERATURE
+            return torch.hstack([odds, found.hidden_states[-1][:, 0]]).float().cpu().numpy()
+
+        sizes = [len(words) + len("".join(words)) // 8 for words in phrases]
+        found = np.array(in_batches(sizes, _BATCH_WORDS, run))
+        return found[:, 0], found[:, 1:]
 
 
-def train_teacher(arguments: Namespace) -> None:
-    folder, device = arguments.work / "sentiment" / "teacher", find_device(arguments.device)
-    if (folder / "card.json").exists():
-        return
-    torch.manual_seed(0)
-    teacher = Teacher(arguments.encoder).to(device)
-    forest, classes = read_treebank(arguments.data / "sst" / "train.txt", arguments.limit)
-    pieces = teacher.read(forest.phrases())
-    distinct = np.unique(forest.shape.keys, return_index=True)[1]
-    nodes = np.concatenate([distinct, *[forest.roots] * (_ROOT_REPEATS - 1)])
+class Teachers:
+    def __init__(self, device: torch.device) -> None:
+        folder = BUNDLED / "en-large" / "sentiment"
+        large = restore_network(folder, load_part(folder), device, NodeClassifier.shaped_for)
+        speed_up(large.encoder.transformer.network, device)
+        self._large, self._two_class = large.eval(), TwoClassTeacher(device)
 
-    def loss(examples: np.ndarray) -> Tensor:
-        states = teacher.states(pieces.rows(nodes[examples]), padded=True)
-        logits = teacher.output(functional.dropout(states, 0.1)).float()
-        return functional.cross_entropy(logits, indices(classes[nodes[examples]], logits))
+    def label(self, forest: Forest) -> Forest:
+        found = np.concatenate(self._large.probabilities(self._encode(forest))) + 1e-6
+        shares = _two_class_shares(forest)
+        nodes = np.flatnonzero(shares)
+        _, first, same = np.unique(forest.shape.keys[nodes], return_index=True, return_inverse=True)
+        odds = self._two_class.read(forest.phrases(nodes[first]))[0][same]
+        found[nodes] = shift_sides(found[nodes], odds, shares[nodes])
+        return replace(forest, labels=np.rint(255 * found).astype(np.uint8))
 
-    # Batches have equal pieces, so a long phrase counts for more than a short one.
-    settings = {"epochs": 3, "batch_pieces": 4096 if device.type == "cuda" else 256}
-    settings |= {"learning_rate": 3e-5, "minutes": arguments.minutes}
-    fine_tune(teacher, loss, pieces.sizes[nodes], **settings)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "weights.safetensors").write_bytes(tensor_bytes(teacher.state_dict()))
-    held_out = read_treebank(arguments.data / "sst" / "dev.txt", arguments.limit)
-    dev = score(for_inference(teacher, device), *held_out)
-    card = {"encoder": arguments.encoder, "settings": settings, "dev": dev}
-    (folder / "card.json").write_text(json.dumps(card))
-    print(card)
+    def _encode(self, forest: Forest) -> list[Encoded]:
+        names = [*map(_as_read, forest.word_names)]
+        entries, shape, trees = self._large.encoder.look_up(names), forest.shape, []
+        for first, size in zip(starts(forest.sizes).tolist(), forest.sizes.tolist(), strict=True):
+            nodes = np.arange(first, first + size)
+            is_word = forest.words[nodes] != PHRASE
+            children = np.column_stack([shape.left[nodes], nodes - 1]) - first
+            children[is_word] = 0
+            words, heights = forest.words[nodes[is_word]], shape.heights[nodes].astype(np.int32)
+            sentence, pairs = [names[word] for word in words], np.zeros(size, np.int32)
+            trees.append(Encoded(children, heights, pairs, entries[words], [sentence]))
+        return trees
 
 
-if __name__ == "__main__":
-    encoder = {"default": English.encoder, "help": "a Hugging Face model or folder"}
-    train_teacher(parse_arguments(__doc__, encoder=encoder, limit=LIMIT_FLAG))
+def _two_class_shares(forest: Forest) -> np.ndarray:
+    """Return DistilBERT's share in choosing each node's side.
+
+    It is all for a short phrase with a negation or an emoji, and half for any other short sentence.
+    """
+    is_cue = [name.lower() in NEGATORS or name in MEANINGS for name in forest.word_names]
+    lengths, cues = forest.shape.lengths, np.cumsum(np.append(is_cue, False)[forest.words])
+    before = np.append(0, cues)[np.arange(len(cues)) - 2 * (lengths - 1)]
+    shares = np.zeros(len(cues))
+    shares[forest.roots[lengths[forest.roots] <= _SHORT_SENTENCE]] = 0.5
+    shares[(cues > before) & (lengths > 1) & (lengths <= _SHORT_PHRASE)] = 1
+    return shares
+
+
+def shift_sides(classes: np.ndarray, odds: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Move the log-odds of the positive side a share of the way to `odds`.
+
+    The neutral class keeps its probability, and the two classes of a side keep their ratio.
+    """
+    negative, positive = classes[:, :2].sum(1), classes[:, 3:].sum(1)
+    wanted = 1 / (1 + np.exp(-shares * odds - (1 - shares) * np.log(positive / negative)))
+    shifted, polar = classes.copy(), negative + positive
+    shifted[:, :2] *= (polar * (1 - wanted) / negative)[:, None]
+    shifted[:, 3:] *= (polar * wanted / positive)[:, None]
+    return shifted

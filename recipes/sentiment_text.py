@@ -1,115 +1,120 @@
-"""Choose the sentences and words that the sentiment students are to learn from.
+"""Choose the sentences and words that the small sentiment part is to learn from.
 
     python recipes/sentiment_text.py DATA WORK
 
-This follows recipes/sentences.py and recipes/sentiment_teacher.py. It leaves everyday.txt, a
-sentence a line, and words.npz, a vector and class probabilities for each word, in WORK/sentiment.
+This follows recipes/sentences.py. It leaves everyday.txt, a sentence a line, and words.npz, a
+vector and class probabilities for each word, in WORK/sentiment.
 """
 
 import re
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import torch
 from arguments import parse_arguments
 from languages import English
 from sentiment_emoji import MEANINGS, meaning
-from sentiment_forest import Phrases
-from sentiment_teacher import LIMIT_FLAG, Teacher
+from sentiment_forest import CLASSES
+from sentiment_teacher import NEGATORS, TwoClassTeacher
+from torch.nn import functional
 from vectors import word_vectors
 
 import treewise
 from treewise.backend.runtime import find_device
 from treewise.text.tokens import join_tokens, tokenize
 
-_SENTENCES, _MOST_CANDIDATES, _LENGTHS = 64_000, 300_000, range(3, 27)
-_WORDS, _MEANING_SIZE, _FEELING_SIZE = 39_000, 104, 24
+_SENTENCES, _LENGTHS = 24_000, range(3, 21)
+_WORDS, _MEANING_SIZE, _FEELING_SIZE = 39_000, 96, 32
 _EVERYDAY_GENRES = ("tatoeba", "stories")
-_CUES = re.compile(
-    r"\b(?:not|n't|no|never|nobody|nothing|none|neither|nor|without|hardly|barely|scarcely"
-    r"|very|really|so|too|quite|extremely|rather|but|though|although|yet|despite|however)\b"
-)
-_PERSONAL = re.compile(r"\b(?:i|you|we|my|our)\b")
+_CUES = NEGATORS | {"very", "really", "so", "too", "quite", "extremely", "rather"}
+_CUES |= {"but", "though", "although", "yet", "despite", "however"}
+_PERSONAL = {"i", "you", "we", "my", "our"}
 _ARCHAIC = re.compile(r"\b(?:thou|thee|thy|hath|shall|upon|mr|mrs|sir)\b|;")
 
 
-def typed_words(path: Path, limit: int | None) -> list[list[str]]:
+def typed_words(path: Path) -> list[list[str]]:
     """Return a treebank's sentences, split as they would be if they came as raw text."""
-    conventions, trees = English.conventions, treewise.read_trees(path)[:limit]
+    conventions, trees = English.conventions, treewise.read_trees(path)
     texts = (join_tokens([*map(conventions.form, own.leaves())], conventions) for own in trees)
     return [[token.text for token in tokenize(text, conventions)] for text in texts]
 
 
-def appeal(line: str, genre: str) -> float:
-    """Return how much a sentence is wanted, before the teacher has read it."""
-    line = line.lower().replace("’", "'")
-    plain = 2 * (genre in _EVERYDAY_GENRES) - bool(_ARCHAIC.search(line))
-    return plain + bool(_CUES.search(line)) + 0.5 * bool(_PERSONAL.search(line))
-
-
-def choose_sentences(teacher: Teacher, lines: list[tuple[str, str]]) -> list[str]:
+def appeal(line: str, genre: str, polarity: Mapping[str, float]) -> float:
     """Prefer what is everyday, has a negation, intensifier or contrast, and is not neutral."""
+    line = line.lower().replace("’", "'")
+    words = set(line.split())
+    plain = 1.5 * (genre in _EVERYDAY_GENRES) - bool(_ARCHAIC.search(line)) - 0.05 * len(words)
+    polar = max(polarity.get(word, 0) for word in words - _CUES | {""})
+    return plain + bool(words & _CUES) + 0.5 * bool(words & _PERSONAL) + 3 * polar
+
+
+def choose_sentences(lines: list[tuple[str, str]], polarity: Mapping[str, float]) -> list[str]:
     lines = [(line, genre) for line, genre in lines if line.count(" ") + 1 in _LENGTHS]
     random = np.random.default_rng(0)
-    scores = np.array([appeal(*own) for own in lines]) + random.random(len(lines))
-    kept = np.argsort(-scores)[:_MOST_CANDIDATES]
-    texts = [[*map(English.conventions.form, lines[k][0].split())] for k in kept]
-    found = teacher.probabilities(Phrases.of(texts))
-    lean = np.abs(found[:, 3:].sum(1) - found[:, :2].sum(1))
-    best = kept[np.argsort(-scores[kept] - 3 * lean)[:_SENTENCES]]
-    return [lines[k][0] for k in random.permutation(best)]
+    scores = np.array([appeal(*own, polarity) for own in lines]) + random.random(len(lines))
+    return [lines[k][0] for k in random.permutation(np.argsort(-scores)[:_SENTENCES])]
 
 
-def choose_words(teacher: Teacher, counts: Counter[str], required: set[str]) -> list[str]:
-    """Prefer words that are common, that the encoder knows whole, and that are not neutral."""
-    pieces = teacher.tokenizer.batch_decode([[k] for k in range(len(teacher.tokenizer))])
-    whole = {piece[1:] for piece in pieces if re.fullmatch(" [a-z]+", piece)}
-    words = sorted(whole | required | {word for word, count in counts.items() if count > 1})
-    polar = 1 - teacher.probabilities(Phrases.of([[word] for word in words]))[:, 2]
-    scores = [np.log1p(counts[w]) + 3 * (w in whole) + 100 * (w in required) for w in words]
-    return [words[k] for k in np.argsort(-(scores + 4 * polar))[:_WORDS]]
+def choose_words(lines: list[tuple[str, str]], treebank: Path) -> list[str]:
+    """Return every emoji, the treebank's words, and the commonest others, in lower case."""
+    form, counts = English.conventions.form, Counter[str]()
+    for word, count in Counter(word for line, _ in lines for word in line.split()).items():
+        if (word.islower() and word.isalpha()) or count >= 100:  # most of the others are names
+            counts[form(word).lower()] += count
+    required = {form(word).lower() for words in typed_words(treebank) for word in words}
+    common = (word for word, _ in counts.most_common())
+    return [*dict.fromkeys([*MEANINGS, *sorted(required), *common])][:_WORDS]
 
 
-def describe_words(teacher: Teacher, words: list[str]) -> dict[str, np.ndarray]:
-    """A vector has components of the encoder's input layer, and of the teacher's last."""
-    alone = Phrases.of([[word] for word in words])
-    states = teacher.read(alone).map(lambda rows: teacher.states(rows).float())
+def describe_words(words: list[str], device: torch.device) -> np.ndarray:
+    """A word's vector has components of RoBERTa's input layer, and of DistilBERT's last."""
+    states = TwoClassTeacher(device).read([[word] for word in words])[1]
     states -= states.mean(0)
     feelings = states @ np.linalg.eigh(states.T @ states)[1][:, ::-1][:, :_FEELING_SIZE]
     feelings /= np.sqrt(feelings.std(0))  # or the first two would drown the rest
-    meanings = word_vectors(teacher.name, [*map(meaning, words)], _MEANING_SIZE)
-    return {
-        "words": np.array(words),
-        "vectors": (np.hstack([meanings, feelings / feelings.std()]) / 3).astype(np.float16),
-        "probabilities": teacher.probabilities(alone),
-    }
+    meanings = word_vectors(English.encoder, [*map(meaning, words)], _MEANING_SIZE)
+    return np.hstack([meanings, feelings / feelings.std()]) / 3
+
+
+def classify_words(words: list[str], vectors: np.ndarray, treebank: Path) -> np.ndarray:
+    """Return [words, classes], by logistic regression on the words that the treebank labels."""
+    nodes = (node for tree in treewise.read_trees(treebank) for node in tree.subtrees())
+    gold = {node.word: int(node.label) for node in nodes if node.word}
+    known = [row for row, word in enumerate(words) if word in gold]
+    inputs, classes = torch.from_numpy(vectors), torch.tensor([gold[words[row]] for row in known])
+    regression = torch.nn.Linear(vectors.shape[1], len(CLASSES))
+    optimizer = torch.optim.Adam(regression.parameters(), 0.05)
+    for _ in range(400):
+        optimizer.zero_grad()
+        functional.cross_entropy(regression(inputs[known]), classes).backward()
+        optimizer.step()
+    return regression(inputs).softmax(1).detach().numpy()
 
 
 def choose_text(arguments: Namespace) -> None:
-    folder, form = arguments.work / "sentiment", English.conventions.form
-    if (folder / "words.npz").exists():
-        return
-    teacher = Teacher.load(arguments.work, find_device(arguments.device))
-    lines, typed = [], Counter[str]()
-    for path in sorted((arguments.work / "en" / "sentences").iterdir()):
-        own = path.read_text(encoding="utf-8").splitlines()[: arguments.limit]
-        lines += [(line, path.stem[:-4]) for line in own]
-        typed.update(" ".join(own).split())
-    sentences = choose_sentences(teacher, lines)
+    (folder := arguments.work / "sentiment").mkdir(exist_ok=True)
+    torch.manual_seed(0)
+    lines = [
+        (line, path.stem[:-4])
+        for path in sorted((arguments.work / "en" / "sentences").iterdir())
+        for line in path.read_text(encoding="utf-8").splitlines()
+    ]
+    words = choose_words(lines, treebank := arguments.data / "sst" / "train.txt")
+    vectors = describe_words(words, find_device(arguments.device))
+    probabilities = classify_words(words, vectors, treebank)
+    np.savez(
+        folder / "words.npz",
+        words=np.array(words),
+        vectors=vectors.astype(np.float16),
+        probabilities=probabilities,
+    )
+    sentences = choose_sentences(lines, dict(zip(words, 1 - probabilities[:, 2], strict=True)))
     (folder / "everyday.txt").write_text("\n".join(sentences) + "\n", encoding="utf-8")
-
-    counts = Counter[str]()
-    for word, count in typed.items():
-        if word.islower() or count >= 100:  # most of the others are names
-            counts[form(word).lower()] += count
-    reviews = typed_words(arguments.data / "sst" / "train.txt", arguments.limit)
-    required = {form(word).lower() for words in reviews for word in words} | MEANINGS.keys()
-    with (draft := folder / "words.partial").open("wb") as file:
-        np.savez(file, **describe_words(teacher, choose_words(teacher, counts, required)))
-    draft.replace(folder / "words.npz")
     print(f"{len(sentences):,} sentences of {len(lines):,}, such as", sentences[:8])
 
 
 if __name__ == "__main__":
-    choose_text(parse_arguments(__doc__, limit=LIMIT_FLAG))
+    choose_text(parse_arguments(__doc__))

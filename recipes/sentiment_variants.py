@@ -1,10 +1,10 @@
 """New trees made by editing parsed ones, so that a student sees what each edit does to a label.
 
-The rules know nothing of sentiment: the teacher labels what they make.
+The rules know nothing of sentiment: the teachers label what they make.
 """
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import accumulate
@@ -12,7 +12,6 @@ from itertools import accumulate
 from languages import English
 from sentiment_emoji import MEANINGS
 from sentiment_forest import Node, Nodes, first_nodes, to_nodes
-from sentiment_pieces import BLANK
 
 from treewise import Tree
 
@@ -67,7 +66,6 @@ class Editor:
 
     Args:
         polarity: From 0 to 1, how far each word in lower case is from neutral.
-        blanks: Whether to leave words `BLANK`, for a masked language model to fill.
     """
 
     def __init__(
@@ -75,42 +73,58 @@ class Editor:
         reviews: Sequence[Nodes],
         everyday: Sequence[Nodes],
         polarity: Mapping[str, float],
-        blanks: bool,
         seed: int,
     ) -> None:
         self._reviews, self._everyday, self._polarity = reviews, everyday, polarity
-        self._blanks, self._draw, self._emoji = blanks, random.Random(seed), [*MEANINGS]
-        self._phrases, words = defaultdict[str, list[Nodes]](list), defaultdict(list)
+        self._draw, self._emoji = random.Random(seed), [*MEANINGS]
+        self._phrases, words = defaultdict[str, list[Nodes]](list), defaultdict(Counter)
         self._clauses = [unclosed(own) for own in [*reviews, *everyday] if len(own) < 26]
         for tree in [*reviews, *reviews, *everyday]:
             for last, (first, node) in enumerate(zip(first_nodes(tree), tree, strict=True)):
                 if node.word and node.word.islower() and node.word not in _AUXILIARIES:
-                    words[node.tag].append(node.word)
+                    words[node.tag][node.word] += 1
                 if node.category in _SWAPPED and last - first < 24:
                     phrase = tree[first : last + 1]
                     if self._draw.random() < 0.15 + max(map(self._polar, phrase)):
                         self._phrases[node.category].append(phrase)
         self._verbs = set(words["VB"])
         self._words = {
-            tag: (own, [*accumulate(0.1 + polarity.get(word, 0) for word in own)])
+            tag: (
+                [*own],
+                [*accumulate((0.1 + polarity.get(w, 0)) * n**0.5 for w, n in own.items())],
+            )
             for tag, own in words.items()
             if own
         }
 
     def variant(self) -> Nodes:
         draw = self._draw
-        if draw.random() < 0.55:
+        kind = draw.choices(["review", "everyday", "fragment"], [4, 4, 2])[0]
+        if kind == "review":
             tree = draw.choice(self._reviews)
-            steps = (self.clip, 0.2), (self.swap, 0.4), (self.negate, 0.1), (self.grade, 0.1)
-            reworded = 0.9
+            steps = (self.clip, 0.2), (self.swap, 0.6), (self.negate, 0.1), (self.grade, 0.1)
+            steps += ((self.reword, 1),)
+        elif kind == "everyday":
+            tree = self.join() if draw.random() < 0.2 else draw.choice(self._everyday)
+            steps = (self.clip, 0.1), (self.swap, 0.3), (self.negate, 0.7), (self.grade, 0.3)
+            steps += ((self.reword, 0.5),)
         else:
-            tree = self.join() if draw.random() < 0.15 else draw.choice(self._everyday)
-            steps = (self.clip, 0.1), (self.swap, 0.5), (self.negate, 0.4), (self.grade, 0.3)
-            reworded = 0.6
-        for edit, chance in (*steps, (self.reword, reworded), (self.add_emoji, 0.06)):
+            tree, steps = self.fragment(), ()
+        for edit, chance in (*steps, (self.add_emoji, 0.08)):
             if draw.random() < chance and len(edited := edit(tree)) < 2 * _LONGEST:
                 tree = edited
         return tree
+
+    def fragment(self) -> Nodes:
+        """Return a noun or an adjective after a word of quantity or degree, with no verb."""
+        draw = self._draw
+        tag = draw.choice(["JJ", "JJ", "NN", "NNS"])
+        word = [Node(tag, self._word(tag), tag)]
+        if tag == "JJ":
+            phrase = self.grade(word)
+        else:
+            phrase = filled(f"(NP (DT {draw.choice(_NO_ARTICLES)}) ({tag} 0))", word)
+        return filled(draw.choice(_ENDINGS), phrase)
 
     def join(self) -> Nodes:
         """Return two clauses, most often in contrast."""
@@ -180,19 +194,14 @@ class Editor:
         return tree[:at] + filled(f"(ADJP {adverbs} (JJ 0))", [tree[at]]) + tree[at + 1 :]
 
     def reword(self, tree: Nodes) -> Nodes:
-        """Replace some words: by blanks, or by others of their tag that are seldom neutral."""
-        draw, new = self._draw, list(tree)
-        rate, blanks = draw.uniform(0.1, 0.45), self._blanks and draw.random() < 0.75
+        """Replace some content words by others of their tag."""
+        new, rate = list(tree), self._draw.uniform(0.1, 0.45)
         for at, node in enumerate(tree):
             if not node.word.isalpha() or node.word in _AUXILIARIES or node.word == "not":
                 continue
-            is_content = node.tag.startswith(_CONTENT)
-            if draw.random() < rate * (1 + self._polar(node) if is_content else 0.25 * blanks):
-                if blanks:
-                    new[at] = Node(node.category, BLANK, node.tag)
-                elif node.tag in self._words:
-                    words, weights = self._words[node.tag]
-                    new[at] = node._replace(word=draw.choices(words, cum_weights=weights)[0])
+            is_content = node.tag.startswith(_CONTENT) and node.tag in self._words
+            if is_content and self._draw.random() < rate * (1 + self._polar(node)):
+                new[at] = node._replace(word=self._word(node.tag))
         return new
 
     def add_emoji(self, tree: Nodes) -> Nodes:
@@ -206,6 +215,11 @@ class Editor:
                 "(S (S 0) (NFP 1))" if draw.random() < 0.9 else "(S (NFP 1) (S 0))", tree, emoji
             )
         return tree
+
+    def _word(self, tag: str) -> str:
+        """Draw a word of a tag, and seldom a neutral one."""
+        words, weights = self._words[tag]
+        return self._draw.choices(words, cum_weights=weights)[0]
 
     def _polar(self, node: Node) -> float:
         return self._polarity.get(node.word.lower(), 0.0)

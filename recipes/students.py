@@ -16,18 +16,18 @@ from stages import carried_over, train_stage, untrained
 
 from treewise import TrainSettings
 
-_PARSER = TrainSettings(batch_size=384, learning_rate=0.005, dropout=0.1, dropout_ramp=1)
+_PARSER = TrainSettings(batch_size=96, learning_rate=0.004, dropout_ramp=1, min_count=3)
 _GENERATOR = TrainSettings(word_pieces=True, learning_rate=0.004)
 PARTS = {
-    "en/parser": replace(_PARSER, epochs=2, min_count=12),
+    "en/parser": replace(_PARSER, epochs=4, dropout=0.15),
     "en/lm": replace(_GENERATOR, epochs=5, batch_size=512, min_count=8, hidden=320, dropout=0.1),
-    "zh/parser": replace(_PARSER, epochs=8, batch_size=192, min_count=4, dropout=0.2),
-    "zh/lm": replace(_GENERATOR, epochs=8, batch_size=256, min_count=4, hidden=192, dropout=0.2),
+    "zh/parser": replace(_PARSER, epochs=5, dropout=0.15),
+    "zh/lm": replace(_GENERATOR, epochs=6, batch_size=96, min_count=4, hidden=192, dropout=0.2),
 }
-LAST_STAGE = TrainSettings(epochs=2, batch_size=128, learning_rate=0.001, dropout=0.25)
+LAST_STAGE = TrainSettings(epochs=2, batch_size=64, learning_rate=0.001, dropout=0.25)
 """A parser ends on the treebanks, with about as many model-labelled words."""
 _FIRST_SHARE = 0.87  # of --minutes, for the stage before that
-GOLD_REPEATS = {"parser": {"mctb": 6, "masc": 3, "gum": 3}, "lm": {"mctb": 2, "masc": 2, "gum": 2}}
+GOLD_REPEATS = {"parser": {"mctb": 4, "masc": 2, "gum": 2}, "lm": {"mctb": 2, "masc": 2, "gum": 2}}
 GENRE_REPEATS = {"stories": 2, "tatoeba": 2}
 """Wikipedia has few questions, commands or first persons, which these make up for."""
 
@@ -51,11 +51,13 @@ def train_student(name: str, arguments: Namespace) -> None:
         train_stage(folder, settings, build, shards, language, arguments)
         return
 
-    first, everything = arguments.work / "mixed" / name, [*shards, *labelled(language, "retyped")]
+    short = [Shard(own, 2) for own in language.parser_shards() if own.name == "short"]
+    first = arguments.work / "mixed" / name
+    everything = [*shards, *short, *labelled(language, "retyped")]
     build = partial(untrained, shards, language)
     train_stage(first, settings, build, everything, language, arguments, time_share=_FIRST_SHARE)
 
-    last = gold(language, {"mctb": 2})
+    last = [*gold(language, {"mctb": 2}), *short]
     share = sum(shard.sizes.sum() for shard in last) / sum(shard.sizes.sum() for shard in shards)
     last += [*labelled(language, "by-teacher", share), *labelled(language, "retyped", share)]
     build = partial(carried_over, first)

@@ -103,9 +103,10 @@ class PretrainedEncoder(nn.Module):
         """Leave the transformer's own dropout off: it is slow, and its output has ours."""
         return super().train(False)
 
-    def compute_in(self, precision: torch.dtype) -> None:
-        """Run the transformer in another precision. Its vectors keep theirs."""
-        self._network[0].to(precision)
+    @property
+    def network(self) -> Any:
+        """The Hugging Face model."""
+        return self._network[0]
 
     def remember(self) -> None:
         """Keep a frozen encoder's vectors, in half precision, for sentences that will recur."""
@@ -143,7 +144,7 @@ class PretrainedEncoder(nn.Module):
 
     def _run(self, texts: list[list[int]]) -> tuple[Tensor, ...]:
         """Return [longest, width] for each window, beginning at its first ordinary piece."""
-        network, device = self._network[0], self.probe.device
+        network, device = self.network, self.probe.device
         if network.device != device:
             network.to(device)
         lengths = np.array([*map(len, texts)])
