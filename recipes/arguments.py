@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from treewise.backend.runtime import keep_freed_memory
+from treewise.parts import BUNDLED
 
 
 def parse_arguments(description: str | None, **more: dict[str, Any]) -> argparse.Namespace:
@@ -25,6 +26,12 @@ def parse_arguments(description: str | None, **more: dict[str, Any]) -> argparse
     arguments = options.parse_args()
     set_up_process(arguments.threads)
     return arguments
+
+
+def newest_part(name: str, arguments: argparse.Namespace) -> Path:
+    """Return the folder of a part such as en/parser: the one in WORK, or else the bundled one."""
+    trained = arguments.work / "students" / name
+    return trained if trained.exists() else BUNDLED / name
 
 
 def set_up_process(threads: int) -> None:

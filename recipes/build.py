@@ -21,12 +21,17 @@ from filelock import FileLock
 
 @dataclass(frozen=True)
 class Step:
-    """`minutes` is the step's share of --minutes, and `processes` its share of --processes."""
+    """`minutes` is the step's share of --minutes, and `processes` its share of --processes.
+
+    A step waits for those that it `needs`. It waits for the one that it `follows` only if that is
+    to run anyway, and otherwise reads the bundled part.
+    """
 
     command: str
     needs: str = ""
     minutes: float | None = None
     processes: float = 0
+    follows: str = ""
 
 
 STEPS = {
@@ -37,23 +42,36 @@ STEPS = {
     "en-large-top-down/lm": Step(
         "backbones.py --models en-large-top-down", "en-large/outputs", 0.5
     ),
-    "en-large/sentiment": Step("large_sentiment.py", "en-large/parser", 0.5),
+    "en-large/sentiment": Step("sentiment_students.py --model en-large", "sentiment/labels", 0.5),
     "large": Step(
         "bundle.py --models en-large en-large-top-down zh-large",
         "en-large/parser en-large/lm en-large/sentiment en-large-top-down/lm zh-large/parser",
     ),
     "en/sentences": Step("sentences.py", processes=1),
-    "en/labels": Step("label.py --language en --by teacher", "en/sentences", processes=1),
+    "en/labels": Step(
+        "label.py --language en --by teacher",
+        "en/sentences",
+        processes=1,
+        follows="en-large/parser",
+    ),
     "en/parser": Step("students.py --part en/parser", "en/labels", 0.8),
     "en/more-labels": Step("label.py --language en --by student", "en/parser", processes=1),
     "en/lm": Step("students.py --part en/lm", "en/more-labels", 1),
     "zh/sentences": Step("segment_text.py", processes=0.25),
-    "zh/labels": Step("label.py --language zh --by teacher", "zh/sentences", processes=0.25),
+    "zh/labels": Step(
+        "label.py --language zh --by teacher",
+        "zh/sentences",
+        processes=0.25,
+        follows="zh-large/parser",
+    ),
     "zh/parser": Step("students.py --part zh/parser", "zh/labels", 0.45),
     "zh/lm": Step("students.py --part zh/lm", "zh/labels", 0.3),
     "sentiment/text": Step("sentiment_text.py", "en/sentences"),
-    "sentiment/labels": Step("sentiment_labels.py", "en/parser sentiment/text"),
-    "en/sentiment": Step("sentiment_students.py", "sentiment/labels", 0.45),
+    "sentiment/teacher": Step("treebank_sentiment.py", "", 0.5),
+    "sentiment/labels": Step(
+        "sentiment_labels.py", "sentiment/teacher sentiment/text", follows="en/parser"
+    ),
+    "en/sentiment": Step("sentiment_students.py --model en", "sentiment/labels", 0.45),
     "compositions": Step("sentiment_compositions.py", "sentiment/labels", processes=0.15),
     "small": Step("bundle.py --models en zh", "en/parser en/lm en/sentiment zh/parser zh/lm"),
 }
@@ -77,7 +95,12 @@ def run_step(name: str, arguments: Namespace) -> None:
             print(f"{name}: done", flush=True)
 
 
+def with_needs(names: list[str]) -> set[str]:
+    return {*names}.union(*(with_needs(STEPS[name].needs.split()) for name in names))
+
+
 def build(arguments: Namespace) -> None:
+    planned = with_needs(arguments.steps)
     (arguments.work / "logs").mkdir(parents=True, exist_ok=True)
     places, started = Semaphore(arguments.together), dict[str, Future[None]]()
 
@@ -90,8 +113,8 @@ def build(arguments: Namespace) -> None:
     def start(name: str) -> Future[None]:
         if name not in started:
             needs = [*map(start, STEPS[name].needs.split())]
-            if "--by teacher" in STEPS[name].command and "large" in arguments.steps:
-                needs.append(start("large"))  # which replaces the teacher
+            if STEPS[name].follows in planned:
+                needs.append(start(STEPS[name].follows))
             started[name] = threads.submit(run_after, needs, name)
         return started[name]
 

@@ -38,8 +38,6 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
             for stage, own in (("teacher", teacher), ("on all the trees", first))
         }
     card["data"]["dev"]["sources"] = [dev]
-    if (model, name) == ("en-large", "sentiment"):
-        card["data"]["train"]["sources"] = ["sst/train"]
     save_part(BUNDLED / model, name, replace(part, weights=quantise(part.weights), card=card))
 
 

@@ -45,6 +45,7 @@ ENCODERS = {
 }
 TREEBANKS = ("mctb-en", "mctb-zh", "masc", "gum", "craft")
 GPT2 = f"GPT-2: Radford et al. 2019 ({_MIT})"
+DISTILBERT = f"DistilBERT fine-tuned on SST-2: Sanh et al. 2019, Hugging Face ({_APACHE})"
 SST = (
     "sst: the Stanford Sentiment Treebank, by Socher, Perelygin, Wu, Chuang, Manning, Ng and Potts "
     "2013, and its annotators (no licence stated, https://nlp.stanford.edu/sentiment/)"
@@ -127,16 +128,17 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
     language, tier = model[:2], "large" if "large" in model else "small"
     texts = english_texts(data) if language == "en" else CHINESE_TEXTS
     credits, terms = CREDITS[language], TERMS
-    if tier == "large":
-        treebanks = () if part == "sentiment" else TREEBANKS
-        texts = {name: own for name, own in texts.items() if name in treebanks}
-        credits = [own for own in credits if own.startswith(treebanks)]
+    if part == "sentiment":
+        raw = {name: own for name, own in texts.items() if name not in TREEBANKS}
+        texts = {"sst": "its training split"} | raw
+        credits = [SST, *(own for own in credits if not own.startswith(TREEBANKS))]
+        credits, terms = [*credits, ENCODERS[language], DISTILBERT], TERMS + SST_TERMS
+    elif tier == "large":
+        texts = {name: own for name, own in texts.items() if name in TREEBANKS}
+        credits = [own for own in credits if own.startswith(TREEBANKS)]
         credits += [GPT2 if part == "lm" else ENCODERS[language]]
     else:
         credits = [*credits, f"{ENCODERS[language]}, with which the raw text was model-labelled"]
-    if part == "sentiment":
-        texts = {"sst": "its training split"} | texts
-        credits, terms = [SST, *credits], TERMS + SST_TERMS
     return {
         "command": f"python recipes/build.py DATA WORK --steps {tier}",
         "texts": texts,

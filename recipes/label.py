@@ -1,4 +1,4 @@
-"""Parse the sentences in WORK/LANGUAGE/sentences with the bundled large parser, or its student.
+"""Parse the sentences in WORK/LANGUAGE/sentences with the large parser, or its student.
 
     python recipes/label.py DATA WORK --language en --by teacher
 
@@ -13,7 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import languages
-from arguments import parse_arguments
+from arguments import newest_part, parse_arguments
 from precision import speed_up
 from processes import for_each
 from shards import write_shard
@@ -22,7 +22,6 @@ import treewise
 from treewise import Tree
 from treewise.backend.runtime import find_device
 from treewise.core.files import read_lines
-from treewise.parts import BUNDLED
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 
@@ -54,11 +53,10 @@ def _parser(folder: Path, device: str) -> RNNG:
 
 
 def label_file(work: Path, arguments: Namespace, path: Path) -> None:
-    teacher, student = BUNDLED / f"{work.name}-large", arguments.work / "students" / work.name
-    model = teacher if arguments.by == "teacher" else student
-    parser = _parser(model / "parser", arguments.device)
+    model = f"{work.name}-large" if arguments.by == "teacher" else work.name
+    parser = _parser(newest_part(f"{model}/parser", arguments), arguments.device)
     trees = greedy_trees(parser, [line.split() for line in read_lines(str(path))])
-    if model.name == "en-large":
+    if model == "en-large":
         draw, some = random.Random(0), trees[-1 - int(_RETYPED * len(trees)) :]
         write_shard(work / "retyped" / path.stem, [retyped(t, draw) for t in some], parser.labels)
     write_shard(work / f"by-{arguments.by}" / path.stem, trees, parser.labels)

@@ -2,7 +2,7 @@
 
     python recipes/sentiment_labels.py DATA WORK
 
-This follows recipes/students.py and recipes/sentiment_text.py. The labelled trees go to
+This follows recipes/sentiment_text.py and recipes/treebank_sentiment.py. The labelled trees go to
 WORK/sentiment/labels, and the parses of the treebank's dev split to WORK/sentiment/dev.mrg.
 """
 
@@ -12,10 +12,10 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from arguments import parse_arguments
+from arguments import newest_part, parse_arguments
 from languages import English
 from sentiment_forest import CLASSES, Forest, Node, Nodes, to_nodes
-from sentiment_teacher import Teachers
+from sentiment_teachers import Teachers
 from sentiment_text import typed_words
 from sentiment_variants import Editor
 
@@ -32,7 +32,7 @@ class Sources:
 
     def __init__(self, arguments: Namespace) -> None:
         self.folder, self.sst = arguments.work / "sentiment", arguments.data / "sst"
-        parser = arguments.work / "students" / "en" / "parser"
+        parser = newest_part("en/parser", arguments)
         self.parser = RNNG.load(parser, find_device(arguments.device))
         with np.load(self.folder / "words.npz") as saved:
             self.words, self.probabilities = saved["words"].tolist(), saved["probabilities"]
@@ -69,7 +69,8 @@ def read_treebank(path: Path) -> Forest:
 
 
 def label(arguments: Namespace) -> None:
-    sources, teachers = Sources(arguments), Teachers(find_device(arguments.device))
+    sources = Sources(arguments)
+    teachers = Teachers(sources.folder / "teacher" / "sentiment", find_device(arguments.device))
     dev = greedy_trees(sources.parser, typed_words(sources.sst / "dev.txt"))
     treewise.write_trees(dev, sources.folder / "dev.mrg")
     folder = sources.folder / "labels"

@@ -1,14 +1,16 @@
-"""Train the small sentiment part on the teachers' labels, after recipes/sentiment_labels.py.
+"""Train a bundled sentiment part on the teachers' labels, after recipes/sentiment_labels.py.
 
-    python recipes/sentiment_students.py DATA WORK
+    python recipes/sentiment_students.py DATA WORK --model en
 
-The part is left in WORK/students/en/sentiment.
+The part is left in WORK/students. The small one starts from scratch. The large one goes on from
+its teacher, on the treebank and on short sentences with a negation or an emoji.
 """
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -16,8 +18,10 @@ import numpy as np
 import torch
 from arguments import parse_arguments
 from languages import English
+from precision import speed_up
 from sentiment_emoji import MEANINGS
 from sentiment_forest import CLASSES, PHRASE, Forest, ranges
+from sentiment_teachers import has_cue
 from torch import Tensor
 
 import treewise
@@ -32,6 +36,7 @@ from treewise.recursive.indexed import IndexedTree
 from treewise.sentiment.accuracies import Outcomes
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.labels import NO_CLASS, Gold
+from treewise.store.parts import load_part, restore_network
 from treewise.training.driver import run_jobs
 from treewise.training.jobs import Job, Request
 from treewise.training.settings import Hyperparameters
@@ -40,6 +45,7 @@ _REPEATS = {"reviews": 2}
 """Passes in an epoch."""
 _WORD_WEIGHT, _ROOT_WEIGHT = 0.15, 4.0
 _PAIRS = 200
+_LARGE_TREES, _LARGE_LENGTH = 14_000, 12  # of model-labelled sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +59,8 @@ class Student:
 _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=128, dropout=0.1, output_dropout=0.05, word_dropout=8.0
 )
-STUDENT = Student(_SHAPE, Hyperparameters(epochs=8, batch_size=768, learning_rate=0.004), 13_000)
+STUDENT = Student(_SHAPE, Hyperparameters(epochs=8, batch_size=96, learning_rate=0.004), 13_000)
+_GOING_ON = Hyperparameters(epochs=4, batch_size=48, learning_rate=0.002)
 
 
 class Lessons:
@@ -74,6 +81,16 @@ class Lessons:
         repeats = np.repeat(repeats, [len(own.sizes) for own in forests])
         self.trees = np.repeat(np.arange(len(repeats)), repeats)
         self.firsts = starts(self.forest.sizes)
+        kinds = [path.stem for path in paths]
+        self._is_gold = np.repeat(kinds, [len(own.sizes) for own in forests]) == "treebank"
+
+    def keep_for_large(self) -> None:
+        """Keep the treebank, and some short sentences that have a negation or an emoji."""
+        forest = self.forest
+        is_short = np.isin(forest.shape.lengths[forest.roots], range(2, _LARGE_LENGTH + 1))
+        wanted = np.flatnonzero(is_short & has_cue(forest)[forest.roots] & ~self._is_gold)
+        some = np.random.default_rng(0).permutation(wanted)[:_LARGE_TREES]
+        self.trees = np.concatenate([np.flatnonzero(self._is_gold), some])
 
     def pairs_at(self, phrases: np.ndarray) -> np.ndarray:
         """Return the categories of the phrases' children, as one number for each pair."""
@@ -101,12 +118,9 @@ class Lessons:
         return build_vocabulary(pairs, features="word+type", **options)
 
     def describe(self) -> dict[str, object]:
-        words = int((self.heights == 0).sum())
-        return {
-            "sources": ["sst/train", "model-labelled"],
-            "trees": len(self.forest.sizes),
-            "words": words,
-        }
+        sizes = self.forest.sizes[np.unique(self.trees)]
+        words = int((sizes + 1).sum()) // 2
+        return {"sources": ["sst/train", "model-labelled"], "trees": len(sizes), "words": words}
 
 
 class Imitation:
@@ -134,7 +148,8 @@ class Imitation:
         weights = np.where(is_phrase, 1, _WORD_WEIGHT).astype(np.float32)
         weights[(np.cumsum(sizes) - 1)[sizes > 1]] = _ROOT_WEIGHT
         children[~is_phrase] = 0
-        encoded = Encoded(children, heights, pairs, self._words[words])
+        sentences = np.split(forest.word_names[words], np.cumsum((sizes + 1) // 2)[:-1])
+        encoded = Encoded(children, heights, pairs, self._words[words], sentences)
         return encoded, forest.labels[nodes] * (weights[:, None] / 255)
 
     def loss(self, examples: Sequence[int]) -> Tensor:
@@ -181,23 +196,38 @@ def untrained(student: Student, lessons: Lessons, work: Path) -> NodeClassifier:
 
 
 def train_student(student: Student, model: Path, lessons: Lessons, arguments: Namespace) -> None:
+    network = partial(untrained, student, lessons, arguments.work)
+    _train(network, student.architecture, student.hyperparameters, model, lessons, arguments)
+
+
+def train_large(model: Path, lessons: Lessons, arguments: Namespace) -> None:
+    folder, device = arguments.work / "sentiment/teacher/sentiment", find_device(arguments.device)
+    network = restore_network(folder, load_part(folder), device, NodeClassifier.shaped_for)
+    speed_up(network.encoder.transformer.network, device)
+    network.encoder.transformer.remember()
+    lessons.keep_for_large()
+    _train(lambda: network, network.encoder.architecture, _GOING_ON, model, lessons, arguments)
+
+
+def _train(
+    make_network: Callable[[], NodeClassifier],
+    architecture: RecursiveArchitecture,
+    hyperparameters: Hyperparameters,
+    model: Path,
+    lessons: Lessons,
+    arguments: Namespace,
+) -> None:
     device, dev = find_device(arguments.device), parsed_dev(arguments)
-    hyperparameters = replace(student.hyperparameters, minutes=arguments.minutes)
-    if device.type == "cpu":
-        hyperparameters = replace(hyperparameters, batch_size=hyperparameters.batch_size // 8)
 
     def build(_: object) -> Imitation:
-        network = untrained(student, lessons, arguments.work)
-        weights = sum(own.numel() for own in network.state_dict().values())
-        print(f"{model.name}: {weights:,} weights; {lessons.describe()}", flush=True)
-        return Imitation(network.to(device), lessons, dev)
+        return Imitation(make_network().to(device), lessons, dev)
 
     words = sum(len(tree.indexed.words) for tree in dev)
     job = Job(
         part="sentiment",
         settings=SentimentSettings(minutes=arguments.minutes),
-        hyperparameters=hyperparameters,
-        identity=asdict(student.architecture),
+        hyperparameters=replace(hyperparameters, minutes=arguments.minutes),
+        identity=asdict(architecture),
         build=build,
         data={
             "train": lessons.describe(),
@@ -209,6 +239,7 @@ def train_student(student: Student, model: Path, lessons: Lessons, arguments: Na
 
 
 if __name__ == "__main__":
-    given = parse_arguments(__doc__)
+    given = parse_arguments(__doc__, model={"choices": ("en", "en-large"), "required": True})
     labels = Lessons(given.work / "sentiment" / "labels")
-    train_student(STUDENT, given.work / "students" / "en", labels, given)
+    train = partial(train_student, STUDENT) if given.model == "en" else train_large
+    train(given.work / "students" / given.model, labels, given)

@@ -18,7 +18,7 @@ from arguments import parse_arguments
 from languages import English
 from sentiment_emoji import MEANINGS, meaning
 from sentiment_forest import CLASSES
-from sentiment_teacher import NEGATORS, TwoClassTeacher
+from sentiment_teachers import NEGATORS, TwoClassTeacher
 from torch.nn import functional
 from vectors import word_vectors
 

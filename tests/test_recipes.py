@@ -1,8 +1,15 @@
-"""The rules that bring treebanks to one set of conventions."""
+"""The rules by which the recipes edit and label their training trees."""
+
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
 
 from recipes.harmonise import harmonise
 from recipes.short_sentences import short_sentences
 from treewise import Tree
+from treewise.text.conventions import Conventions
 
 _SPEECH = "(NP (PRP I)) (VP (VBD ran))"
 _SAID = "(S (`` \") {} (, ,) ('' \") (NP (PRP she)) (VP (VBD said)))"
@@ -24,3 +31,27 @@ def test_only_an_intransitive_clause_gives_a_short_sentence():
     tree = Tree.from_string(f"(S (NP (PRP I)) (VP (VBD heard) (SBAR (IN that) {clause})) (. .))")
     expected = "(S (NP (DT The) (NNS bells)) (VP (VBD rang)) (. .))"
     assert short_sentences([tree, tree]) == [Tree.from_string(expected)]
+
+
+@pytest.fixture
+def teachers(monkeypatch):
+    pytest.importorskip("transformers")
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "recipes")
+    return import_module("sentiment_teachers")
+
+
+def test_a_cue_marks_only_the_phrases_that_hold_it(teachers):
+    forests = import_module("sentiment_forest")
+    texts = ("(S (NN Rain) (NP (DT no) (NN fun)))", "(S (NN Rain) (VBD fell))")
+    forest = forests.Forest.of(
+        [forests.to_nodes(Tree.from_string(t), Conventions()) for t in texts]
+    )
+    marked = forest.phrases(np.flatnonzero(teachers.has_cue(forest)))
+    assert marked == [["no"], ["no", "fun"], ["Rain", "no", "fun"]]
+
+
+def test_a_second_teacher_moves_the_sides_and_leaves_the_neutral_class(teachers):
+    classes = np.array([[0.15, 0.45, 0.2, 0.15, 0.05]] * 3)
+    shifted = teachers.shift_sides(classes, np.full(3, np.log(3)), np.array([0, 0.5, 1]))
+    expected = [classes[0], [0.1, 0.3, 0.2, 0.3, 0.1], [0.05, 0.15, 0.2, 0.45, 0.15]]
+    np.testing.assert_allclose(shifted, expected)

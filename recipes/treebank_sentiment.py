@@ -1,8 +1,8 @@
-"""Train the large sentiment part, whose leaves come from a frozen encoder, on the treebank.
+"""Train a sentiment part on the treebank alone, with leaves from a frozen encoder.
 
-    python recipes/large_sentiment.py DATA WORK
+    python recipes/treebank_sentiment.py DATA WORK
 
-This follows recipes/large_parser.py, and leaves the part in WORK/students/en-large/sentiment.
+It is left in WORK/sentiment/teacher. It teaches both bundled parts, and the large one begins as it.
 """
 
 from arguments import parse_arguments
@@ -15,7 +15,7 @@ if __name__ == "__main__":
     treewise.train_sentiment(
         given.data / "sst" / "train.txt",
         dev=given.data / "sst" / "dev.txt",
-        output=given.work / "students" / "en-large",
+        output=given.work / "sentiment" / "teacher",
         settings=treewise.SentimentSettings(
             encoder=English.encoder, encoder_layers=11, minutes=given.minutes
         ),

@@ -1,12 +1,13 @@
-"""The two teachers of the small sentiment part. Both read an emoji as the words that it means.
+"""The two teachers of the sentiment parts. Both read an emoji as the words that it means.
 
-`en-large` reads a sentence once and gives each phrase a class. It often misreads a negation in a
-short phrase, so DistilBERT, which knows only two classes, reads those phrases, each by itself, and
-chooses their side.
+The first, from recipes/treebank_sentiment.py, reads a sentence once and gives each phrase a class.
+It often misreads a negation in a short phrase. So DistilBERT, which knows only two classes, reads
+those phrases, each by itself, and chooses their side.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -17,7 +18,6 @@ from sentiment_forest import PHRASE, Forest
 
 from treewise.backend.batching import in_batches
 from treewise.core.arrays import starts
-from treewise.parts import BUNDLED
 from treewise.recursive.encoder import Encoded
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.store.parts import load_part, restore_network
@@ -60,8 +60,7 @@ class TwoClassTeacher:
 
 
 class Teachers:
-    def __init__(self, device: torch.device) -> None:
-        folder = BUNDLED / "en-large" / "sentiment"
+    def __init__(self, folder: Path, device: torch.device) -> None:
         large = restore_network(folder, load_part(folder), device, NodeClassifier.shaped_for)
         speed_up(large.encoder.transformer.network, device)
         self._large, self._two_class = large.eval(), TwoClassTeacher(device)
@@ -89,17 +88,22 @@ class Teachers:
         return trees
 
 
+def has_cue(forest: Forest) -> np.ndarray:
+    """Return whether each node has a negator or an emoji among its words."""
+    is_cue = [name.lower() in NEGATORS or name in MEANINGS for name in forest.word_names]
+    so_far = np.cumsum(np.append(is_cue, False)[forest.words])
+    firsts = np.arange(len(so_far)) - 2 * (forest.shape.lengths - 1)
+    return so_far > np.append(0, so_far)[firsts]
+
+
 def _two_class_shares(forest: Forest) -> np.ndarray:
     """Return DistilBERT's share in choosing each node's side.
 
     It is all for a short phrase with a negation or an emoji, and half for any other short sentence.
     """
-    is_cue = [name.lower() in NEGATORS or name in MEANINGS for name in forest.word_names]
-    lengths, cues = forest.shape.lengths, np.cumsum(np.append(is_cue, False)[forest.words])
-    before = np.append(0, cues)[np.arange(len(cues)) - 2 * (lengths - 1)]
-    shares = np.zeros(len(cues))
+    lengths, shares = forest.shape.lengths, np.zeros(len(forest.words))
     shares[forest.roots[lengths[forest.roots] <= _SHORT_SENTENCE]] = 0.5
-    shares[(cues > before) & (lengths > 1) & (lengths <= _SHORT_PHRASE)] = 1
+    shares[has_cue(forest) & (lengths > 1) & (lengths <= _SHORT_PHRASE)] = 1
     return shares
 
 
