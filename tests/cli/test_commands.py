@@ -207,3 +207,10 @@ def test_lines_before_a_fault_still_come_out(model, tmp_path, run):
 def test_mistakes_in_python_get_our_own_errors(mistake, model):
     with pytest.raises(treewise.TreewiseError):
         mistake(model)
+
+
+def test_a_file_that_is_named_twice_draws_a_warning(tmp_path, run):
+    (path := tmp_path / "a.mrg").write_text("(S (NP (NNS Bells)) (VP (VBP ring)))\n")
+    assert "is named" not in run("trees", "measure", tmp_path, "--by", "file").err
+    status, _, err = run("trees", "measure", tmp_path, path, "--by", "file")
+    assert (status, "a.mrg is named 2 times" in err) == (0, True)

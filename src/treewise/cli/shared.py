@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -121,6 +122,9 @@ DEFAULT_FILES, DEFAULT_MACHINE, DEFAULT_RUNNER = Files(), Machine(), Runner()
 def input_paths(paths: Iterable[str]) -> list[str]:
     """Return the files to read: standard input if none is named."""
     found = find_files(list(paths) or STDIN)
+    for path, times in Counter(map(os.path.normpath, found)).items():
+        if times > 1:
+            log.warning("%s is named %d times, and is read each time", path, times)
     if process_count() > 1:
         _check_rereadable(found, "torchrun")
     return found
