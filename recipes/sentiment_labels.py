@@ -7,15 +7,16 @@ WORK/sentiment/labels, and the parses of the treebank's dev split to WORK/sentim
 """
 
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 from arguments import newest_part, parse_arguments
 from languages import English
 from sentiment_forest import CLASSES, Forest, Node, Nodes, to_nodes
-from sentiment_teachers import Teachers
+from sentiment_teachers import Teachers, emoji_as_words, less_neutral
 from sentiment_text import typed_words
 from sentiment_variants import Editor
 
@@ -24,7 +25,8 @@ from treewise.backend.runtime import find_device
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 
-_ROUNDS, _ROUND_TREES = 8, 5_000
+_ROUNDS, _MIXED_ROUNDS, _ROUND_TREES = 12, 8, 5_000
+"""The later rounds vary only film reviews."""
 
 
 class Sources:
@@ -36,6 +38,7 @@ class Sources:
         self.parser = RNNG.load(parser, find_device(arguments.device))
         with np.load(self.folder / "words.npz") as saved:
             self.words, self.probabilities = saved["words"].tolist(), saved["probabilities"]
+        self.polarity = dict(zip(self.words, (1 - self.probabilities[:, 2]).tolist(), strict=True))
 
     def _parse(self, sentences: list[list[str]]) -> list[Nodes]:
         trees = greedy_trees(self.parser, sentences)
@@ -51,9 +54,8 @@ class Sources:
         return self._parse([*map(str.split, lines)])
 
     def variants(self, seed: int) -> list[Nodes]:
-        polarity = dict(zip(self.words, (1 - self.probabilities[:, 2]).tolist(), strict=True))
-        editor = Editor(self.reviews, self.everyday, polarity, seed)
-        return [editor.variant() for _ in range(_ROUND_TREES)]
+        editor = Editor(self.reviews, self.everyday, self.polarity, seed)
+        return [editor.variant(seed >= _MIXED_ROUNDS) for _ in range(_ROUND_TREES)]
 
     def single_words(self) -> Forest:
         forest = Forest.of([[Node("", word)] for word in self.words])
@@ -76,16 +78,19 @@ def label(arguments: Namespace) -> None:
     folder = sources.folder / "labels"
     read_treebank(sources.sst / "train.txt").save(folder / "treebank.npz")
     sources.single_words().save(folder / "words.npz")
+    by_word = dict(zip(sources.words, sources.probabilities, strict=True))
 
-    def save(name: str, trees: list[Nodes]) -> None:
+    def save(name: str, make_trees: Callable[[], list[Nodes]]) -> None:
         if not (path := folder / f"{name}.npz").exists():
-            teachers.label(Forest.of(trees)).save(path)
+            trees = make_trees()
+            forest = less_neutral(teachers.label(Forest.of(trees)), sources.polarity)
+            emoji_as_words(forest, by_word).save(path)
             print(name, "such as:", *(node.word for node in trees[0] if node.word), flush=True)
 
-    save("reviews", sources.reviews)
-    save("everyday", sources.everyday)
+    save("reviews", lambda: sources.reviews)
+    save("everyday", lambda: sources.everyday)
     for number in range(_ROUNDS):
-        save(f"variants-{number:02}", sources.variants(number))
+        save(f"variants-{number:02}", partial(sources.variants, number))
 
 
 if __name__ == "__main__":

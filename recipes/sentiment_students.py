@@ -57,7 +57,7 @@ class Student:
 
 
 _SHAPE = RecursiveArchitecture(
-    composition="tree-lstm", hidden=128, dropout=0.1, output_dropout=0.05, word_dropout=8.0
+    composition="tree-lstm", hidden=128, dropout=0.15, output_dropout=0.05, word_dropout=8.0
 )
 STUDENT = Student(_SHAPE, Hyperparameters(epochs=8, batch_size=96, learning_rate=0.004), 13_000)
 _GOING_ON = Hyperparameters(epochs=4, batch_size=48, learning_rate=0.002)
@@ -205,6 +205,7 @@ def train_large(model: Path, lessons: Lessons, arguments: Namespace) -> None:
     network = restore_network(folder, load_part(folder), device, NodeClassifier.shaped_for)
     speed_up(network.encoder.transformer.network, device)
     network.encoder.transformer.remember()
+    network.requires_grad_()
     lessons.keep_for_large()
     _train(lambda: network, network.encoder.architecture, _GOING_ON, model, lessons, arguments)
 

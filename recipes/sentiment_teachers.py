@@ -5,7 +5,7 @@ It often misreads a negation in a short phrase. So DistilBERT, which knows only 
 those phrases, each by itself, and chooses their side.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -118,3 +118,33 @@ def shift_sides(classes: np.ndarray, odds: np.ndarray, shares: np.ndarray) -> np
     shifted[:, :2] *= (polar * (1 - wanted) / negative)[:, None]
     shifted[:, 3:] *= (polar * wanted / positive)[:, None]
     return shifted
+
+
+def less_neutral(forest: Forest, polarity: Mapping[str, float]) -> Forest:
+    """Lower the neutral class of short phrases that have an emoji, or negate a polar word.
+
+    The first teacher takes *no complaints* to be neutral. The cut grows with the polarity of the
+    phrase's most polar word, from 0 to 1, and with how sure its label is of a side.
+    """
+    lengths, names = forest.shape.lengths, [name.lower() for name in forest.word_names]
+    nodes = np.flatnonzero(has_cue(forest) & (lengths > 1) & (lengths <= _SHORT_SENTENCE))
+    polar = {name: 0 if name in NEGATORS else polarity.get(name, 0) for name in names}
+    most = np.array([max(polar[word.lower()] for word in own) for own in forest.phrases(nodes)])
+    classes = forest.labels[nodes] / 255 + 1e-6
+    negative, positive = classes[:, :2].sum(1), classes[:, 3:].sum(1)
+    sureness = abs(positive - negative) / (positive + negative)
+    neutral = classes[:, 2] * (1 - sureness * most) ** 2
+    classes *= ((1 - neutral) / (negative + positive))[:, None]
+    classes[:, 2] = neutral
+    labels = forest.labels.copy()
+    labels[nodes] = np.rint(255 * classes)
+    return replace(forest, labels=labels)
+
+
+def emoji_as_words(forest: Forest, words: Mapping[str, np.ndarray]) -> Forest:
+    """Give each emoji its class probabilities in `words`, whatever its sentence."""
+    labels = forest.labels.copy()
+    for number, name in enumerate(forest.word_names):
+        if name in MEANINGS:
+            labels[forest.words == number] = np.rint(255 * words[name])
+    return replace(forest, labels=labels)

@@ -97,10 +97,10 @@ class Editor:
             if own
         }
 
-    def variant(self) -> Nodes:
+    def variant(self, only_reviews: bool) -> Nodes:
         draw = self._draw
         kind = draw.choices(["review", "everyday", "fragment"], [4, 4, 2])[0]
-        if kind == "review":
+        if only_reviews or kind == "review":
             tree = draw.choice(self._reviews)
             steps = (self.clip, 0.2), (self.swap, 0.6), (self.negate, 0.1), (self.grade, 0.1)
             steps += ((self.reword, 1),)

@@ -7,10 +7,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from torch.testing import assert_close
 
-from tests.nn.test_pretrained import save_encoder
 from treewise import Tree, binarize
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree
@@ -21,7 +19,7 @@ BRACKETS = (
     "(S (NP (DT the) (JJ big) (NN dog)) (VP (VBZ sees) (NP (DT a) (NN cat))) (. .))",
     "(NN dog)",
     "(S (NP (PRP I)) (VP (MD can) (RB not) (VP (VB see) (NP (DT a) (NN cat)))) (. .))",
-    "(S (NP (DT a) (NN cat)) (VP (VBZ is) (ADJP (JJ small))) (. .))",
+    "(S (NP (DT some) (NNS cats)) (VP (VBP are) (ADJP (JJ small))) (. .))",
 )
 TREES = [*map(Tree.from_string, BRACKETS)]
 INDEXED = [IndexedTree.of(binarize(tree)) for tree in TREES]
@@ -32,13 +30,8 @@ PHRASES = [tree.words[first:end] for tree in INDEXED for first, end in tree.span
 def recipes():
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(Path(__file__).parents[2] / "recipes")
-        names = ("forest", "teacher", "labels", "students", "variants")
+        names = ("forest", "teachers", "labels", "students", "variants")
         return SimpleNamespace(**{k: importlib.import_module(f"sentiment_{k}") for k in names})
-
-
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    return str(save_encoder(tmp_path_factory.mktemp("encoder"), seed=0))
 
 
 @pytest.fixture
@@ -46,15 +39,23 @@ def nodes(recipes):
     return [recipes.forest.to_nodes(tree, Conventions()) for tree in TREES]
 
 
-def test_each_phrase_is_labelled_by_itself(recipes, nodes, tiny):
-    teacher = recipes.teacher.Teacher(tiny).eval().requires_grad_(False)
-    teacher.output.weight.normal_(std=20)
-    rows = [teacher.tokenizer(" ".join(words), return_tensors="pt") for words in PHRASES]
-    slow = torch.cat([teacher.output(teacher.states(own["input_ids"])) for own in rows]).softmax(1)
+def test_a_forest_knows_each_nodes_words_and_whether_one_negates(recipes, nodes):
     forest = recipes.forest.Forest.of(nodes)
-    assert teacher.probabilities(forest.phrases()) == pytest.approx(slow.numpy(), abs=1e-3)
-    labels = recipes.labels.labelled(teacher, forest).labels
-    assert labels == pytest.approx(255 * slow.numpy(), abs=0.8)
+    assert forest.phrases(np.arange(len(PHRASES))) == [*map(list, PHRASES)]
+    assert recipes.teachers.has_cue(forest).tolist() == ["not" in words for words in PHRASES]
+
+
+def test_the_second_teacher_moves_only_the_side(recipes):
+    classes = np.array([[0.1, 0.3, 0.2, 0.3, 0.1]] * 2)
+    shifted = recipes.teachers.shift_sides(classes, np.log([3, 9]), np.array([1, 0.5]))
+    assert shifted == pytest.approx(np.array([[0.05, 0.15, 0.2, 0.45, 0.15]] * 2))
+
+
+def test_only_a_phrase_that_negates_a_polar_word_becomes_less_neutral(recipes, nodes):
+    before, after = [0, 0, 200, 55, 0], [0, 0, 50, 205, 0]
+    forest = replace(recipes.forest.Forest.of(nodes), labels=np.uint8([before] * len(PHRASES)))
+    labels = recipes.teachers.less_neutral(forest, {"cat": 0.5, "not": 1}).labels
+    assert labels.tolist() == [after if {"not", "cat"} <= {*own} else before for own in PHRASES]
 
 
 def test_a_batch_of_lessons_equals_its_trees(recipes, nodes, tmp_path):
@@ -75,7 +76,7 @@ def test_a_batch_of_lessons_equals_its_trees(recipes, nodes, tmp_path):
 
 
 def test_every_variant_is_one_binary_tree(recipes, nodes):
-    editor = recipes.variants.Editor(nodes, nodes, {"big": 0.5}, blanks=True, seed=0)
-    for _ in range(3000):
-        depths = np.cumsum([1 if node.word else -1 for node in editor.variant()])
+    editor = recipes.variants.Editor(nodes, nodes, {"big": 0.5}, seed=0)
+    for number in range(3000):
+        depths = np.cumsum([1 if node.word else -1 for node in editor.variant(number < 500)])
         assert depths.min() == depths[-1] == 1
