@@ -82,11 +82,11 @@ LIMITS = {
     "checked against reading times.",
     "en-large/lm": _LARGE_GENERATOR,
     "en-large-top-down/lm": _LARGE_GENERATOR,
-    "en/sentiment": "Its teacher learnt from film reviews. It misses irony, and facts that are "
-    "good or bad only to someone who knows the subject.",
-    "en-large/sentiment": "It learnt from film reviews. It misses irony, takes emoji to be "
-    "neutral, and often misreads a negation in a fragment with no verb. A phrase's class depends "
-    "on the rest of its sentence.",
+    "en/sentiment": "Its teachers learnt from film reviews. It misses irony, idioms, and facts "
+    "that are good or bad only to someone who knows the subject. It knows about 150 emoji and "
+    "emoticons, and takes others to be neutral.",
+    "en-large/sentiment": "It learnt from film reviews, and from model-labelled negations. It "
+    "misses irony, and does not know emoji. A phrase's class depends on the rest of its sentence.",
 }
 
 

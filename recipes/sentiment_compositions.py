@@ -84,7 +84,7 @@ def compare_one(arguments: Namespace, name: str) -> None:
     student = replace(
         usual,
         architecture=replace(usual.architecture, composition=name, hidden=_HIDDEN),
-        hyperparameters=replace(usual.hyperparameters, epochs=1, learning_rate=_LEARNING_RATE),
+        hyperparameters=replace(usual.hyperparameters, epochs=2, learning_rate=_LEARNING_RATE),
         own_words=_OWN_WORDS,
     )
     model = folder / "compositions" / name

@@ -3,7 +3,7 @@
     python recipes/sentiment_students.py DATA WORK --model en
 
 The part is left in WORK/students. The small one starts from scratch. The large one goes on from
-its teacher, on the treebank and on short sentences with a negation or an emoji.
+its teacher, on the treebank and on short sentences with a negation.
 """
 
 from argparse import Namespace
@@ -45,7 +45,7 @@ _REPEATS = {"reviews": 2}
 """Passes in an epoch."""
 _WORD_WEIGHT, _ROOT_WEIGHT = 0.15, 4.0
 _PAIRS = 200
-_LARGE_TREES, _LARGE_LENGTH = 14_000, 12  # of model-labelled sentences
+_LARGE_TREES, _LARGE_LENGTH = 8_000, 12  # of model-labelled sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=128, dropout=0.15, output_dropout=0.05, word_dropout=8.0
 )
 STUDENT = Student(_SHAPE, Hyperparameters(epochs=8, batch_size=96, learning_rate=0.004), 13_000)
-_GOING_ON = Hyperparameters(epochs=4, batch_size=48, learning_rate=0.002)
+_GOING_ON = Hyperparameters(epochs=3, batch_size=48, learning_rate=0.0007)
 
 
 class Lessons:
@@ -85,10 +85,16 @@ class Lessons:
         self._is_gold = np.repeat(kinds, [len(own.sizes) for own in forests]) == "treebank"
 
     def keep_for_large(self) -> None:
-        """Keep the treebank, and some short sentences that have a negation or an emoji."""
+        """Keep the treebank, and some short sentences that have a negation.
+
+        None has an emoji: the large part has no vectors for them, and learns to guess.
+        """
         forest = self.forest
+        emoji = np.flatnonzero([name in MEANINGS for name in forest.word_names])
+        has_emoji = np.logical_or.reduceat(np.isin(forest.words, emoji), self.firsts)
         is_short = np.isin(forest.shape.lengths[forest.roots], range(2, _LARGE_LENGTH + 1))
-        wanted = np.flatnonzero(is_short & has_cue(forest)[forest.roots] & ~self._is_gold)
+        is_negated = has_cue(forest)[forest.roots] & ~has_emoji
+        wanted = np.flatnonzero(is_short & is_negated & ~self._is_gold)
         some = np.random.default_rng(0).permutation(wanted)[:_LARGE_TREES]
         self.trees = np.concatenate([np.flatnonzero(self._is_gold), some])
 
@@ -207,6 +213,8 @@ def train_large(model: Path, lessons: Lessons, arguments: Namespace) -> None:
     network.encoder.transformer.remember()
     network.requires_grad_()
     lessons.keep_for_large()
+    with torch.no_grad():  # all at once, sentences are sorted by length and read twice as fast
+        network.encoder.transformer(lessons.forest.phrases(lessons.forest.roots[lessons.trees]))
     _train(lambda: network, network.encoder.architecture, _GOING_ON, model, lessons, arguments)
 
 
