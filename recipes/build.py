@@ -23,8 +23,8 @@ from filelock import FileLock
 class Step:
     """`minutes` is the step's share of --minutes, and `processes` its share of --processes.
 
-    A step waits for those that it `needs`. It waits for the one that it `follows` only if that is
-    to run anyway, and otherwise reads the bundled part.
+    A step waits for those that it `needs`. It waits for the one that it `follows` only if that one
+    is also being built. Otherwise it reads the bundled part.
     """
 
     command: str

@@ -9,7 +9,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from arguments import parse_arguments
+from arguments import newest_part, parse_arguments
 from cards import card_entries
 
 import treewise
@@ -31,7 +31,7 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
     card = {**part.card, "scores": scores, **card_entries(model, name, arguments.data)}
     if (mixed := arguments.work / "mixed" / model / name).exists():
         first = read_card(mixed)  # the last stage saw only a little of the data
-        teacher = read_card(BUNDLED / f"{model}-large" / name)
+        teacher = read_card(newest_part(f"{model}-large/{name}", arguments))
         card["data"] = first["data"]
         card["earlier training"] = {
             stage: own["training"] | own["dev"]

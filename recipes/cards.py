@@ -83,8 +83,9 @@ LIMITS = {
     "en-large/lm": _LARGE_GENERATOR,
     "en-large-top-down/lm": _LARGE_GENERATOR,
     "en/sentiment": "Its teachers learnt from film reviews. It misses irony, idioms, and facts "
-    "that are good or bad only to someone who knows the subject. It knows about 150 emoji and "
-    "emoticons, and takes others to be neutral.",
+    "that are good or bad only to someone who knows the subject, and often finds a plain negated "
+    "fact negative. It knows the polarity of about 150 emoji and emoticons, but not their "
+    "strength.",
     "en-large/sentiment": "It learnt from film reviews, and from model-labelled negations. It "
     "misses irony, and does not know emoji. A phrase's class depends on the rest of its sentence.",
 }

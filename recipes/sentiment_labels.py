@@ -16,7 +16,7 @@ import numpy as np
 from arguments import newest_part, parse_arguments
 from languages import English
 from sentiment_forest import CLASSES, Forest, Node, Nodes, to_nodes
-from sentiment_teachers import Teachers, emoji_as_words, less_neutral
+from sentiment_teachers import Teachers, label_emoji, less_neutral
 from sentiment_text import typed_words
 from sentiment_variants import Editor
 
@@ -26,7 +26,7 @@ from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 
 _ROUNDS, _MIXED_ROUNDS, _ROUND_TREES = 12, 8, 5_000
-"""The later rounds vary only film reviews."""
+"""Rounds after the first `_MIXED_ROUNDS` vary only film reviews."""
 
 
 class Sources:
@@ -53,9 +53,9 @@ class Sources:
         lines = (self.folder / "everyday.txt").read_text(encoding="utf-8").splitlines()
         return self._parse([*map(str.split, lines)])
 
-    def variants(self, seed: int) -> list[Nodes]:
-        editor = Editor(self.reviews, self.everyday, self.polarity, seed)
-        return [editor.variant(seed >= _MIXED_ROUNDS) for _ in range(_ROUND_TREES)]
+    def variants(self, number: int) -> list[Nodes]:
+        editor = Editor(self.reviews, self.everyday, self.polarity, seed=number)
+        return [editor.variant(number >= _MIXED_ROUNDS) for _ in range(_ROUND_TREES)]
 
     def single_words(self) -> Forest:
         forest = Forest.of([[Node("", word)] for word in self.words])
@@ -84,7 +84,7 @@ def label(arguments: Namespace) -> None:
         if not (path := folder / f"{name}.npz").exists():
             trees = make_trees()
             forest = less_neutral(teachers.label(Forest.of(trees)), sources.polarity)
-            emoji_as_words(forest, by_word).save(path)
+            label_emoji(forest, by_word).save(path)
             print(name, "such as:", *(node.word for node in trees[0] if node.word), flush=True)
 
     save("reviews", lambda: sources.reviews)

@@ -42,7 +42,7 @@ from treewise.training.jobs import Job, Request
 from treewise.training.settings import Hyperparameters
 
 _REPEATS = {"reviews": 2}
-"""Passes in an epoch."""
+"""How many times an epoch reads a file's trees, if not once."""
 _WORD_WEIGHT, _ROOT_WEIGHT = 0.15, 4.0
 _PAIRS = 200
 _LARGE_TREES, _LARGE_LENGTH = 8_000, 12  # of model-labelled sentences
@@ -87,7 +87,7 @@ class Lessons:
     def keep_for_large(self) -> None:
         """Keep the treebank, and some short sentences that have a negation.
 
-        None has an emoji: the large part has no vectors for them, and learns to guess.
+        Those with emoji are left out: with no vectors for them, the large part would guess.
         """
         forest = self.forest
         emoji = np.flatnonzero([name in MEANINGS for name in forest.word_names])
@@ -213,7 +213,7 @@ def train_large(model: Path, lessons: Lessons, arguments: Namespace) -> None:
     network.encoder.transformer.remember()
     network.requires_grad_()
     lessons.keep_for_large()
-    with torch.no_grad():  # all at once, sentences are sorted by length and read twice as fast
+    with torch.no_grad():  # filling the encoder's cache in one call is faster than by batches
         network.encoder.transformer(lessons.forest.phrases(lessons.forest.roots[lessons.trees]))
     _train(lambda: network, network.encoder.architecture, _GOING_ON, model, lessons, arguments)
 

@@ -2,7 +2,7 @@
 
 The first, from recipes/treebank_sentiment.py, reads a sentence once and gives each phrase a class.
 It often misreads a negation in a short phrase. So DistilBERT, which knows only two classes, reads
-those phrases, each by itself, and chooses their side.
+those phrases, each by itself, and chooses their side: negative or positive.
 """
 
 from collections.abc import Mapping, Sequence
@@ -99,7 +99,7 @@ def has_cue(forest: Forest) -> np.ndarray:
 def _two_class_shares(forest: Forest) -> np.ndarray:
     """Return DistilBERT's share in choosing each node's side.
 
-    It is all for a short phrase with a negation or an emoji, and half for any other short sentence.
+    It is 1 for a short phrase with a negation or an emoji, and 0.5 for any other short sentence.
     """
     lengths, shares = forest.shape.lengths, np.zeros(len(forest.words))
     shares[forest.roots[lengths[forest.roots] <= _SHORT_SENTENCE]] = 0.5
@@ -141,7 +141,7 @@ def less_neutral(forest: Forest, polarity: Mapping[str, float]) -> Forest:
     return replace(forest, labels=labels)
 
 
-def emoji_as_words(forest: Forest, words: Mapping[str, np.ndarray]) -> Forest:
+def label_emoji(forest: Forest, words: Mapping[str, np.ndarray]) -> Forest:
     """Give each emoji its class probabilities in `words`, whatever its sentence."""
     labels = forest.labels.copy()
     for number, name in enumerate(forest.word_names):

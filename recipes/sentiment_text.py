@@ -1,4 +1,4 @@
-"""Choose the sentences and words that the small sentiment part is to learn from.
+"""Choose the sentences and words that the sentiment parts are to learn from.
 
     python recipes/sentiment_text.py DATA WORK
 
@@ -74,7 +74,7 @@ def describe_words(words: list[str], device: torch.device) -> np.ndarray:
     states = TwoClassTeacher(device).read([[word] for word in words])[1]
     states -= states.mean(0)
     feelings = states @ np.linalg.eigh(states.T @ states)[1][:, ::-1][:, :_FEELING_SIZE]
-    feelings /= np.sqrt(feelings.std(0))  # or the first two would drown the rest
+    feelings /= np.sqrt(feelings.std(0))  # or the first two components would drown the rest
     meanings = word_vectors(English.encoder, [*map(meaning, words)], _MEANING_SIZE)
     return np.hstack([meanings, feelings / feelings.std()]) / 3
 

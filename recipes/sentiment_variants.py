@@ -217,7 +217,7 @@ class Editor:
         return tree
 
     def _word(self, tag: str) -> str:
-        """Draw a word of a tag, and seldom a neutral one."""
+        """Draw a word of a tag, favouring polar and common words."""
         words, weights = self._words[tag]
         return self._draw.choices(words, cum_weights=weights)[0]
 

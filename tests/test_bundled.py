@@ -39,23 +39,22 @@ def test_the_readmes_examples_do_what_they_show(english, capsys):
     assert "positive" in english.sentiment(text)[0].name.lower()
 
 
-NEGATIONS_AND_EMOJI = {
+NEGATIONS = {
     "I have had no problems with it": "positive",
     "No complaints": "positive",
     "Not bad": "positive",
     "Nobody enjoyed it": "negative",
-    "😍": "positive",
-    "😡": "negative",
-    ":(": "negative",
 }
+EMOJI = {"😍": "positive", "😡": "negative", ":(": "negative"}
 
 
-def polarities(model):
-    return {text: model.sentiment(text)[0].name.lower().split()[-1] for text in NEGATIONS_AND_EMOJI}
+def polarities(model, texts):
+    return {text: model.sentiment(text)[0].name.lower().split()[-1] for text in texts}
 
 
-def test_sentiment_reads_negations_and_emoji(english):
-    assert polarities(english) == NEGATIONS_AND_EMOJI
+@pytest.mark.parametrize("expected", [NEGATIONS, EMOJI])
+def test_sentiment_reads_negations_and_emoji(english, expected):
+    assert polarities(english, expected) == expected
 
 
 def test_english_is_likelier_than_its_shuffle(english):
@@ -168,7 +167,7 @@ def test_the_large_english_model_reads_short_sentences_and_negations():
     assert [parse.tree.label for parse in parses] == ["S"] * 3
     results = model.sentiment(["It's not bad.", "It's not good."])
     assert [result.name for result in results] == ["Positive", "Negative"]
-    assert polarities(model) == NEGATIONS_AND_EMOJI
+    assert polarities(model, NEGATIONS) == NEGATIONS
     model._parts.open_all()
     assert model.info() == described
 

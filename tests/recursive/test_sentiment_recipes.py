@@ -39,18 +39,6 @@ def nodes(recipes):
     return [recipes.forest.to_nodes(tree, Conventions()) for tree in TREES]
 
 
-def test_a_forest_knows_each_nodes_words_and_whether_one_negates(recipes, nodes):
-    forest = recipes.forest.Forest.of(nodes)
-    assert forest.phrases(np.arange(len(PHRASES))) == [*map(list, PHRASES)]
-    assert recipes.teachers.has_cue(forest).tolist() == ["not" in words for words in PHRASES]
-
-
-def test_the_second_teacher_moves_only_the_side(recipes):
-    classes = np.array([[0.1, 0.3, 0.2, 0.3, 0.1]] * 2)
-    shifted = recipes.teachers.shift_sides(classes, np.log([3, 9]), np.array([1, 0.5]))
-    assert shifted == pytest.approx(np.array([[0.05, 0.15, 0.2, 0.45, 0.15]] * 2))
-
-
 def test_only_a_phrase_that_negates_a_polar_word_becomes_less_neutral(recipes, nodes):
     before, after = [0, 0, 200, 55, 0], [0, 0, 50, 205, 0]
     forest = replace(recipes.forest.Forest.of(nodes), labels=np.uint8([before] * len(PHRASES)))

@@ -124,7 +124,7 @@ def input_paths(paths: Iterable[str]) -> list[str]:
     found = find_files(list(paths) or STDIN)
     for path, times in Counter(map(os.path.normpath, found)).items():
         if times > 1:
-            log.warning("%s is named %d times, and is read each time", path, times)
+            log.warning("%s is named %d times", path, times)
     if process_count() > 1:
         _check_rereadable(found, "torchrun")
     return found

@@ -12,7 +12,7 @@ from treewise.sentiment.labels import NO_CLASS, Gold
 
 STANDARD = ("fine_all", "fine_root", "binary_all", "binary_root")
 _LENGTHS = ((1, 1), (2, 2), (3, 4), (5, 9), (10, 19), (20, 10**9))
-_NEGATORS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor", "hardly", "without"})
+NEGATORS = frozenset({"not", "n't", "n’t", "never", "no", "neither", "nor", "hardly", "without"})
 _BINARY = "Binary is a forced choice between the negative and the positive classes, by their summed"
 _BINARY += "\nprobabilities, on every node whose gold class is not neutral."
 _NO_BINARY = "There is no binary score: the classes' names do not say which are negative."
@@ -147,7 +147,7 @@ class Outcomes:
                 if not right or not gold[y]:
                     continue
                 before, last = children[left]  # the children of the left child
-                if word[left] in _NEGATORS or (last and word[before] and word[last] in _NEGATORS):
+                if word[left] in NEGATORS or (last and word[before] and word[last] in NEGATORS):
                     negated[gold[y]].append((self._lean[whole] - self._lean[y]) * gold[y] < 0)
                 elif last and word[last] == "but" and gold[first + before] == -gold[y]:
                     contrasts.append(-sign[first + before] == sign[y] == sign[whole] == gold[y])

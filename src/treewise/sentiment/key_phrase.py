@@ -4,6 +4,7 @@ import numpy as np
 
 from treewise.core.classes import polarities
 from treewise.results import PhraseSentiment, Sentiment
+from treewise.sentiment.accuracies import NEGATORS
 
 _KEPT = 0.75  # of the whole text's lead over chance
 
@@ -13,6 +14,7 @@ def find_key_phrase(result: Sentiment) -> PhraseSentiment:
 
     Classes of one polarity count together, so that *wonderful* can account for a text that is only
     positive. A neutral text is its own key phrase, as any dull word would account for it.
+    A negator stays with what it negates.
     """
     signs, best = polarities(result.classes), int(np.argmax(result.probabilities))
     if signs and not signs[best]:
@@ -25,7 +27,8 @@ def find_key_phrase(result: Sentiment) -> PhraseSentiment:
         # In pre-order, the right child follows the 2n - 1 nodes over the left one's n words.
         places = at + 1, at + 2 * len(node.children[0].leaves())
         side = int(leads[places[1]] > leads[places[0]])
-        if leads[places[side]] < _KEPT * leads[0]:
+        is_negator = node.children[side].leaves()[-1].lower() in NEGATORS
+        if is_negator or leads[places[side]] < _KEPT * leads[0]:
             break
         at, node = places[side], node.children[side]
     return result.phrases[at]
