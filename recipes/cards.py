@@ -87,7 +87,8 @@ LIMITS = {
     "fact negative. It knows the polarity of about 150 emoji and emoticons, but not their "
     "strength.",
     "en-large/sentiment": "It learnt from film reviews, and from model-labelled negations. It "
-    "misses irony, and does not know emoji. A phrase's class depends on the rest of its sentence.",
+    "misses irony, does not know emoji, and may miss a negated subject, as in 'Nobody enjoyed it'. "
+    "A phrase's class depends on the rest of its sentence.",
 }
 
 
