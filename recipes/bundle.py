@@ -7,20 +7,18 @@ Each pair's reranking is then tuned on the dev split, and each part's scores go 
 
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 
 from arguments import newest_part, parse_arguments
 from cards import card_entries
 
 import treewise
 from treewise.backend.runtime import find_device
-from treewise.parts import parser_home
+from treewise.parts import BUNDLED, parser_home
 from treewise.rnng.reranking import tune_pair
 from treewise.store.folders import read_card, update_card
 from treewise.store.parts import load_part, save_part
 from treewise.store.quantised import quantise
 
-BUNDLED = Path(__file__).parents[1] / "src" / "treewise" / "models"
 MODELS = ("en", "zh", "en-large", "en-large-top-down", "zh-large")
 
 

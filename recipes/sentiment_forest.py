@@ -1,6 +1,6 @@
 """Binary trees as lists of nodes, which are quick to edit, and many of them as a few arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -119,6 +119,13 @@ class Forest:
     @property
     def roots(self) -> np.ndarray:
         return np.cumsum(self.sizes) - 1
+
+    def holds(self, words: Container[str]) -> np.ndarray:
+        """Return whether each node has one of the lower-case `words` among its own."""
+        is_wanted = [name.lower() in words for name in self.word_names]
+        so_far = np.cumsum(np.append(is_wanted, False)[self.words])
+        firsts = np.arange(len(so_far)) - 2 * (self.shape.lengths - 1)
+        return so_far > np.append(0, so_far)[firsts]
 
     def phrases(self, nodes: np.ndarray) -> list[list[str]]:
         """Return the words under some nodes."""

@@ -17,7 +17,7 @@ from arguments import newest_part, parse_arguments
 from languages import English
 from sentiment_forest import CLASSES, Forest, Node, Nodes, to_nodes
 from sentiment_teachers import Teachers, label_emoji, less_neutral
-from sentiment_text import typed_words
+from sentiment_text import typed_words, word_polarity
 from sentiment_variants import Editor
 
 import treewise
@@ -38,7 +38,7 @@ class Sources:
         self.parser = RNNG.load(parser, find_device(arguments.device))
         with np.load(self.folder / "words.npz") as saved:
             self.words, self.probabilities = saved["words"].tolist(), saved["probabilities"]
-        self.polarity = dict(zip(self.words, (1 - self.probabilities[:, 2]).tolist(), strict=True))
+        self.polarity = word_polarity(self.words, self.probabilities)
 
     def _parse(self, sentences: list[list[str]]) -> list[Nodes]:
         trees = greedy_trees(self.parser, sentences)

@@ -21,7 +21,7 @@ from languages import English
 from precision import speed_up
 from sentiment_emoji import MEANINGS
 from sentiment_forest import CLASSES, PHRASE, Forest, ranges
-from sentiment_teachers import has_cue
+from sentiment_teachers import NEGATORS
 from torch import Tensor
 
 import treewise
@@ -90,10 +90,8 @@ class Lessons:
         Those with emoji are left out: with no vectors for them, the large part would guess.
         """
         forest = self.forest
-        emoji = np.flatnonzero([name in MEANINGS for name in forest.word_names])
-        has_emoji = np.logical_or.reduceat(np.isin(forest.words, emoji), self.firsts)
         is_short = np.isin(forest.shape.lengths[forest.roots], range(2, _LARGE_LENGTH + 1))
-        is_negated = has_cue(forest)[forest.roots] & ~has_emoji
+        is_negated = (forest.holds(NEGATORS) & ~forest.holds(MEANINGS))[forest.roots]
         wanted = np.flatnonzero(is_short & is_negated & ~self._is_gold)
         some = np.random.default_rng(0).permutation(wanted)[:_LARGE_TREES]
         self.trees = np.concatenate([np.flatnonzero(self._is_gold), some])
@@ -210,11 +208,10 @@ def train_large(model: Path, lessons: Lessons, arguments: Namespace) -> None:
     folder, device = arguments.work / "sentiment/teacher/sentiment", find_device(arguments.device)
     network = restore_network(folder, load_part(folder), device, NodeClassifier.shaped_for)
     speed_up(network.encoder.transformer.network, device)
-    network.encoder.transformer.remember()
     network.requires_grad_()
     lessons.keep_for_large()
-    with torch.no_grad():  # filling the encoder's cache in one call is faster than by batches
-        network.encoder.transformer(lessons.forest.phrases(lessons.forest.roots[lessons.trees]))
+    sentences = lessons.forest.phrases(lessons.forest.roots[lessons.trees])
+    network.encoder.transformer.remember(sentences)
     _train(lambda: network, network.encoder.architecture, _GOING_ON, model, lessons, arguments)
 
 

@@ -25,6 +25,7 @@ from treewise.store.parts import load_part, restore_network
 _DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 NEGATORS = {"not", "n't", "nt", "no", "never", "nobody", "nothing", "none", "neither", "nor"}
 NEGATORS |= {"without", "hardly", "barely", "scarcely", "rarely", "few", "zero", "far", "less"}
+_CUES = {*NEGATORS, *MEANINGS}
 _SHORT_PHRASE, _SHORT_SENTENCE = 10, 16  # in words
 _TEMPERATURE = 2  # DistilBERT is too sure
 _BATCH_WORDS = 600
@@ -88,14 +89,6 @@ class Teachers:
         return trees
 
 
-def has_cue(forest: Forest) -> np.ndarray:
-    """Return whether each node has a negator or an emoji among its words."""
-    is_cue = [name.lower() in NEGATORS or name in MEANINGS for name in forest.word_names]
-    so_far = np.cumsum(np.append(is_cue, False)[forest.words])
-    firsts = np.arange(len(so_far)) - 2 * (forest.shape.lengths - 1)
-    return so_far > np.append(0, so_far)[firsts]
-
-
 def _two_class_shares(forest: Forest) -> np.ndarray:
     """Return DistilBERT's share in choosing each node's side.
 
@@ -103,7 +96,7 @@ def _two_class_shares(forest: Forest) -> np.ndarray:
     """
     lengths, shares = forest.shape.lengths, np.zeros(len(forest.words))
     shares[forest.roots[lengths[forest.roots] <= _SHORT_SENTENCE]] = 0.5
-    shares[has_cue(forest) & (lengths > 1) & (lengths <= _SHORT_PHRASE)] = 1
+    shares[forest.holds(_CUES) & (lengths > 1) & (lengths <= _SHORT_PHRASE)] = 1
     return shares
 
 
@@ -127,7 +120,7 @@ def less_neutral(forest: Forest, polarity: Mapping[str, float]) -> Forest:
     phrase's most polar word, from 0 to 1, and with how sure its label is of a side.
     """
     lengths, names = forest.shape.lengths, [name.lower() for name in forest.word_names]
-    nodes = np.flatnonzero(has_cue(forest) & (lengths > 1) & (lengths <= _SHORT_SENTENCE))
+    nodes = np.flatnonzero(forest.holds(_CUES) & (lengths > 1) & (lengths <= _SHORT_SENTENCE))
     polar = {name: 0 if name in NEGATORS else polarity.get(name, 0) for name in names}
     most = np.array([max(polar[word.lower()] for word in own) for own in forest.phrases(nodes)])
     classes = forest.labels[nodes] / 255 + 1e-6

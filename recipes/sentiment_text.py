@@ -94,6 +94,11 @@ def classify_words(words: list[str], vectors: np.ndarray, treebank: Path) -> np.
     return regression(inputs).softmax(1).detach().numpy()
 
 
+def word_polarity(words: list[str], probabilities: np.ndarray) -> dict[str, float]:
+    """Return how far each word is from neutral, from 0 to 1."""
+    return dict(zip(words, (1 - probabilities[:, 2]).tolist(), strict=True))
+
+
 def choose_text(arguments: Namespace) -> None:
     (folder := arguments.work / "sentiment").mkdir(exist_ok=True)
     torch.manual_seed(0)
@@ -111,7 +116,7 @@ def choose_text(arguments: Namespace) -> None:
         vectors=vectors.astype(np.float16),
         probabilities=probabilities,
     )
-    sentences = choose_sentences(lines, dict(zip(words, 1 - probabilities[:, 2], strict=True)))
+    sentences = choose_sentences(lines, word_polarity(words, probabilities))
     (folder / "everyday.txt").write_text("\n".join(sentences) + "\n", encoding="utf-8")
     print(f"{len(sentences):,} sentences of {len(lines):,}, such as", sentences[:8])
 

@@ -1,5 +1,6 @@
 """The rules by which the recipes edit and label their training trees."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -40,14 +41,31 @@ def teachers(monkeypatch):
     return import_module("sentiment_teachers")
 
 
-def test_a_cue_marks_only_the_phrases_that_hold_it(teachers):
+def forest_of(*texts):
     forests = import_module("sentiment_forest")
-    texts = ("(S (NN Rain) (NP (DT no) (NN fun)))", "(S (NN Rain) (VBD fell))")
-    forest = forests.Forest.of(
-        [forests.to_nodes(Tree.from_string(t), Conventions()) for t in texts]
-    )
-    marked = forest.phrases(np.flatnonzero(teachers.has_cue(forest)))
-    assert marked == [["no"], ["no", "fun"], ["Rain", "no", "fun"]]
+    return forests.Forest.of([forests.to_nodes(Tree.from_string(t), Conventions()) for t in texts])
+
+
+def test_a_word_marks_only_the_phrases_that_hold_it(teachers):
+    forest = forest_of("(S (NN Rain) (NP (DT NO) (NN fun)))", "(S (NN Rain) (VBD fell))")
+    marked = forest.phrases(np.flatnonzero(forest.holds({"no"})))
+    assert marked == [["NO"], ["NO", "fun"], ["Rain", "NO", "fun"]]
+
+
+def test_an_emoji_has_its_own_label_in_any_sentence(teachers):
+    forest = replace(forest_of("(S (NN Rain) (SYM 👍))"), labels=np.full((3, 5), 51, np.uint8))
+    labels = teachers.label_emoji(forest, {"👍": np.array([0, 0, 0, 0.8, 0.2])}).labels
+    assert labels.tolist() == [[51] * 5, [0, 0, 0, 204, 51], [51] * 5]
+
+
+def test_the_large_part_learns_the_treebank_and_negations_without_emoji(teachers, tmp_path):
+    forest_of("(S (NN Rain) (VBD fell))").save(tmp_path / "treebank.npz")
+    others = "(S (DT No) (NN fun))", "(S (NN Fun) (. !))", "(S (DT No) (SYM 👍))", "(S (DT No))"
+    forest_of(*others).save(tmp_path / "variants-00.npz")
+    lessons = import_module("sentiment_students").Lessons(tmp_path)
+    lessons.keep_for_large()
+    kept = lessons.forest.phrases(lessons.forest.roots[lessons.trees])
+    assert kept == [["Rain", "fell"], ["No", "fun"]]
 
 
 def test_a_second_teacher_moves_the_sides_and_leaves_the_neutral_class(teachers):

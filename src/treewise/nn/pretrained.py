@@ -108,18 +108,26 @@ class PretrainedEncoder(nn.Module):
         """The Hugging Face model."""
         return self._network[0]
 
-    def remember(self) -> None:
-        """Keep a frozen encoder's vectors, in half precision, for sentences that will recur."""
+    def remember(self, sentences: Sequence[Sequence[str]] = ()) -> None:
+        """Keep a frozen encoder's vectors, in half precision, for sentences that will recur.
+
+        `sentences` are encoded at once, which is faster than batch by batch.
+        """
         self._memory = None if self.tuned else {}
+        self._memorise(sentences)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """Return [slots, width], with zeros in the slot after each sentence."""
         if self._memory is None:
             return torch.cat(self._encode(sentences)).to(self.probe.dtype)
-        keys = [tuple(words) for words in sentences]
-        if new := [key for key in dict.fromkeys(keys) if key not in self._memory]:
+        self._memorise(sentences)
+        return torch.cat([self._memory[tuple(words)] for words in sentences]).to(self.probe.dtype)
+
+    def _memorise(self, sentences: Sequence[Sequence[str]]) -> None:
+        if self._memory is None:
+            return
+        if new := [key for key in dict.fromkeys(map(tuple, sentences)) if key not in self._memory]:
             self._memory.update(zip(new, (own.half() for own in self._encode(new)), strict=True))
-        return torch.cat([self._memory[key] for key in keys]).to(self.probe.dtype)
 
     def _encode(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, ...]:
         texts: list[list[int]] = []
