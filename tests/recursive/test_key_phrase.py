@@ -34,6 +34,8 @@ def key_text(brackets, classes):
     [
         ("(p good)", "01234", "good"),
         ("(n (n NOT) (p happy))", "01234", "NOT happy"),
+        ("(n (n (n No) (o one)) (p smiled))", "01234", "No one smiled"),
+        ("(n (o I) (n (p liked) (n nothing)))", "01234", "liked nothing"),
         ("(n (o it) (n (n (o does) (n n't)) (o work)))", "01234", "does n't work"),
         ("(n (o (o the) (o soup)) (n (n (o not) (p good)) (o today)))", "01234", "not good"),
         ("(p (n (n slow) (o but)) (p (o quite) (P superb)))", "01234", "superb"),

@@ -7,6 +7,11 @@ from treewise.results import PhraseSentiment, Sentiment
 from treewise.sentiment.accuracies import NEGATORS
 
 _KEPT = 0.75  # of the whole text's lead over chance
+_NEGATIVE_PRONOUNS = {"nobody", "nothing", "none", "no one"}
+
+
+def _negates_its_sibling(words: list[str]) -> bool:
+    return words[-1].lower() in NEGATORS or " ".join(words).lower() in _NEGATIVE_PRONOUNS
 
 
 def find_key_phrase(result: Sentiment) -> PhraseSentiment:
@@ -27,7 +32,7 @@ def find_key_phrase(result: Sentiment) -> PhraseSentiment:
         # In pre-order, the right child follows the 2n - 1 nodes over the left one's n words.
         places = at + 1, at + 2 * len(node.children[0].leaves())
         side = int(leads[places[1]] > leads[places[0]])
-        is_negator = node.children[side].leaves()[-1].lower() in NEGATORS
+        is_negator = _negates_its_sibling(node.children[side].leaves())
         if is_negator or leads[places[side]] < _KEPT * leads[0]:
             break
         at, node = places[side], node.children[side]
