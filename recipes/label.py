@@ -2,11 +2,12 @@
 
     python recipes/label.py DATA WORK --language en --by teacher
 
-The teacher takes the first files of each genre, and the student the rest. The model-labelled trees
+The teacher takes the first files of each genre, and the student the next. The model-labelled trees
 go to WORK/en/labelled, and as shards to WORK/en/by-teacher or WORK/en/by-student. Some of the
 teacher's English trees also go to WORK/en/retyped, as they would be typed in chat.
 """
 
+import math
 import random
 from argparse import Namespace
 from functools import cache, partial
@@ -26,6 +27,8 @@ from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 
 _TEACHER_FILES = {"en": 1, "zh": 3}  # of each genre
+_MOST_FILES = {"wikipedia": 8, "simple-wikipedia": 10, "fiction": 20}
+"""These genres would otherwise be three quarters of the English text."""
 _RETYPED = 0.1
 _CLITICS = {"n't": "nt", "'s": "s", "'m": "m", "'ve": "ve", "'re": "re"}
 
@@ -64,11 +67,16 @@ def label_file(work: Path, arguments: Namespace, path: Path) -> None:
     print(path.stem, flush=True)
 
 
+def _is_wanted(path: Path, language: str, by: str) -> bool:
+    genre, _, number = path.stem.rpartition("-")
+    most = _TEACHER_FILES[language] if by == "teacher" else _MOST_FILES.get(genre, math.inf)
+    return int(number) < most
+
+
 def label_text(language: languages.Language, arguments: Namespace) -> None:
     (labelled := language.work / "labelled").mkdir(exist_ok=True)
     paths = sorted((language.work / "sentences").iterdir(), key=lambda path: path.stem[-3:])
-    if arguments.by == "teacher":
-        paths = [path for path in paths if int(path.stem[-3:]) < _TEACHER_FILES[language.name]]
+    paths = [path for path in paths if _is_wanted(path, language.name, arguments.by)]
     paths = [path for path in paths if not (labelled / f"{path.stem}.mrg").exists()]
     for_each(partial(label_file, language.work, arguments), paths, arguments)
 

@@ -8,21 +8,23 @@ This follows recipes/label.py, and leaves the part in WORK/students. Several can
 from argparse import Namespace
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from arguments import parse_arguments
 from languages import Language, open_language
-from shards import Shard
+from muon import Muon
+from shards import Shard, ShardTask
 from stages import carried_over, train_stage, untrained
 
 from treewise import TrainSettings
 
-_PARSER = TrainSettings(batch_size=96, learning_rate=0.004, dropout_ramp=1, min_count=3)
-_GENERATOR = TrainSettings(word_pieces=True, learning_rate=0.004)
+_PARSER = TrainSettings(batch_size=96, learning_rate=0.005, dropout_ramp=1, min_count=3)
+_GENERATOR = TrainSettings(word_pieces=True, learning_rate=0.006, min_count=4)
 PARTS = {
     "en/parser": replace(_PARSER, epochs=4, dropout=0.15),
-    "en/lm": replace(_GENERATOR, epochs=5, batch_size=512, min_count=8, hidden=320, dropout=0.1),
-    "zh/parser": replace(_PARSER, epochs=5, dropout=0.15),
-    "zh/lm": replace(_GENERATOR, epochs=6, batch_size=96, min_count=4, hidden=192, dropout=0.2),
+    "en/lm": replace(_GENERATOR, epochs=1, batch_size=160, dropout=0.05),
+    "zh/parser": replace(_PARSER, epochs=3, dropout=0.15),
+    "zh/lm": replace(_GENERATOR, epochs=3, batch_size=96, hidden=192, dropout=0.15),
 }
 LAST_STAGE = TrainSettings(epochs=2, batch_size=64, learning_rate=0.001, dropout=0.25)
 """A parser ends on the treebanks, with about as many model-labelled words."""
@@ -30,6 +32,16 @@ _FIRST_SHARE = 0.87  # of --minutes, for the stage before that
 GOLD_REPEATS = {"parser": {"mctb": 4, "masc": 2, "gum": 2}, "lm": {"mctb": 2, "masc": 2, "gum": 2}}
 GENRE_REPEATS = {"stories": 2, "tatoeba": 2}
 """Wikipedia has few questions, commands or first persons, which these make up for."""
+_HIDDEN = ("reader", "stack", "composition", "state", "speller.lstm", "speller.to_stem")
+
+
+class MuonTask(ShardTask):
+    """Muon trains the matrices of the LSTMs, the composition and the state."""
+
+    def optimizer(self, groups: list[dict[str, Any]], **adam: Any) -> Muon:
+        named = self.network.named_parameters()
+        hidden = {own for name, own in named if own.dim() == 2 and name.startswith(_HIDDEN)}
+        return Muon(groups, hidden, **adam)
 
 
 def gold(language: Language, repeats: dict[str, int]) -> list[Shard]:
@@ -45,23 +57,23 @@ def train_student(name: str, arguments: Namespace) -> None:
     language = open_language(name[:2], arguments.data, arguments.work)
     folder, settings = arguments.work / "students" / name, PARTS[name]
     shards = [*gold(language, GOLD_REPEATS[folder.name]), *labelled(language, "by-teacher")]
+    train = partial(train_stage, language=language, arguments=arguments, task=MuonTask)
     if folder.name == "lm":
         shards += labelled(language, "by-student")
-        build = partial(untrained, shards, language)
-        train_stage(folder, settings, build, shards, language, arguments)
+        train(folder, settings, partial(untrained, shards, language), shards)
         return
 
     short = [Shard(own, 2) for own in language.parser_shards() if own.name == "short"]
     first = arguments.work / "mixed" / name
     everything = [*shards, *short, *labelled(language, "retyped")]
     build = partial(untrained, shards, language)
-    train_stage(first, settings, build, everything, language, arguments, time_share=_FIRST_SHARE)
+    train(first, settings, build, everything, time_share=_FIRST_SHARE)
 
     last = [*gold(language, {"mctb": 2}), *short]
     share = sum(shard.sizes.sum() for shard in last) / sum(shard.sizes.sum() for shard in shards)
     last += [*labelled(language, "by-teacher", share), *labelled(language, "retyped", share)]
     build = partial(carried_over, first)
-    train_stage(folder, LAST_STAGE, build, last, language, arguments, time_share=1 - _FIRST_SHARE)
+    train(folder, LAST_STAGE, build, last, time_share=1 - _FIRST_SHARE)
 
 
 if __name__ == "__main__":

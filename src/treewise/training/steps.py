@@ -25,7 +25,7 @@ class Task(Protocol):
 
     A task that has `divisible = True` lets several threads call `loss` at once. Then every weight
     that is not frozen must count in the loss, and all randomness must come from
-    `treewise.backend.pointwise`.
+    `treewise.backend.pointwise`. A task's `optimizer`, if it has one, is called in place of AdamW.
     """
 
     @property
@@ -80,7 +80,8 @@ class Trainer:
         self._parameters = [p for p in task.network.parameters() if p.requires_grad]
         self.device = self._parameters[0].device
         groups = _group_parameters(task.network, hyperparameters.weight_decay)
-        self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        make = getattr(task, "optimizer", torch.optim.AdamW)
+        self.optimizer: torch.optim.Optimizer = make(groups, betas=(0.9, 0.98), fused=True)
 
     def step(self, examples: Sequence[int], fraction: float, epochs: float = math.inf) -> float:
         """Learn from one batch, and return its loss a word.
