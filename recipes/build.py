@@ -55,7 +55,9 @@ STEPS = {
         follows="en-large/parser",
     ),
     "en/parser": Step("students.py --part en/parser", "en/labels", 0.8),
-    "en/more-labels": Step("label.py --language en --by student", "en/parser", processes=1),
+    "en/more-labels": Step(
+        "label.py --language en --by student", "en/sentences", processes=1, follows="en/parser"
+    ),
     "en/lm": Step("students.py --part en/lm", "en/more-labels", 1),
     "zh/sentences": Step("segment_text.py", processes=0.25),
     "zh/labels": Step(

@@ -55,14 +55,14 @@ def _parser(folder: Path, device: str) -> RNNG:
     return parser
 
 
-def label_file(work: Path, arguments: Namespace, path: Path) -> None:
+def label_file(work: Path, labels: list[str], arguments: Namespace, path: Path) -> None:
     model = f"{work.name}-large" if arguments.by == "teacher" else work.name
     parser = _parser(newest_part(f"{model}/parser", arguments), arguments.device)
     trees = greedy_trees(parser, [line.split() for line in read_lines(str(path))])
     if model == "en-large":
         draw, some = random.Random(0), trees[-1 - int(_RETYPED * len(trees)) :]
-        write_shard(work / "retyped" / path.stem, [retyped(t, draw) for t in some], parser.labels)
-    write_shard(work / f"by-{arguments.by}" / path.stem, trees, parser.labels)
+        write_shard(work / "retyped" / path.stem, [retyped(t, draw) for t in some], labels)
+    write_shard(work / f"by-{arguments.by}" / path.stem, trees, labels)
     treewise.write_trees(trees, work / "labelled" / f"{path.stem}.mrg")
     print(path.stem, flush=True)
 
@@ -78,7 +78,7 @@ def label_text(language: languages.Language, arguments: Namespace) -> None:
     paths = sorted((language.work / "sentences").iterdir(), key=lambda path: path.stem[-3:])
     paths = [path for path in paths if _is_wanted(path, language.name, arguments.by)]
     paths = [path for path in paths if not (labelled / f"{path.stem}.mrg").exists()]
-    for_each(partial(label_file, language.work, arguments), paths, arguments)
+    for_each(partial(label_file, language.work, language.labels, arguments), paths, arguments)
 
 
 if __name__ == "__main__":

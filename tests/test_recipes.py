@@ -3,15 +3,18 @@
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
+import treewise
 from recipes.harmonise import harmonise
 from recipes.muon import Muon, orthogonalised
 from recipes.short_sentences import short_sentences
 from treewise import Tree
+from treewise.recursive.indexed import IndexedTree
 from treewise.text.conventions import Conventions
 
 _SPEECH = "(NP (PRP I)) (VP (VBD ran))"
@@ -68,6 +71,29 @@ def test_the_large_part_learns_the_treebank_and_negations_without_emoji(teachers
     lessons.keep_for_large()
     kept = lessons.forest.phrases(lessons.forest.roots[lessons.trees])
     assert kept == [["Rain", "fell"], ["No", "fun"]]
+
+
+def test_labels_of_a_forest_are_those_of_each_phrase_by_itself(teachers):
+    def odds(words):
+        return len("".join(words)) % 5 - 2.0
+
+    both = teachers.Teachers.__new__(teachers.Teachers)
+    both._large = first = treewise.load()._parts.classifier()
+    both._two_class = SimpleNamespace(read=lambda phrases: (np.array([*map(odds, phrases)]), None))
+    no_fun = "(NP (DT no) (NN fun))"
+    texts = f"(S (NN Rain) {no_fun})", f"(S {no_fun} {'(NN x) ' * 16})", "(S (NN Rain) (VBD fell))"
+
+    expected = []
+    for text in texts:
+        tree = IndexedTree.binarized(Tree.from_string(text))
+        (classes,) = first.probabilities([first.encoder.encode(tree)])
+        for own, (start, end) in zip(classes + 1e-6, tree.spans, strict=True):
+            words = tree.words[start:end]
+            share = 0.5 if words == tree.words and len(words) <= 16 else 0
+            share = 1 if "no" in words and 1 < len(words) <= 10 else share
+            expected += [*teachers.shift_sides(own[None], odds(words), share)]
+    found = both.label(forest_of(*texts)).labels
+    np.testing.assert_allclose(found, 255 * np.array(expected), atol=0.51)
 
 
 def test_a_second_teacher_moves_the_sides_and_leaves_the_neutral_class(teachers):
