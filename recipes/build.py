@@ -1,7 +1,7 @@
 """Rebuild bundled models, from the first step or from where an earlier run stopped.
 
     python recipes/build.py DATA WORK --steps large --together 2
-    python recipes/build.py DATA WORK --steps small --device cuda --processes 8 --together 8
+    python recipes/build.py DATA WORK --steps small --processes 2 --together 2
 
 Each step is a script of this folder, and runs after the steps that it needs. Its output goes to
 WORK/logs. --minutes limits the longest step, and the others in proportion.
@@ -75,7 +75,7 @@ STEPS = {
     ),
     "en/sentiment": Step("sentiment_students.py --model en", "sentiment/labels", 0.45),
     "compositions": Step("sentiment_compositions.py", "sentiment/labels", processes=0.15),
-    "small": Step("bundle.py --models en zh", "en/parser en/lm en/sentiment zh/parser zh/lm"),
+    "small": Step("bundle.py --models en zh", "en/lm en/sentiment zh/parser zh/lm"),
 }
 
 

@@ -76,8 +76,9 @@ LIMITS = {
     "zh-large/parser": "It errs most on long sentences of many clauses."
     + _CHINESE_TREES
     + " The dev split also chose its epoch.",
-    "en/lm": "It reads each sentence by itself. Half of its text is from Wikipedia, a quarter is "
-    "from novels before 1923, and little is conversation. It knows nothing after 2021.",
+    "en/lm": "It reads each sentence by itself. Its text is 30% Wikipedia and 30% novels from "
+    "before 1923, and little is conversation. It knows nothing after 2021. Nearly all its trees "
+    "are model-labelled, by the parser of en, and have that parser's errors.",
     "zh/lm": "It learnt from little text, mostly Wikipedia: enough to rerank, but it has not been "
     "checked against reading times.",
     "en-large/lm": _LARGE_GENERATOR,
@@ -140,7 +141,8 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
         credits = [own for own in credits if own.startswith(TREEBANKS)]
         credits += [GPT2 if part == "lm" else ENCODERS[language]]
     else:
-        credits = [*credits, f"{ENCODERS[language]}, with which the raw text was model-labelled"]
+        use = "It gave the first word vectors, and is behind the raw text's model-labelled trees"
+        credits = [*credits, f"{ENCODERS[language]}. {use}"]
     return {
         "command": f"python recipes/build.py DATA WORK --steps {tier}",
         "texts": texts,

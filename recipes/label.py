@@ -1,10 +1,11 @@
-"""Parse the sentences in WORK/LANGUAGE/sentences with the large parser, or its student.
+"""Parse the sentences in WORK/LANGUAGE/sentences with the large parser, or the small one.
 
     python recipes/label.py DATA WORK --language en --by teacher
 
-The teacher takes the first files of each genre, and the student the next. The model-labelled trees
-go to WORK/en/labelled, and as shards to WORK/en/by-teacher or WORK/en/by-student. Some of the
-teacher's English trees also go to WORK/en/retyped, as they would be typed in chat.
+The teacher takes the first files of each genre, and the small parser those not yet labelled. The
+model-labelled trees go to WORK/en/labelled, and as shards to WORK/en/by-teacher or
+WORK/en/by-student. Some of the teacher's English trees also go to WORK/en/retyped, as they would
+be typed in chat.
 """
 
 import math
