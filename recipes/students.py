@@ -5,6 +5,7 @@
 This follows recipes/label.py, and leaves the part in WORK/students. Several can be trained at once.
 """
 
+import os
 from argparse import Namespace
 from dataclasses import replace
 from functools import partial
@@ -78,4 +79,6 @@ def train_student(name: str, arguments: Namespace) -> None:
 
 if __name__ == "__main__":
     given = parse_arguments(__doc__, part={"choices": PARTS, "required": True})
+    # With AMX, oneDNN then multiplies in bfloat16, and training is about a quarter faster.
+    os.environ.setdefault("ONEDNN_DEFAULT_FPMATH_MODE", "BF16")
     train_student(given.part, given)
