@@ -8,7 +8,7 @@ Each pair's reranking is then tuned on the dev split, and each part's scores go 
 from argparse import Namespace
 from dataclasses import replace
 
-from arguments import newest_part, parse_arguments
+from arguments import parse_arguments
 from cards import card_entries
 
 import treewise
@@ -27,14 +27,6 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
     dev = "sst/dev" if name == "sentiment" else f"mctb-{model[:2]}/dev"
     scores = {f"{dev} {measure}": value for measure, value in part.card["dev"].items()}
     card = {**part.card, "scores": scores, **card_entries(model, name, arguments.data)}
-    if (mixed := arguments.work / "mixed" / model / name).exists():
-        first = read_card(mixed)  # the last stage saw only a little of the data
-        teacher = read_card(newest_part(f"{model}-large/{name}", arguments))
-        card["data"] = first["data"]
-        card["earlier training"] = {
-            stage: own["training"] | own["dev"]
-            for stage, own in (("teacher", teacher), ("on all the trees", first))
-        }
     card["data"]["dev"]["sources"] = [dev]
     save_part(BUNDLED / model, name, replace(part, weights=quantise(part.weights), card=card))
 

@@ -1,4 +1,4 @@
-"""One resumable stage of training on shards, and the networks that a stage may begin with."""
+"""One resumable stage of training on shards, and the network that it begins with."""
 
 from argparse import Namespace
 from collections import Counter
@@ -33,10 +33,9 @@ def train_stage(
     language: Language,
     arguments: Namespace,
     task: type[ShardTask] = ShardTask,
-    time_share: float = 1,
 ) -> None:
-    """Train the part at `folder`, such as WORK/students/en/parser, in a share of --minutes."""
-    settings = replace(settings, minutes=arguments.minutes and time_share * arguments.minutes)
+    """Train the part at `folder`, such as WORK/students/en/parser, for at most --minutes."""
+    settings = replace(settings, minutes=arguments.minutes)
     plan, dev = make_plan(folder.name, settings), Corpus(language.dev, [])
     shape = replace(
         plan.architecture, weight_dropout=min(_WEIGHT_DROPOUT, plan.architecture.dropout)
@@ -84,12 +83,3 @@ def _text(entry: str) -> str:
     """Return the word that an entry is, or the Chinese character that begins or ends words."""
     kind, _, text = entry.rpartition(" ")
     return text if not kind or (kind in ("first1", "last1") and is_chinese(text)) else ""
-
-
-def carried_over(folder: Path, plan: Plan) -> RNNG:
-    """Return a saved network with the plan's dropout."""
-    begun = RNNG.load(folder, torch.device("cpu"))
-    rates = {name: getattr(plan.architecture, name) for name in ("dropout", "weight_dropout")}
-    network = RNNG(replace(begun.architecture, **rates), begun.vocabulary, begun.labels, begun.tags)
-    network.load_state_dict(begun.state_dict())
-    return network

@@ -15,7 +15,7 @@ from arguments import parse_arguments
 from languages import Language, open_language
 from muon import Muon
 from shards import Shard, ShardTask
-from stages import carried_over, train_stage, untrained
+from stages import train_stage, untrained
 
 from treewise import TrainSettings
 
@@ -27,9 +27,6 @@ PARTS = {
     "zh/parser": replace(_PARSER, epochs=3, dropout=0.15),
     "zh/lm": replace(_GENERATOR, epochs=3, batch_size=96, hidden=192, dropout=0.15),
 }
-LAST_STAGE = TrainSettings(epochs=2, batch_size=64, learning_rate=0.001, dropout=0.25)
-"""A parser ends on the treebanks, with about as many model-labelled words."""
-_FIRST_SHARE = 0.87  # of --minutes, for the stage before that
 GOLD_REPEATS = {"parser": {"mctb": 4, "masc": 2, "gum": 2}, "lm": {"mctb": 2, "masc": 2, "gum": 2}}
 GENRE_REPEATS = {"stories": 2, "tatoeba": 2}
 """Wikipedia has few questions, commands or first persons, which these make up for."""
@@ -49,32 +46,22 @@ def gold(language: Language, repeats: dict[str, int]) -> list[Shard]:
     return [Shard(folder, repeats.get(folder.name, 1)) for folder in language.gold_shards()]
 
 
-def labelled(language: Language, kind: str, share: float = 1) -> list[Shard]:
+def labelled(language: Language, kind: str) -> list[Shard]:
     folders = sorted((language.work / kind).glob("[!.]*"))
-    return [Shard(folder, GENRE_REPEATS.get(folder.name[:-4], 1), share) for folder in folders]
+    return [Shard(folder, GENRE_REPEATS.get(folder.name[:-4], 1)) for folder in folders]
 
 
 def train_student(name: str, arguments: Namespace) -> None:
     language = open_language(name[:2], arguments.data, arguments.work)
     folder, settings = arguments.work / "students" / name, PARTS[name]
     shards = [*gold(language, GOLD_REPEATS[folder.name]), *labelled(language, "by-teacher")]
-    train = partial(train_stage, language=language, arguments=arguments, task=MuonTask)
     if folder.name == "lm":
         shards += labelled(language, "by-student")
-        train(folder, settings, partial(untrained, shards, language), shards)
-        return
-
-    short = [Shard(own, 2) for own in language.parser_shards() if own.name == "short"]
-    first = arguments.work / "mixed" / name
-    everything = [*shards, *short, *labelled(language, "retyped")]
+    else:
+        shards += [Shard(own, 2) for own in language.parser_shards() if own.name == "short"]
+        shards += labelled(language, "retyped")
     build = partial(untrained, shards, language)
-    train(first, settings, build, everything, time_share=_FIRST_SHARE)
-
-    last = [*gold(language, {"mctb": 2}), *short]
-    share = sum(shard.sizes.sum() for shard in last) / sum(shard.sizes.sum() for shard in shards)
-    last += [*labelled(language, "by-teacher", share), *labelled(language, "retyped", share)]
-    build = partial(carried_over, first)
-    train(folder, LAST_STAGE, build, last, time_share=1 - _FIRST_SHARE)
+    train_stage(folder, settings, build, shards, language, arguments, MuonTask)
 
 
 if __name__ == "__main__":
