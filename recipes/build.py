@@ -24,7 +24,7 @@ class Step:
     """`minutes` is the step's share of --minutes, and `processes` its share of --processes.
 
     A step waits for those that it `needs`. It waits for the one that it `follows` only if that one
-    is also being built. Otherwise it reads the bundled part.
+    is also being built. Otherwise it reads that part from WORK if it is there, or the bundled one.
     """
 
     command: str

@@ -10,6 +10,7 @@ be typed in chat.
 
 import math
 import random
+import shutil
 from argparse import Namespace
 from functools import cache, partial
 from pathlib import Path
@@ -63,22 +64,23 @@ def label_file(work: Path, labels: list[str], arguments: Namespace, path: Path) 
     if model == "en-large":
         draw, some = random.Random(0), trees[-1 - int(_RETYPED * len(trees)) :]
         write_shard(work / "retyped" / path.stem, [retyped(t, draw) for t in some], labels)
-    write_shard(work / f"by-{arguments.by}" / path.stem, trees, labels)
     treewise.write_trees(trees, work / "labelled" / f"{path.stem}.mrg")
+    shutil.rmtree(work / "by-student" / path.stem, ignore_errors=True)  # the teacher's replace them
+    write_shard(work / f"by-{arguments.by}" / path.stem, trees, labels)
     print(path.stem, flush=True)
 
 
-def _is_wanted(path: Path, language: str, by: str) -> bool:
+def needs_labels(path: Path, work: Path, by: str) -> bool:
     genre, _, number = path.stem.rpartition("-")
-    most = _TEACHER_FILES[language] if by == "teacher" else _MOST_FILES.get(genre, math.inf)
-    return int(number) < most
+    most = _TEACHER_FILES[work.name] if by == "teacher" else _MOST_FILES.get(genre, math.inf)
+    done = any((work / f"by-{own}" / path.stem).exists() for own in (by, "teacher"))
+    return int(number) < most and not done
 
 
 def label_text(language: languages.Language, arguments: Namespace) -> None:
-    (labelled := language.work / "labelled").mkdir(exist_ok=True)
+    (language.work / "labelled").mkdir(exist_ok=True)
     paths = sorted((language.work / "sentences").iterdir(), key=lambda path: path.stem[-3:])
-    paths = [path for path in paths if _is_wanted(path, language.name, arguments.by)]
-    paths = [path for path in paths if not (labelled / f"{path.stem}.mrg").exists()]
+    paths = [path for path in paths if needs_labels(path, language.work, arguments.by)]
     for_each(partial(label_file, language.work, language.labels, arguments), paths, arguments)
 
 

@@ -118,3 +118,13 @@ def test_muon_steps_along_the_singular_vectors_of_the_gradient(shape):
 
 def test_muon_leaves_a_matrix_with_no_gradient_as_it_is():
     assert not orthogonalised(torch.zeros(4, 3)).any()
+
+
+@pytest.mark.parametrize(
+    ("done", "due"), [("nobody", ["teacher", "student"]), ("student", ["teacher"]), ("teacher", [])]
+)
+def test_the_teacher_labels_its_files_even_after_the_student(teachers, tmp_path, done, due):
+    needs_labels, work = import_module("label").needs_labels, tmp_path / "en"
+    (work / f"by-{done}/fiction-000").mkdir(parents=True)
+    path = Path("fiction-000.txt")
+    assert [by for by in ("teacher", "student") if needs_labels(path, work, by)] == due
