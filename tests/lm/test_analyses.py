@@ -151,6 +151,22 @@ def test_tables_and_frames_get_a_column_for_each_pattern(model, run, tmp_path):
         treewise.surprisal_table(model, path, column="text", analysis={"Item": "NP"})
 
 
+def test_a_target_is_completed_alone_and_keeps_its_value(model, tmp_path, monkeypatch):
+    path, prefixes, complete = tmp_path / "items.csv", [], completions.complete
+    path.write_text("item,text,at\n1,the dog sees,\n1,a cat near the dog,2\n")
+    options = {"column": "text", "group": "item", "by_word": True, "analysis": PP, "samples": 20}
+    whole = treewise.surprisal_table(model, path, **options).records()
+
+    def recorded(generator, prefix, *rest):
+        prefixes.append(prefix[-1])
+        return complete(generator, prefix, *rest)
+
+    monkeypatch.setattr(completions, "complete", recorded)
+    kept = treewise.surprisal_table(model, path, target="at", spillover=1, **options).records()
+    assert prefixes == ["cat", "near"]
+    assert [row["pp"] for row in kept[1:]] == [row["pp"] for row in whole[4:6]]
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

@@ -3,7 +3,7 @@
 import logging
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from treewise.core.errors import quoted
@@ -49,6 +49,7 @@ def measure_regions(
     quiet: bool,
     context: bool = False,
     at_once: int | None = None,
+    wanted: Sequence[Sequence[range]] | None = None,
     on_sentence: Callable[[Sentence, int, int], None] | None = None,
     on_interrupt: Callable[[list[list[Region]], KeyboardInterrupt], None] | None = None,
 ) -> list[list[Region]]:
@@ -56,6 +57,7 @@ def measure_regions(
 
     With `split`, a text may hold several sentences. Otherwise it is exactly one. With `context`,
     the model may read a text's earlier sentences. `at_once` is the size of a batch of sentences.
+    `wanted` has, for each piece, the offsets in it of the tokens whose values will be read.
     `on_sentence` is given each sentence before any is measured, with the numbers of the text and
     the piece in which it starts.
     `on_interrupt` is given the regions so far, in which an unfinished one has no tokens.
@@ -68,8 +70,13 @@ def measure_regions(
         spans = sentence_spans(text) if split else [(0, len(text))]
         sentences += [(text[start:end], number, start) for start, end in spans]
     split_up = [from_text(text, model.conventions, str(number), 1) for text, number, _ in sentences]
+    ends = _piece_ends(texts)
+    if wanted:
+        for k, (_, number, start) in enumerate(sentences):
+            places = (_locate(ends[number], start + token.start) for token in split_up[k].tokens)
+            skipped = (n for n, (piece, at) in enumerate(places) if at not in wanted[number][piece])
+            split_up[k] = replace(split_up[k], skipped=frozenset(skipped))
     if on_sentence:
-        ends = _piece_ends(texts)
         for sentence, (_, number, start) in zip(split_up, sentences, strict=True):
             on_sentence(sentence, number, bisect_right(ends[number], start))
     if context:
@@ -109,6 +116,12 @@ def _piece_ends(texts: Sequence[Sequence[str]]) -> list[list[int]]:
     return [list(accumulate(len(piece) + 1 for piece in pieces)) for pieces in texts]
 
 
+def _locate(ends: list[int], offset: int) -> tuple[int, int]:
+    """Return the piece that holds an offset of its text, and the offset within that piece."""
+    piece = bisect_right(ends, offset)
+    return piece, offset - (ends[piece - 1] if piece else 0)
+
+
 def _deal(
     texts: Sequence[Sequence[str]],
     sentences: list[tuple[str, int, int]],
@@ -124,9 +137,9 @@ def _deal(
             unfinished += regions[number][first : last + 1]
             continue
         for place, token in enumerate(results[k].tokens):
-            piece = bisect_right(ends[number], start + token.start)
+            piece, offset = _locate(ends[number], start + token.start)
             region = regions[number][piece]
-            region.add(token, k, start + token.start - (ends[number][piece - 1] if piece else 0))
+            region.add(token, k, offset)
             if place == 0 and results[k].message:
                 region.failure = results[k].message
     for region in unfinished:

@@ -117,7 +117,8 @@ class RNNGLanguageModel:
         ranked = rank_analyses(self._generator.transitions, words, path, self._request.nbest)
         values = []
         for count, (survivors, best) in enumerate(zip(path, ranked, strict=True), 1):
-            found = estimator.after(words, count, survivors) if survivors and names else []
+            wanted = names and count - 1 not in sentence.skipped
+            found = estimator.after(words, count, survivors) if survivors and wanted else []
             values.append({"analysis": tuple(zip_longest(names, found)), "nbest": tuple(best)})
         return values
 

@@ -84,6 +84,9 @@ def add_measures(
     def stop(so_far: list[list[Region]], interrupt: KeyboardInterrupt) -> None:
         raise TableInterrupt(extended(so_far), len(_label_names(choice))) from interrupt
 
+    wanted = None
+    if choice.target is not None:
+        wanted = [[_offsets(words[k], stretches[k]) for k in rows] for rows in texts]
     measured = measure_regions(
         language_model,
         [[table.rows[k].cell(at) for k in rows] for rows in texts],
@@ -91,6 +94,7 @@ def add_measures(
         measures=chosen,
         context=context,
         at_once=at_once,
+        wanted=wanted,
         quiet=quiet,
         on_sentence=check,
         on_interrupt=stop,
@@ -118,6 +122,12 @@ def _stretches(words: list[Token], target: int | None, choice: WordChoice) -> li
         labels = words[k].text, k + 1, None if target is None else k - target
         stretches.append(_Stretch(labels[: len(nothing.labels)], slice(k, k + 1)))
     return stretches or [nothing]
+
+
+def _offsets(words: list[Token], stretches: list[_Stretch]) -> range:
+    """Return the offsets in a cell that its stretches cover."""
+    kept = [word for stretch in stretches for word in words[stretch.words or slice(None)]]
+    return range(kept[0].start, kept[-1].end) if kept else range(0)
 
 
 def _values(

@@ -37,6 +37,8 @@ class Sentence:
     """Earlier text, for a model that can read it."""
     pretokenized: bool = False
     """Whether the user gave the tokens, so that spaces in `text` are not those of running text."""
+    skipped: frozenset[int] = frozenset()
+    """The indices of tokens whose values nobody will read, so that costly ones can be left out."""
 
     @property
     def words(self) -> list[str]:
