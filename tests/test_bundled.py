@@ -57,9 +57,25 @@ def test_sentiment_reads_negations_and_emoji(english, expected):
     assert polarities(english, expected) == expected
 
 
-def test_english_is_likelier_than_its_shuffle(english):
-    good, bad = english.perplexity(["She gave him the book.", "Book gave the she him."]).sentences
+def test_english_is_likelier_than_its_shuffle(caplog):
+    texts = ["She gave him the book.", "Book gave the she him."]
+    good, bad = treewise.load().perplexity(texts).sentences
+    assert not caplog.text  # though its parser is top-down and its generator in-order
     assert good.log_prob > bad.log_prob + 5
+
+
+def test_todays_words_are_known(english):
+    text = "She took the umbrellas and her iPhone to the barber"
+    (found,) = english.surprisal(text, measures="unknown")
+    assert all(token.surprisal < 25 and token.unknown is False for token in found.tokens)
+
+
+@pytest.mark.parametrize(("noun", "right", "wrong"), [("wug", "is", "are"), ("wugs", "are", "is")])
+def test_an_unseen_noun_has_its_number(english, noun, right, wrong):
+    texts = [f"The {noun} {verb} here." for verb in (right, wrong)]
+    good, bad = english.surprisal(texts, measures="unknown")
+    assert good.tokens[1].unknown
+    assert good.tokens[2].surprisal < bad.tokens[2].surprisal - 2
 
 
 def test_the_beams_shortcut_saves_work_and_keeps_the_probability(english):

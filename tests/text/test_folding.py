@@ -1,6 +1,9 @@
+from collections import Counter
+
 import pytest
 
-import treewise
+from treewise.nn.vocabulary import Vocabulary, build_vocabulary
+from treewise.text.conventions import Conventions
 from treewise.text.folding import fold
 
 
@@ -38,11 +41,18 @@ def test_what_folding_would_change_in_meaning_is_kept(text):
 
 
 def test_words_stored_before_they_were_folded_stay_known():
-    stored = treewise.load("zh")._parts.generator().vocabulary
-    words = stored.entries[: stored.size]
-    changed = [word for word in words if " " not in word and stored.conventions.form(word) != word]
-    assert changed
-    assert all(map(stored.knows, changed))
+    conventions = Conventions(tokenizer="chinese")
+    new = build_vocabulary(
+        Counter({("a", "NN"): 9, ("b", "NN"): 9}),
+        conventions=conventions,
+        features="affixes",
+        min_count=2,
+    )
+    entries = [{"a": "Ⅷ", "b": "「"}.get(entry, entry) for entry in new.entries]
+    kept = ("counts", "tags", "class_sizes", "spellings", "features", "conventions")
+    stored = Vocabulary(entries=entries, **{name: getattr(new, name) for name in kept})
+    assert [conventions.form(word) for word in ("Ⅷ", "「")] == ["VIII", "“"]
+    assert [stored.entries[stored.word_id(word)] for word in ("Ⅷ", "「")] == ["Ⅷ", "「"]
 
 
 def test_markup_that_stands_for_a_space_parts_displayed_words(model):

@@ -19,6 +19,7 @@ from treewise.search.sampling import Proposals
 _BATCH_STATES = 12_000
 _SHORTEST_LIST, _LISTED_SHARE = 15, 0.15  # of the samples
 _STATE_SECONDS = 3e-5  # on the plain route
+_AMPLE_DEPTH = 100
 
 
 def score_trees(
@@ -124,7 +125,8 @@ def check_covers(parser: RNNG, generator: RNNG) -> str:
     """Refuse a parser that cannot propose every tree that the generator allows.
 
     Two different transition systems never allow quite the same trees. That is no reason to refuse
-    them, as the difference is in trees that hardly occur, so return a warning of it instead.
+    them, as the difference is in trees that hardly occur, so return a warning of it instead. A
+    top-down parser with the default limit draws none, as no real sentence is so deep.
     """
     own, other = parser.transitions, generator.transitions
     if missing := sorted(set(other.labels) - set(own.labels)):
@@ -134,6 +136,8 @@ def check_covers(parser: RNNG, generator: RNNG) -> str:
             f"the parser allows {own.max_open} open phrases and the generator {other.max_open}"
         )
     elif own.name != other.name:
+        if not own.opens_late and own.max_open >= _AMPLE_DEPTH:
+            return ""
         left_out = f"over {own.max_open} levels of phrases"
         if own.opens_late:
             left_out = f"a chain of over {own.max_unary} one-child phrases"
