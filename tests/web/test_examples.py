@@ -20,25 +20,26 @@ def readings(answer, word):
 
 
 def garden_path(page, answer):
-    for word in ("sent", "to", "the", "city"):
-        assert "(S (NP The army) (VP sent" in readings(answer, word)[0]
-    assert re.search(r"\(NP \(NP The army\) \(VP sent .*\) \(VP was$", readings(answer, "was")[0])
+    for word in ("into", "the", "harbor"):
+        assert "(S (NP The ship) (VP sailed" in readings(answer, word)[0]
+    assert re.search(r"\(S \(NP \(NP The ship\) \(VP sailed .*\) was$", readings(answer, "was")[0])
     [current] = texts(page, "#surprisals [aria-current=true]")
     assert current.startswith("was◆")
 
 
 def minimal_pair(page, bare, _):
     assert re.search(r"\(VP found (\(NP )+the money$", readings(bare, "money")[0])
-    assert "(S (NP the money) (VP was" in readings(bare, "was")[0]
+    assert "(S (NP the money) was" in readings(bare, "was")[0]
     assert texts(page, "#pairs [aria-current=true] .word") == ["was", "was"]
     assert float(texts(page, "#pairs [aria-current=true] .difference")[0]) > 2
 
 
 def ambiguity(page, answer):
     shown = readings(answer, "with")
-    assert any("(VP saw (NP (NP the man) (PP with" in tree for tree in shown)
-    assert any("(VP saw (NP the man) (PP with" in tree for tree in shown)
+    assert any("(VP saw (NP (NP the man) with" in tree for tree in shown)
+    assert any("(VP saw (NP the man) with" in tree for tree in shown)
     assert texts(page, "#surprisals [aria-current=true] .word") == ["with"]
+    assert "↓" not in texts(page, "#analyses li")[1]  # a new branch has lost no place
 
 
 def review(page, _):

@@ -1,6 +1,7 @@
 """The routes answer as the library does, and refuse what they should."""
 
 import json
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -35,6 +36,25 @@ def test_parse(server, english):
     assert ask(server, "parse", TEXT, transitions="in-order").body["actions"] == in_order
 
 
+def in_order_actions(analysis):
+    actions, unopened = [], []
+    for piece in re.findall(r"\)|[^\s)]+", analysis["partial_tree"])[1:]:
+        if piece.startswith("("):
+            unopened.append([piece])
+            continue
+        if piece == ")":
+            unopened.pop()
+        actions.append(piece)
+        if unopened and unopened[-1]:
+            actions.append(unopened[-1].pop())
+    return actions
+
+
+def extends(analysis, earlier):
+    begun = in_order_actions(earlier)
+    return in_order_actions(analysis)[: len(begun)] == begun
+
+
 def test_surprisal_and_the_beam(server, english):
     [expected] = english.surprisal([TEXT], measures="all")
     tokens, earlier = ask(server, "surprisal", TEXT).body["tokens"], None
@@ -49,12 +69,9 @@ def test_surprisal_and_the_beam(server, english):
         for analysis in analyses:
             if earlier is None:
                 assert analysis["continues"] is None
-            elif analysis["continues"] is None:
-                begun = tuple(own["partial_tree"] + " " for own in earlier)
-                assert not analysis["partial_tree"].startswith(begun)
             else:
-                begun = earlier[analysis["continues"]]["partial_tree"]
-                assert analysis["partial_tree"].startswith(begun)
+                extended = [k for k, own in enumerate(earlier) if extends(analysis, own)]
+                assert [analysis["continues"]] == (extended or [None])
         assert changed == (earlier is not None and analyses[0]["continues"] != 0)
         earlier = analyses
 

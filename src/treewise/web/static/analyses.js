@@ -11,7 +11,9 @@ export function analysisRows(analyses, words) {
   return analyses.map(({ probability, continues }, rank) => {
     const share = [make("span.number", {}, percent(probability)), bar(["share", probability])];
     const nodes = trees[rank].children.flatMap((node) => [brackets(node, isShared), " "]);
-    const parts = [make("span", {}, share), move(continues, rank), make("p.brackets", {}, nodes)];
+    const isBranch = analyses.findIndex((other) => other.continues === continues) < rank;
+    const arrow = move(isBranch ? null : continues, rank);
+    const parts = [make("span", {}, share), arrow, make("p.brackets", {}, nodes)];
     return make("li", {}, parts);
   });
 }
@@ -56,6 +58,8 @@ export function guide(transitions) {
     " is still open. ",
     make("span.folded", {}, "Shaded"),
     " phrases are the same in every analysis shown. Arrows show places gained or lost since the " +
-      `last token. The beam follows the model's own transitions, which are ${transitions}.`,
+      "last token; when an analysis branches, only its best branch has one. " +
+      `The beam follows the model's own transitions, which are ${transitions}.`,
+    transitions === "in-order" ? " A phrase appears only once its first child is complete." : [],
   );
 }
