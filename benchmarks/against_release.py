@@ -1,11 +1,10 @@
 """Speeds in this source and in another release's, taking turns. Above 1, this one is the faster.
 
-    python benchmarks/against_release.py OTHER/src TREES [--model FOLDER] [--only WORK...]
+    python benchmarks/against_release.py OTHER/src TREES [--only WORK...]
 
-Each side keeps one warm process. Parsing and `beam` use the bundled model on both. For `surprisal`
-the other side has its bundled model and a beam of 400, or its default beam for a sentence a call;
-this side has the generator in --model, and its default search. Training is of a top-down generator
-with 2 x 256 units on a sample of the trees, reading and saving included.
+Each side keeps one warm process, with its own bundled model. For `surprisal` this side has its
+default search, and the other a beam of 400, or its default beam for a sentence a call. Training is
+of a top-down generator with 2 x 256 units on a sample of the trees, reading and saving included.
 """
 
 import argparse
@@ -18,16 +17,16 @@ import time
 from dataclasses import fields
 from pathlib import Path
 
-WORK = ("train", "greedy", "greedy-singly", "rerank", "beam", "surprisal", "surprisal-singly")
+WORK = ("train", "greedy", "greedy-singly", "rerank", "surprisal", "surprisal-singly")
 
 
-def serve(path: str, side: str, folder: str | None = None) -> None:
+def serve(path: str, side: str) -> None:
     """Do each piece of work that is named on standard input, and print its speed."""
     import treewise
     from treewise.cli.shared import Machine
 
     Machine().prepare()
-    trees, model, generator = treewise.read_trees(path), treewise.load(), treewise.load(folder)
+    trees, model = treewise.read_trees(path), treewise.load()
     texts = [tree.leaves() for tree in trees[:: max(1, len(trees) // 500)][:500]]
     chosen = {"hidden": 256, "layers": 2, "batch_size": 64, "epochs": 3}
     chosen |= {"precision": "float32", "transitions": "top-down"}
@@ -44,8 +43,8 @@ def serve(path: str, side: str, folder: str | None = None) -> None:
     def parse(some: list[list[str]], method: str = "greedy") -> int:
         return len(model.parse(some, input="tokens", method=method))
 
-    def measure(own: treewise.Model, some: list[list[str]], beam: treewise.BeamConfig) -> int:
-        own.surprisal(some, input="tokens", beam=beam)
+    def measure(some: list[list[str]], beam: treewise.BeamConfig) -> int:
+        model.surprisal(some, input="tokens", beam=beam)
         return sum(map(len, some))
 
     work = {
@@ -53,9 +52,8 @@ def serve(path: str, side: str, folder: str | None = None) -> None:
         "greedy": lambda: parse(texts),
         "greedy-singly": lambda: sum(parse([text]) for text in texts[::20]),
         "rerank": lambda: parse(texts[::16], "rerank"),
-        "beam": lambda: measure(model, texts[::25], treewise.BeamConfig()),
-        "surprisal": lambda: measure(generator, texts[::20], wide),
-        "surprisal-singly": lambda: sum(measure(generator, [text], None) for text in texts[::60]),
+        "surprisal": lambda: measure(texts[::20], wide),
+        "surprisal-singly": lambda: sum(measure([text], None) for text in texts[::60]),
     }
     for line in sys.stdin:
         start = time.perf_counter()
@@ -72,21 +70,20 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("other")
     options.add_argument("trees")
-    options.add_argument("--model", nargs=1, default=[])
     options.add_argument("--only", nargs="+", choices=WORK, default=WORK)
     options.add_argument("--rounds", type=int, default=3)
     arguments = options.parse_args()
     sides = [
         subprocess.Popen(
-            [sys.executable, __file__, "--serve", arguments.trees, *rest],
+            [sys.executable, __file__, "--serve", arguments.trees, side],
             env=os.environ | {"PYTHONPATH": str(source)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
         )
-        for source, *rest in (
+        for source, side in (
             (arguments.other, "other"),
-            (Path(__file__).parents[1] / "src", "this", *arguments.model),
+            (Path(__file__).parents[1] / "src", "this"),
         )
     ]
 

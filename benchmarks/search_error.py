@@ -21,6 +21,7 @@ from treewise.lm.doubt import DOUBTFUL_BITS
 SEARCHES: dict[str, dict[str, Any]] = {
     "default": {},
     "tolerance 0.001": {"tolerance": 0.001},
+    "tolerance 0.02": {"tolerance": 0.02},
     "beam 100": {"beam": treewise.BeamConfig(action_beam=100)},
     "beam 400": {"beam": treewise.BeamConfig(action_beam=400)},
     "10,000 particles": {"search": "particles"},

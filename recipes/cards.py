@@ -80,7 +80,7 @@ LIMITS = {
     "before 1923, and little is conversation. It knows nothing after 2021. Nearly all its trees "
     "are model-labelled, by the parser of en, and have that parser's errors.",
     "zh/lm": "It learnt from little text, mostly Wikipedia: enough to rerank, but it has not been "
-    "checked against reading times.",
+    "checked against reading times. Nearly all its trees are model-labelled, by zh-large.",
     "en-large/lm": _LARGE_GENERATOR,
     "en-large-top-down/lm": _LARGE_GENERATOR,
     "en/sentiment": "Its teachers learnt from film reviews. It misses irony, idioms, and facts "
