@@ -1,5 +1,6 @@
 import math
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,9 +9,11 @@ import torch
 from tests.support import tiny_network
 from treewise.backend.pointwise import dropout, scaled_dropout
 from treewise.backend.products import linear
+from treewise.nn.compiled_words import CompiledWordScorer
 from treewise.nn.spelling import Speller
 from treewise.nn.unknown import SHAPES, learn_types, shape, stand_in, type_name, unknown_type
 from treewise.nn.vocabulary import build_vocabulary
+from treewise.nn.words import ClassSoftmax, WordScorer
 
 STEMS = ["".join(letters) for letters in product("bd", "aiou", "bcdfghjklmnpqrtvwxz")]
 
@@ -80,3 +83,24 @@ def test_dropout_keeps_the_mean():
     with scaled_dropout(0.5):
         gentler = dropout(torch.ones(333, 301), 0.25, training=True)
     assert (gentler == 0).float().mean().item() == pytest.approx(0.125, abs=0.01)
+
+
+@pytest.mark.parametrize("scorer", [WordScorer, CompiledWordScorer])
+@pytest.mark.parametrize("sizes", [[1], [3, 1, 2], [70, 5, 130, 64], [2] * 70])
+def test_a_search_scores_words_as_the_whole_distribution_does(scorer, sizes):
+    torch.manual_seed(0)
+    random, count = np.random.default_rng(0), sum(sizes)
+    tags = np.repeat(random.choice(["N", "V", "P"], len(sizes)), sizes)
+    vocabulary = SimpleNamespace(class_sizes=sizes, counts=[1] * count, tags=tags.tolist())
+    softmax, vectors, states = ClassSoftmax(vocabulary, 7), torch.empty(count, 7), torch.randn(9, 7)
+    for _ in range(2):  # the second time, the weights have changed since they were packed
+        with torch.no_grad():
+            for weight in (vectors, *softmax.parameters()):
+                weight.normal_()
+            words = np.repeat(random.integers(count, size=12), random.integers(1, 9, 12))
+            rows = random.integers(len(states), size=len(words))
+            found, given_tag = scorer(softmax, vectors, vocabulary)(states, rows, words)
+            probs = softmax.distribution(states, vectors).double().exp().numpy()
+        for k, (row, word) in enumerate(zip(rows, words, strict=True)):
+            own, of_tag = probs[row, word], probs[row, tags == tags[word]].sum()
+            assert (found[k], given_tag[k]) == pytest.approx(np.log([own, own / of_tag]), abs=1e-4)

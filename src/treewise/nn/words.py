@@ -130,12 +130,11 @@ class WordScorer:
     def __init__(self, softmax: ClassSoftmax, vectors: Tensor, vocabulary: Vocabulary) -> None:
         self._softmax, self._vectors, self._bias = softmax, vectors.detach(), softmax.bias.detach()
         self._sizes = vocabulary.class_sizes
-        tags = [vocabulary.tags[entry] for entry in softmax.first.tolist()]
-        self._tags = np.unique(tags, return_inverse=True)[1]
+        self._tags = tags_of_classes(softmax, vocabulary)
 
-    def __call__(self, states: Tensor, words: Integers) -> tuple[Floats, Floats]:
-        """Return log p(word | state), and the same given also the tag of its class; [rows]."""
-        softmax, rows = self._softmax, np.arange(len(words))
+    def __call__(self, states: Tensor, rows: Integers, words: Integers) -> tuple[Floats, Floats]:
+        """Return log p(word | state) in some rows, and the same given also its class's tag."""
+        softmax, states, rows = self._softmax, take(states, rows), np.arange(len(words))
         classes, logits = softmax.class_of[words], softmax.classes(states).detach().cpu().numpy()
         changes = (classes[1:] != classes[:-1]).nonzero()[0] + 1
         members = np.full((len(words), max(self._sizes)), -np.inf, logits.dtype)
@@ -147,6 +146,12 @@ class WordScorer:
         own = logits[rows, classes] + within
         of_tag = np.where(self._tags[classes, None] == self._tags, logits, -np.inf)
         return own - _log_sums(logits), own - _log_sums(of_tag)
+
+
+def tags_of_classes(softmax: ClassSoftmax, vocabulary: Vocabulary) -> Integers:
+    """Return a number for each class, which is the same for classes of one tag."""
+    tags = [vocabulary.tags[entry] for entry in softmax.first.tolist()]
+    return np.unique(tags, return_inverse=True)[1]
 
 
 def _log_sums(table: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """The pool of a generator, which also scores and samples words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
+from treewise.backend.dispatch import is_compiled
 from treewise.backend.tensors import indices, take
 from treewise.core.arrays import Floats, Integers, entropy_of, starts
 from treewise.nn.lstm import Stepper
@@ -47,7 +48,7 @@ class VocabularyPool(GeneratorPool):
 
     def __init__(self, network: RNNG, encoded: EncodedWords) -> None:
         super().__init__(network, encoded)
-        self._words = WordScorer(network.words, network.embedding.weight, network.vocabulary)
+        self._words = _open_word_scorer(network)
         assert encoded.entries is not None
         self._entries = self.word_ids
         self.word_ids = np.array([hash(row.tobytes()) for row in encoded.entries])
@@ -82,7 +83,7 @@ class VocabularyPool(GeneratorPool):
     def word_log_probs(
         self, prediction: Prediction, rows: Integers, slots: Integers
     ) -> tuple[Floats, Floats]:
-        return self._words(take(prediction.vectors, rows), self._entries[slots])
+        return self._words(prediction.vectors, rows, self._entries[slots])
 
     def next_word(self, states: Integers, shares: Floats, slot: int) -> tuple[Floats, float]:
         network, u = self._network, self.predict(states, np.full(len(states), slot)).vectors
@@ -110,6 +111,17 @@ class VocabularyPool(GeneratorPool):
         items = network.embedding(network.look_up(words)[:-1, :-1])
         self._set_words(slots, items, self._reading.read(slots, items) if self._reading else None)
         return words
+
+
+def _open_word_scorer(
+    network: RNNG,
+) -> Callable[[Tensor, Integers, Integers], tuple[Floats, Floats]]:
+    parts = network.words, network.embedding.weight, network.vocabulary
+    if is_compiled(network.label_vectors):
+        from treewise.nn.compiled_words import CompiledWordScorer
+
+        return CompiledWordScorer(*parts)
+    return WordScorer(*parts)
 
 
 class _Reading:
