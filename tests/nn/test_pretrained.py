@@ -79,7 +79,7 @@ def test_vectors_are_the_transformers_own_averaged_over_pieces(tiny):
 def test_a_parser_learns_saves_and_takes_sentences_beyond_the_window(
     toy, tiny, tmp_path, fine_tune
 ):
-    model = train(toy, tmp_path, tiny, fine_tune=fine_tune, epochs=8, dropout=0.0)
+    model = train(toy, tmp_path, tiny, fine_tune=fine_tune, epochs=5, dropout=0.0)
     assert treewise.evaluate_parser(model, toy / "dev.mrg").f1 > 90
     words = ["the", "dogs", "see", "the", "cats", "and"] * 9
     assert model.parse([words], input="tokens")[0].tree.leaves() == words

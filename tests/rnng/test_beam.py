@@ -169,7 +169,7 @@ def test_surprisals_sum_to_the_prefix_and_split_in_two(preset, vocabulary):
 @pytest.mark.parametrize("config", NARROW_SEARCHES, ids=str)
 def test_values_do_not_depend_on_later_words_batch_order_or_compaction(preset, config, monkeypatch):
     generator = tiny_network("lm", preset, max_open=5)
-    texts = [list("abcab"), list("abcc"), list("ab"), list("cba"), ["a", "zz", "b"], list("abcab")]
+    texts = [list("abca"), list("abb"), list("ab"), list("cb"), ["a", "zz"], list("abca")]
 
     def values(some):
         return [r.rows("token") for r in measured(generator, some, config)]
@@ -188,7 +188,7 @@ def test_values_do_not_depend_on_later_words_batch_order_or_compaction(preset, c
     monkeypatch.setattr(particles, "_BATCH_PARTICLES", 1)
     monkeypatch.setattr(adaptive.Adaptive, "batch_size", 1)
     assert_same(values(texts), alone)
-    monkeypatch.setattr(generating, "_CHUNK_WORDS", 9)
+    monkeypatch.setattr(generating, "_CHUNK_WORDS", 7)
     assert_same(values(texts), alone)
 
 

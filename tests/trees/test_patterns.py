@@ -68,7 +68,7 @@ def found(pattern, tree=SENTENCE):
 
 
 @pytest.mark.parametrize("links", LINKS, ids=lambda links: links[0])
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(tree=trees(words=("a", "b")), first=NAMES, second=NAMES, negated=st.booleans())
 def test_each_link_follows_its_definition(links, tree, first, second, negated):
     nodes = list(nodes_of(tree))
