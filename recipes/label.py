@@ -28,7 +28,9 @@ from treewise.core.files import read_lines
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 
-_TEACHER_FILES = {"en": 1, "zh": 3}  # of each genre
+_TEACHER_FILES = 3  # of each genre
+_ENGLISH_TEACHER_FILES = {"fiction": 3, "oanc": 2, "speeches": 1, "textbooks": 1}
+_ENGLISH_TEACHER_FILES |= {"wikipedia": 1, "simple-wikipedia": 1}
 _MOST_FILES = {"wikipedia": 8, "simple-wikipedia": 10, "fiction": 20}
 """These genres would otherwise be three quarters of the English text."""
 _RETYPED = 0.1
@@ -72,7 +74,10 @@ def label_file(work: Path, labels: list[str], arguments: Namespace, path: Path) 
 
 def needs_labels(path: Path, work: Path, by: str) -> bool:
     genre, _, number = path.stem.rpartition("-")
-    most = _TEACHER_FILES[work.name] if by == "teacher" else _MOST_FILES.get(genre, math.inf)
+    if by == "teacher":
+        most = (_ENGLISH_TEACHER_FILES if work.name == "en" else {}).get(genre, _TEACHER_FILES)
+    else:
+        most = _MOST_FILES.get(genre, math.inf)
     done = any((work / f"by-{own}" / path.stem).exists() for own in (by, "teacher"))
     return int(number) < most and not done
 
