@@ -247,7 +247,8 @@ class Model:
             beam: Fixed widths. By default the search spends its effort where words need it.
             search: "particles" takes a particle filter in place of a beam.
             particles: How many it has; 10,000 by default.
-            tolerance: A smaller one than 0.005, down to 0.0001, widens the default search.
+            tolerance: How unlikely an analysis the default search still follows: 0.005 if unset.
+                From 0.0001, the widest search, to 0.5.
             context: Let a pretrained model read the earlier sentences of the same paragraph. A
                 list is one paragraph, up to any blank item.
             also: Other models, whose surprisal is added to each word's `also` and to `rows()`.
@@ -270,7 +271,9 @@ class Model:
         language_model = self._language_model(config, vocabulary, context, also, request)
         if context:
             sentences = list(with_context(sentences))
-        return language_model.measure(sentences, choose_measures(measures, language_model.measures))
+        chosen = choose_measures(measures, language_model.measures)
+        with self._doubt.warning(chosen):
+            return language_model.measure(sentences, chosen)
 
     def predict(
         self, text: str = "", *, top: int = 10, beam: BeamConfig | None = None

@@ -88,20 +88,22 @@ def surprisal_table(
     language_model = model._language_model(
         choose_beam(beam, search, particles, tolerance), vocabulary, context, also, request
     )
-    return add_measures(
-        language_model,
-        table,
-        column=column,
-        group=group,
-        position=position,
-        split=split,
-        choice=choice,
-        positions=positions,
-        chosen=choose_measures(measures, language_model.measures),
-        context=context,
-        quiet=quiet,
-        at_once=COMPLETED_AT_ONCE if request else None,
-    )
+    chosen = choose_measures(measures, language_model.measures)
+    with model._doubt.warning(chosen):
+        return add_measures(
+            language_model,
+            table,
+            column=column,
+            group=group,
+            position=position,
+            split=split,
+            choice=choice,
+            positions=positions,
+            chosen=chosen,
+            context=context,
+            quiet=quiet,
+            at_once=COMPLETED_AT_ONCE if request else None,
+        )
 
 
 def sentiment_table(

@@ -48,14 +48,16 @@ Several = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_defau
 @dataclass(frozen=True, kw_only=True)
 class BeamFlags:
     action_beam: int | None = None
-    """Hypotheses kept in each round of actions, up to 100,000. Any of these flags gives a beam of
-    fixed width (100 if unset), in place of the default search, which adapts to each word."""
+    """Hypotheses kept in each round of actions, up to 100,000. This flag, --word-beam,
+    --fast-track or --exhaustive gives a beam of fixed width (100 if unset), in place of the default
+    search, which adapts to each word."""
     word_beam: int | None = None
     """Hypotheses carried on to the next word (a tenth if unset), up to the action beam."""
     fast_track: int | None = None
     """Hypotheses that reach the word in each round whatever their rank (a hundredth if unset)."""
     exhaustive: bool = False
-    """Take no shortcut: follow even hypotheses that look too poor to matter."""
+    """Take no shortcut within a beam of fixed width. To come nearer the exact values, also raise
+    --action-beam."""
 
     @property
     def config(self) -> BeamConfig | None:

@@ -127,7 +127,8 @@ def surprisal(
         positions: Also add each row's sentence_id, and its token_id within that sentence.
         search: particles takes the particle filter of Crabbé et al. (2019) in place of a beam.
         particles: How many it has (10,000 if unset).
-        tolerance: A smaller one than 0.005, down to 0.0001, widens the default search.
+        tolerance: How unlikely an analysis the default search still follows: 0.005 if unset. From
+            0.0001, the widest search, to 0.5.
     """
     chosen = choose_measures(measures)
     config = choose_beam(beam.config, search, particles, tolerance)
@@ -153,6 +154,7 @@ def surprisal(
         from treewise.scored_tables import surprisal_table
 
         model = runner.load()
+        model._doubt.warns = False
         score = partial(
             surprisal_table,
             model,
@@ -185,7 +187,7 @@ def surprisal(
         )
         status = score_and_write(score, format, files.output)
         provenance = model._language_model(config, vocabulary, context, also).provenance
-        _sum_up(provenance, model._doubt, config, request, files.quiet)
+        _sum_up(provenance, model._doubt, config, request, files.quiet, target is not None)
         return status
 
     _refuse_table_flags(
@@ -244,14 +246,19 @@ def surprisal(
 
 
 def _sum_up(
-    settings: Provenance, doubt: Doubt, config: SearchConfig, request: AnalysisRequest, quiet: bool
+    settings: Provenance,
+    doubt: Doubt,
+    config: SearchConfig,
+    request: AnalysisRequest,
+    quiet: bool,
+    with_targets: bool = False,
 ) -> None:
     say(f"{settings}, surprisal in bits", quiet)
     if request.patterns:
         source = f"{request.samples:,} completions a token, seed {request.seed}"
         say(f"{', '.join(request.patterns)}: from {source}, with each word's commonest tag", quiet)
     if doubt.words:
-        say(doubt.describe(config), quiet and not doubt.doubtful)
+        say(doubt.describe(config, with_targets), quiet and not doubt.doubtful)
 
 
 def _refuse_table_flags(**given: object) -> None:

@@ -77,8 +77,11 @@ class BeamConfig:
     def __post_init__(self) -> None:
         check_types(self)
         check_range("action_beam", self.action_beam, 1, 100_000)
-        check_range("word_beam", self.word_beam, 1, self.action_beam)
-        check_range("fast_track", self.fast_track, 0, self.action_beam)
+        for name, least in ("word_beam", 1), ("fast_track", 0):
+            if (width := getattr(self, name)) is not None and width > self.action_beam:
+                wanted = f"choose {least} to {self.action_beam}, or a larger action beam"
+                raise ConfigError(f"{name} is {width}; {wanted}")
+            check_range(name, width, least, self.action_beam)
 
     @property
     def widths(self) -> tuple[int, int, int]:
@@ -97,7 +100,7 @@ class BeamConfig:
 
 @dataclass(frozen=True, slots=True)
 class AdaptiveSearch:
-    """The default search. It follows what could add over `tolerance` to a word's probability."""
+    """The default search. It follows what could add a fraction `tolerance` to p(word)."""
 
     tolerance: float = 0.005
 

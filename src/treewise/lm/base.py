@@ -19,7 +19,8 @@ class Provenance:
     vocabulary: str
 
     def __str__(self) -> str:
-        beam = f"beam {self.beam}, " if self.beam else ""
+        kind = "beam" if "/" in self.beam else "search"  # only fixed widths are written 100/10/1
+        beam = f"{kind} {self.beam}, " if self.beam else ""
         return f"generator {self.generator}, {beam}{self.vocabulary} vocabulary"
 
 

@@ -34,15 +34,17 @@ _WAITING = np.dtype(
     ]
 )
 _CREDIT = 0.5
-"""The part of the share still waiting at a word that is taken to predict it as the rest did."""
+"""This part of the share never followed is assumed to predict the word as well as the rest."""
 _MOST_LAG = 12
 """An action that has waited for more words than this is forgotten."""
 _HOPE = 0.2
 """The probability with which waiting actions are hoped to lead to the word's tag."""
 _DECAY, _BOOST = 0.1, 0.5
-"""At each word, a waiting share is multiplied by _DECAY / p(tag) ** _BOOST."""
+"""At each word, a waiting share is multiplied by _DECAY / p(tag) ** _BOOST. So it fades while
+the leading analyses predict well, and gains on them when they do not."""
 _MOST_BEHIND = 0.5
-"""The most that those shares may then add up to, beside the 1 of the analyses that arrived."""
+"""The most that those shares may then add up to, beside the 1 of the analyses that arrived.
+Without a limit, one surprising word would make the search follow all of them."""
 _KEPT = 1e-3
 """The smallest share that is kept on the agenda, as a fraction of the tolerance."""
 _SHOWN = 0.1
@@ -52,7 +54,12 @@ _EFFORT = 10
 
 
 class Adaptive:
-    """A `Strategy`. Its history is log p(words so far), then a scale for each recent word."""
+    """A `Strategy`. Its history is log p(words so far), then a scale for each recent word.
+
+    A scale is the log of the word's probability times the factor by which waiting shares were
+    multiplied there. A lagging analysis is divided by it when it generates that word. The factor
+    thus steers only which actions are taken, and every probability found is exact.
+    """
 
     batch_size = 16
 

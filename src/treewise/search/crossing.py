@@ -143,7 +143,7 @@ class WordCrossing:
 
         An exhaustive search gives up only what cannot enter the word beam. Otherwise, the
         hypothesis must be able to come within a margin of the best, after paying for the word.
-        What it will pay is guessed to be at least the best p(word | tag) seen so far, since
+        It is guessed to give the word no more than the best p(word | tag) seen so far, since
         analyses differ far more over the next tag than over which word of that tag.
         """
         if self._config.exhaustive:

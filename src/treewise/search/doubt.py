@@ -13,7 +13,8 @@ _YIELD = 0.1
 """The probability with which what was left aside is guessed to lead to the word's tag."""
 _FADING = 0.7
 """How much of the loss at one word still counts at the next."""
-_MOST_EARLIER = 3.0  # nats
+_MOST_EARLIER = 3.0
+"""The most nats lost at earlier words that count."""
 
 
 def estimate_error(unexplored: Floats, tag: Floats) -> Floats:
@@ -52,7 +53,7 @@ class Losses:
         """Return each error and the next history, given the log-probability of each word beam."""
         alive = kept > -np.inf
         cut = np.subtract(self._arrived, kept, where=alive, out=np.zeros(len(kept))).clip(min=0)
-        # What was lost earlier may have suited this word, though less surely than what is lost now.
+        # A heuristic: earlier losses count as a share left aside, and less where the tag is rare.
         earlier = np.minimum(self._earlier, _MOST_EARLIER) * np.sqrt(self._tag)
         loss = np.minimum(cut + estimate_error(self._lost, self._tag), 1)
         error = cut + estimate_error(self._lost + earlier, self._tag)
