@@ -6,7 +6,7 @@ PyTorch's own Muon multiplies in bfloat16, which is very slow on most processors
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 _MOMENTUM = 0.95
 _ADAM_STEP = 0.2  # the root mean square of a usual AdamW step, so that one rate serves both
@@ -20,6 +20,12 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     squares, vectors = torch.linalg.eigh(matrix.T @ matrix)
     least = _FLOOR**2 * squares.mean() + torch.finfo(matrix.dtype).tiny
     return matrix @ ((vectors * squares.clamp(min=least).rsqrt()) @ vectors.T)
+
+
+def matrices(network: nn.Module, prefixes: tuple[str, ...]) -> set[Tensor]:
+    """Return the network's matrices whose names begin with any of the prefixes."""
+    named = network.named_parameters()
+    return {own for name, own in named if own.dim() == 2 and name.startswith(prefixes)}
 
 
 class Muon(torch.optim.AdamW):

@@ -13,11 +13,13 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
 from arguments import parse_arguments
 from languages import English
+from muon import Muon, matrices
 from precision import speed_up
 from sentiment_emoji import MEANINGS
 from sentiment_forest import CLASSES, PHRASE, Forest, ranges
@@ -45,7 +47,7 @@ _REPEATS = {"reviews": 2}
 """How many times an epoch reads a file's trees, if not once."""
 _WORD_WEIGHT, _ROOT_WEIGHT = 0.15, 4.0
 _PAIRS = 200
-_LARGE_TREES, _LARGE_LENGTH = 8_000, 12  # of model-labelled sentences
+_LARGE_TREES, _LARGE_LENGTH = 24_000, 12  # of model-labelled sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +61,8 @@ class Student:
 _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=128, dropout=0.15, output_dropout=0.05, word_dropout=8.0
 )
-STUDENT = Student(_SHAPE, Hyperparameters(epochs=8, batch_size=96, learning_rate=0.004), 13_000)
-_GOING_ON = Hyperparameters(epochs=3, batch_size=48, learning_rate=0.0007)
+STUDENT = Student(_SHAPE, Hyperparameters(epochs=6, batch_size=96, learning_rate=0.004), 13_000)
+_GOING_ON = Hyperparameters(epochs=1, batch_size=48, learning_rate=0.003)
 
 
 class Lessons:
@@ -175,6 +177,14 @@ class Imitation:
         return figures["log_prob_root"], figures
 
 
+class MuonImitation(Imitation):
+    """Muon trains the matrices of the composition, and the map of the word vectors."""
+
+    def optimizer(self, groups: list[dict[str, Any]], **adam: Any) -> Muon:
+        hidden = matrices(self.network, ("encoder.composition", "encoder.projection"))
+        return Muon(groups, hidden, **adam)
+
+
 def parsed_dev(arguments: Namespace) -> list[Gold]:
     """Return the dev split as it is parsed from raw text, with the classes of its roots."""
     parses, found = treewise.read_trees(arguments.work / "sentiment" / "dev.mrg"), []
@@ -199,9 +209,15 @@ def untrained(student: Student, lessons: Lessons, work: Path) -> NodeClassifier:
     return NodeClassifier(encoder, CLASSES)
 
 
-def train_student(student: Student, model: Path, lessons: Lessons, arguments: Namespace) -> None:
+def train_student(
+    student: Student,
+    model: Path,
+    lessons: Lessons,
+    arguments: Namespace,
+    task: type[Imitation] = Imitation,
+) -> None:
     network = partial(untrained, student, lessons, arguments.work)
-    _train(network, student.architecture, student.hyperparameters, model, lessons, arguments)
+    _train(network, student.architecture, student.hyperparameters, model, lessons, arguments, task)
 
 
 def train_large(model: Path, lessons: Lessons, arguments: Namespace) -> None:
@@ -222,11 +238,12 @@ def _train(
     model: Path,
     lessons: Lessons,
     arguments: Namespace,
+    task: type[Imitation] = Imitation,
 ) -> None:
     device, dev = find_device(arguments.device), parsed_dev(arguments)
 
     def build(_: object) -> Imitation:
-        return Imitation(make_network().to(device), lessons, dev)
+        return task(make_network().to(device), lessons, dev)
 
     words = sum(len(tree.indexed.words) for tree in dev)
     job = Job(
@@ -247,5 +264,6 @@ def _train(
 if __name__ == "__main__":
     given = parse_arguments(__doc__, model={"choices": ("en", "en-large"), "required": True})
     labels = Lessons(given.work / "sentiment" / "labels")
-    train = partial(train_student, STUDENT) if given.model == "en" else train_large
+    small = partial(train_student, STUDENT, task=MuonImitation)
+    train = small if given.model == "en" else train_large
     train(given.work / "students" / given.model, labels, given)

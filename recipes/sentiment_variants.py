@@ -26,7 +26,10 @@ _DEGREES = """very,very,really,so,too,quite,extremely,incredibly,absolutely,tota
 pretty,rather,fairly,somewhat,slightly,a bit,a little,super,terribly,awfully,highly,surprisingly,
 completely,not,not,not very,not so,not too,not that,not exactly,not at all,hardly,barely,less,
 far from,anything but,no longer,never""".replace("\n", "").split(",")
-_NO_SUBJECTS = ("(NN Nobody)", "(NN Nothing)", "(NN None)", "(DT No) (NN one)")
+_NO_SUBJECTS = (
+    *("(NN Nobody)", "(NN Nobody)", "(NN Nothing)", "(NN None)", "(DT No) (NN one)"),
+    *("(JJ Few) (NNS people)", "(RB Hardly) (NN anyone)"),
+)
 _NO_ARTICLES = ("no", "no", "no", "zero", "little", "few", "many", "some")
 _TWO_CLAUSES = (
     *["(S (S 0) (, ,) (CC but) (S 1) (. .))"] * 4,
@@ -154,7 +157,7 @@ class Editor:
             if at and node.word in ("not", "n't") and not tree[at + 1].word:
                 whole = {"ca": "can", "wo": "will"}.get(tree[at - 1].word, tree[at - 1].word)
                 return [*tree[: at - 1], tree[at - 1]._replace(word=whole), *tree[at + 2 :]]
-        kind = draw.choices(["verb", "article", "subject"], [6, 3, 1])[0]
+        kind = draw.choices(["verb", "article", "subject"], [6, 3, 2])[0]
         if kind == "subject" and tree[0].tag == "PRP":
             return filled(f"(NP {draw.choice(_NO_SUBJECTS)})") + tree[1:]
         at = self._pick(tree, lambda node: node.word.lower() in ("a", "an", "the", "some"))

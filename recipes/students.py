@@ -13,7 +13,7 @@ from typing import Any
 
 from arguments import parse_arguments
 from languages import Language, open_language
-from muon import Muon
+from muon import Muon, matrices
 from shards import Shard, ShardTask
 from stages import train_stage, untrained
 
@@ -22,7 +22,7 @@ from treewise import TrainSettings
 _PARSER = TrainSettings(batch_size=96, learning_rate=0.005, dropout_ramp=1, min_count=3)
 _GENERATOR = TrainSettings(word_pieces=True, learning_rate=0.006, min_count=4)
 PARTS = {
-    "en/parser": replace(_PARSER, epochs=4, dropout=0.15),
+    "en/parser": replace(_PARSER, epochs=2, dropout=0.15),
     "en/lm": replace(_GENERATOR, epochs=1, batch_size=160, dropout=0.05),
     "zh/parser": replace(_PARSER, epochs=3, dropout=0.15),
     "zh/lm": replace(_GENERATOR, epochs=3, batch_size=96, hidden=192, dropout=0.15),
@@ -37,9 +37,7 @@ class MuonTask(ShardTask):
     """Muon trains the matrices of the LSTMs, the composition and the state."""
 
     def optimizer(self, groups: list[dict[str, Any]], **adam: Any) -> Muon:
-        named = self.network.named_parameters()
-        hidden = {own for name, own in named if own.dim() == 2 and name.startswith(_HIDDEN)}
-        return Muon(groups, hidden, **adam)
+        return Muon(groups, matrices(self.network, _HIDDEN), **adam)
 
 
 def gold(language: Language, repeats: dict[str, int]) -> list[Shard]:
