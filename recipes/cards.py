@@ -78,7 +78,7 @@ LIMITS = {
     + " The dev split also chose its epoch.",
     "en/lm": "It reads each sentence by itself. Its text is 30% Wikipedia and 30% novels from "
     "before 1923, and little is conversation. It knows nothing after 2021. Nearly all its trees "
-    "are model-labelled, by the parser of en, and have that parser's errors.",
+    "are model-labelled, by a small parser, and have that parser's errors.",
     "zh/lm": "It learnt from little text, mostly Wikipedia: enough to rerank, but it has not been "
     "checked against reading times. Nearly all its trees are model-labelled, by zh-large.",
     "en-large/lm": _LARGE_GENERATOR,
@@ -88,8 +88,7 @@ LIMITS = {
     "fact negative. It knows the polarity of about 150 emoji and emoticons, but not their "
     "strength.",
     "en-large/sentiment": "It learnt from film reviews, and from model-labelled negations. It "
-    "misses irony, does not know emoji, and may miss a negated subject, as in 'Nobody enjoyed it'. "
-    "A phrase's class depends on the rest of its sentence.",
+    "misses irony, and does not know emoji. A phrase's class depends on the rest of its sentence.",
 }
 
 
