@@ -183,9 +183,7 @@ def test_the_large_english_model_reads_short_sentences_and_negations():
     assert [parse.tree.label for parse in parses] == ["S"] * 3
     results = model.sentiment(["It's not bad.", "It's not good."])
     assert [result.name for result in results] == ["Positive", "Negative"]
-    # Its card says that it misreads this negated subject.
-    expected = {text: own for text, own in NEGATIONS.items() if "Nobody" not in text}
-    assert polarities(model, expected) == expected
+    assert polarities(model, NEGATIONS) == NEGATIONS
     model._parts.open_all()
     assert model.info() == described
 
