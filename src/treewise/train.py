@@ -287,7 +287,7 @@ def _open_origins(
         if found.find(part) is None:
             raise ConfigError(
                 f"{name} has no {part} part to go on from; it has {', '.join(found.folders())}\n"
-                f"hint: `treewise train {part}` without --from trains one from scratch"
+                f"hint: leave --from out, or name a model that has a {part} part"
             )
     return {
         part: Origin(model=name, part=part, network=found.network(part), stored=found.stored(part))

@@ -42,6 +42,10 @@ def key_text(brackets, classes):
         ("(p (p fine) (P superb))", "01234", "superb"),
         ("(p (p fine) (P superb))", "abcde", "fine"),
         ("(P (faint cheap) (faint quick))", "01234", "cheap quick"),
+        ("(n (n nt) (o work))", "01234", "nt work"),
+        ("(p (p fine) (P !))", "01234", "fine"),
+        ("(n (o again) (n ,))", "01234", "again ,"),
+        ("(n (o again) (n :/))", "01234", ":/"),
         ("(o (o the) (o soup))", "01234", "the soup"),
     ],
 )

@@ -84,3 +84,15 @@ def test_a_run_that_began_from_scratch_is_resumed_so(train, monkeypatch):
         train(ENGLISH)
     resumed = train(ENGLISH, epochs=2, resume=True)
     assert (origin(resumed), resumed.info()["sentiment"]["training"]["epochs"]) == (None, 2)
+
+
+def test_of_epochs_that_are_equally_accurate_the_surest_is_kept(train):
+    card = train(ENGLISH, epochs=3).info()["sentiment"]
+    assert [epoch["fine_root"] for epoch in card["history"]] == [100] * 3
+    assert card["saved_at"]["epoch"] == 3
+
+
+@pytest.mark.parametrize(("labels", "is_told"), [("01234", True), ("12345", False)])
+def test_a_user_is_told_that_0_to_4_are_sentiments(train, capsys, labels, is_told):
+    train([(text, labels[k % 5]) for k, (text, _) in enumerate(ENGLISH)])
+    assert ("Very negative to Very positive" in capsys.readouterr().err) == is_told

@@ -177,8 +177,10 @@ def test_a_generator_keeps_its_backbone(causal, data, tmp_path):
     assert adapted.log_prob(tree)[0] < 0
 
 
-@pytest.mark.parametrize(("composition", "labels"), [("mv-rnn", "01234x"), ("vectors", "01")])
-def test_sentiment_keeps_its_classes_only_if_all_are_there(composition, labels, tmp_path):
+@pytest.mark.parametrize(
+    ("composition", "labels"), [("mv-rnn", "01234x"), ("vectors", "01"), ("rnn", "012345")]
+)
+def test_sentiment_keeps_its_classes_only_if_they_mean_the_same(composition, labels, tmp_path):
     path, origin = tmp_path / "labelled.txt", treewise.load(STORED / composition)
     path.write_text("".join(f"({c} ({c} very) ({c} zany))\n" for c in labels))
     still = SentimentSettings(epochs=1, learning_rate=1e-9)
@@ -186,9 +188,7 @@ def test_sentiment_keeps_its_classes_only_if_all_are_there(composition, labels, 
     adapted = train("sentiment", (path, path), tmp_path / "m", origin.path, still, **options)
     old, new = origin._parts.classifier(), adapted._parts.classifier()
     assert (new.classes, new.vocabulary.knows("zany")) == (tuple(labels), True)
-    assert_close(
-        new.output.weight[:5], old.output.weight if "x" in labels else 0 * old.output.weight[:2]
-    )
+    assert_close(new.output.weight[:5], old.output.weight[: len(labels)] * ("x" in labels))
     tree = IndexedTree.of(Tree.from_string("(X (X very) (X zany))"))
     assert_close(*(own.encoder([own.encoder.encode(tree)]) for own in (old, new)))
 

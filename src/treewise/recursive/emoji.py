@@ -3,7 +3,7 @@
 import re
 
 _SKIN_TONE_OR_SEX = re.compile("[\U0001f3fb-\U0001f3ff]|\u200d[\u2640\u2642]")
-_EMOTICON = re.compile(r"([:;=]'?)-?([()dpo/|*])\2*|(</?)(3)+|(\^)_*(\^)")
+EMOTICON = re.compile(r"([:;=]'?)-?([()dpo/|*])\2*|(</?)(3)+|(\^)_*(\^)")
 
 
 def plain_emoji(word: str) -> str:
@@ -11,6 +11,6 @@ def plain_emoji(word: str) -> str:
 
     Any other word is returned as it is. `word` is in lower case.
     """
-    if emoticon := _EMOTICON.fullmatch(word):
+    if emoticon := EMOTICON.fullmatch(word):
         return "".join(part for part in emoticon.groups() if part)
     return word[:1] + _SKIN_TONE_OR_SEX.sub("", word[1:])

@@ -1,17 +1,26 @@
 """The phrase that weighed most in a text's class."""
 
+import unicodedata
+
 import numpy as np
 
 from treewise.core.classes import polarities
+from treewise.recursive.emoji import EMOTICON
 from treewise.results import PhraseSentiment, Sentiment
 from treewise.sentiment.accuracies import NEGATORS
 
 _KEPT = 0.75  # of the whole text's lead over chance
+_NEGATORS = NEGATORS | {"nt", "barely", "scarcely", "rarely"}
 _NEGATIVE_PRONOUNS = {"nobody", "nothing", "none", "no one"}
 
 
 def _negates_its_sibling(words: list[str]) -> bool:
-    return words[-1].lower() in NEGATORS or " ".join(words).lower() in _NEGATIVE_PRONOUNS
+    return words[-1].lower() in _NEGATORS or " ".join(words).lower() in _NEGATIVE_PRONOUNS
+
+
+def _is_punctuation(text: str) -> bool:
+    marks = "".join(text.split())
+    return all(unicodedata.category(own)[0] == "P" for own in marks) and not EMOTICON.search(marks)
 
 
 def find_key_phrase(result: Sentiment) -> PhraseSentiment:
@@ -19,7 +28,7 @@ def find_key_phrase(result: Sentiment) -> PhraseSentiment:
 
     Classes of one polarity count together, so that *wonderful* can account for a text that is only
     positive. A neutral text is its own key phrase, as any dull word would account for it.
-    A negator stays with what it negates.
+    The way down never leads to a bare negator, or to punctuation.
     """
     signs, best = polarities(result.classes), int(np.argmax(result.probabilities))
     if signs and not signs[best]:
@@ -27,6 +36,7 @@ def find_key_phrase(result: Sentiment) -> PhraseSentiment:
     alike = np.equal(signs, signs[best]) if signs else np.arange(len(result.classes)) == best
     rows = np.array([phrase.probabilities for phrase in result.phrases])
     leads = np.where(alike[rows.argmax(axis=1)], rows @ alike - alike.mean(), -np.inf)
+    leads[1:][[_is_punctuation(phrase.text) for phrase in result.phrases[1:]]] = -np.inf
     at, node = 0, result.tree
     while node and node.word is None:
         # In pre-order, the right child follows the 2n - 1 nodes over the left one's n words.

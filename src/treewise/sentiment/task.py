@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from treewise.backend.tensors import indices
 from treewise.core.arrays import Integers
+from treewise.core.classes import NUMBER
 from treewise.core.files import PathLike
 from treewise.nn.carrying import carry_rows, rows_by_name
 from treewise.nn.vocabulary import build_vocabulary, extend_vocabulary
@@ -18,8 +19,10 @@ from treewise.recursive.extending import extend_encoder
 from treewise.recursive.training import build_encoder
 from treewise.sentiment.accuracies import Outcomes
 from treewise.sentiment.classifier import NodeClassifier
-from treewise.sentiment.labels import Gold
+from treewise.sentiment.labels import NO_CLASS, Gold
 from treewise.text.conventions import Conventions
+
+_TIE_BREAK = 1e-6  # less than one node's share of any accuracy, in percent
 
 
 def build_classifier(
@@ -53,8 +56,12 @@ def extend_classifier(
 
 
 def keeps_classes(old: NodeClassifier, classes: Sequence[str]) -> bool:
-    """Whether `classes` has all of a network's. If not, 1 may mean good where it had meant bad."""
-    return set(old.classes) <= set(classes)
+    """Whether a network's classes mean the same among `classes`.
+
+    They do not if one is missing, or if a number is added: 4 is praise out of 4, but not out of 10.
+    """
+    added = set(classes) - set(old.classes)
+    return set(old.classes) <= set(classes) and not any(map(NUMBER.fullmatch, added))
 
 
 def _tagged_words(trees: Sequence[Gold], conventions: Conventions) -> Iterator[tuple[str, str]]:
@@ -84,7 +91,11 @@ class ClassifyingTask:
         return functional.cross_entropy(logits, indices(classes, logits), reduction="sum")
 
     def evaluate(self) -> tuple[float, dict[str, float]]:
+        """The merit is the mean accuracy. Of equal ones, the surer of the right classes wins."""
         found = self.network.probabilities(self._dev_encoded)
         accuracies = Outcomes(self.network.classes, self._dev, found).standard()
         figures = {name: a.percent for name, a in accuracies.items() if a.percent is not None}
-        return fmean(figures.values()), figures
+        gold = np.concatenate([tree.classes for tree in self._dev])
+        nodes = np.flatnonzero(gold != NO_CLASS)
+        sureness = float(np.concatenate(found)[nodes, gold[nodes]].mean())
+        return fmean(figures.values()) + _TIE_BREAK * sureness, figures

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from treewise.backend import distributed
+from treewise.core.classes import FIVE_CLASSES
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import PathLike
 from treewise.core.progress import say
@@ -45,6 +46,10 @@ from treewise.trees.tree import Tree
 _PART = "sentiment"
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 2000
 _MOST_CLASSES = 1000
+_READ_AS_SENTIMENT = (
+    "the classes 0 to 4 are read and shown as Very negative to Very positive; "
+    "if yours mean something else, label the rows with names"
+)
 _ELSEWHERE = ["copy_labels"]
 _DEFAULTS = {"composition": "tree-lstm", "hidden": 30, "dropout": 0.3, "word_dropout": 0.1}
 _BY_COMPOSITION: dict[str, dict[str, Any]] = {
@@ -131,9 +136,13 @@ def plan_sentiment(
         origin = default_origin(open_bundled, examples, settings, request.checkpoint(_PART))
         if origin:
             architecture, hyperparameters = plan_extension(origin, {}, settings, _ELSEWHERE, None)
-            say(f"{_PART}: --from is {origin.model}; name a --composition to start afresh", quiet)
+            advice = "give --composition to train from scratch"
+            say(f"{_PART}: starting from the bundled model {origin.model}; {advice}", quiet)
     classes = _choose_classes(data.classes, [*examples, *listed])
     check_labels([*examples, *held_out, *listed], classes)
+    is_raw = any(isinstance(example.content, str) for example in examples)
+    if is_raw and set(classes) == FIVE_CLASSES.keys():
+        say(f"{_PART}: {_READ_AS_SENTIMENT}", quiet)
     if data.dev is None:
         examples, held_out = _hold_out(examples, classes)
 
@@ -149,7 +158,7 @@ def plan_sentiment(
         return gold_trees(parser, some, classes, conventions, categories=categories, **options)
 
     say(f"{_PART}: preparing {len(examples):,} examples, and {len(held_out):,} for dev", quiet)
-    if has_parser and any(isinstance(example.content, str) for example in examples):
+    if has_parser and is_raw:
         say(f"{_PART}: raw text is parsed by the parser that is already in {model}", quiet)
     copy_labels = bool(settings.copy_labels)
     trees = prepare_trees(examples, phrases=listed, copy_labels=copy_labels)
