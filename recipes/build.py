@@ -23,8 +23,8 @@ from filelock import FileLock
 class Step:
     """`minutes` is the step's share of --minutes, and `processes` its share of --processes.
 
-    A step waits for those that it `needs`. It waits for the one that it `follows` only if that one
-    is also being built. Otherwise it reads that part from WORK if it is there, or the bundled one.
+    A step waits for those that it `needs`. It waits for one that it `follows` only if that one is
+    also being built. Otherwise it reads that part from WORK if it is there, or the bundled one.
     """
 
     command: str
@@ -56,7 +56,10 @@ STEPS = {
     ),
     "en/parser": Step("students.py --part en/parser", "en/labels", 0.8),
     "en/more-labels": Step(
-        "label.py --language en --by student", "en/sentences", processes=1, follows="en/parser"
+        "label.py --language en --by student",
+        "en/sentences",
+        processes=1,
+        follows="en/labels en/parser",
     ),
     "en/lm": Step("students.py --part en/lm", "en/more-labels", 1),
     "zh/sentences": Step("segment_text.py", processes=0.25),
@@ -115,8 +118,7 @@ def build(arguments: Namespace) -> None:
     def start(name: str) -> Future[None]:
         if name not in started:
             needs = [*map(start, STEPS[name].needs.split())]
-            if STEPS[name].follows in planned:
-                needs.append(start(STEPS[name].follows))
+            needs += [start(own) for own in STEPS[name].follows.split() if own in planned]
             started[name] = threads.submit(run_after, needs, name)
         return started[name]
 

@@ -21,6 +21,8 @@ _LONGEST = 60  # in words
 _NO_CONTRACTION = {"am", "'m", "'s", "'re", "'ve", "'ll", "'d", "may", "might", "shall"}
 _AUXILIARIES = _NO_CONTRACTION | {"is", "are", "was", "were", "can", "could", "will", "would"}
 _AUXILIARIES |= {"should", "must"}
+_BEFORE_A_VERB = {"have", "has", "had", "do", "does", "did"}  # auxiliaries only there
+_WHOLE = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}  # as they are without n't
 _DO = {"VBD": "did", "VBZ": "does", "VBP": "do"}
 _DEGREES = """very,very,really,so,too,quite,extremely,incredibly,absolutely,totally,utterly,truly,
 pretty,rather,fairly,somewhat,slightly,a bit,a little,super,terribly,awfully,highly,surprisingly,
@@ -155,7 +157,7 @@ class Editor:
         draw = self._draw
         for at, node in enumerate(tree[:-1]):
             if at and node.word in ("not", "n't") and not tree[at + 1].word:
-                whole = {"ca": "can", "wo": "will"}.get(tree[at - 1].word, tree[at - 1].word)
+                whole = _WHOLE.get(tree[at - 1].word.lower(), tree[at - 1].word)
                 return [*tree[: at - 1], tree[at - 1]._replace(word=whole), *tree[at + 2 :]]
         kind = draw.choices(["verb", "article", "subject"], [6, 3, 2])[0]
         if kind == "subject" and tree[0].tag == "PRP":
@@ -169,7 +171,9 @@ class Editor:
     def _negate_verb(self, tree: Nodes, at: int) -> Nodes:
         verb, short = tree[at], self._draw.random() < 0.55
         word, negator = verb.word.lower(), "n't" if short else "not"
-        if word in _AUXILIARIES or verb.tag == "MD":
+        after = next((own.tag for own in tree[at + 1 :] if own.word and own.tag != "RB"), "")
+        has_verb = word in _BEFORE_A_VERB and after in ("VB", "VBN")
+        if word in _AUXILIARIES or verb.tag == "MD" or has_verb:
             if word in _NO_CONTRACTION or not short:
                 negator = "never" if self._draw.random() < 0.15 else "not"
             else:

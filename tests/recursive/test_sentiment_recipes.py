@@ -68,3 +68,21 @@ def test_every_variant_is_one_binary_tree(recipes, nodes):
     for number in range(3000):
         depths = np.cumsum([1 if node.word else -1 for node in editor.variant(number < 500)])
         assert depths.min() == depths[-1] == 1
+
+
+def words_of(nodes):
+    return " ".join(node.word for node in nodes if node.word)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "negated"),
+    [
+        ("(VBP have) (VP (VBN slept))", {"have n't slept", "have not slept", "have never slept"}),
+        ("(VBP ai) (RB n't) (ADJP (JJ bad))", {"is bad"}),
+        ("(MD Wo) (RB n't) (VP (VB work))", {"will work"}),
+    ],
+)
+def test_an_auxiliary_is_negated_and_restored_as_in_english(recipes, nodes, phrase, negated):
+    editor = recipes.variants.Editor(nodes, nodes, {}, seed=0)
+    tree = recipes.forest.to_nodes(Tree.from_string(f"(VP {phrase})"), Conventions())
+    assert {words_of(editor.negate(tree)) for _ in range(200)} == negated
