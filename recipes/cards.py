@@ -92,8 +92,18 @@ LIMITS = {
 }
 
 
+_SPELLINGS = {"Gullivers": "Gulliver's", "Solomons": "Solomon's", "Wallstreet": "Wall Street"}
+_SPELLINGS |= {"Ironmills": "Iron Mills", "Nevernever": "Never-Never", "Mcchesney": "McChesney"}
+"""The novels' file names have lost these."""
+
+
 def _names(folder: Path) -> list[str]:
     return sorted(path.stem.removesuffix(".txt") for path in folder.iterdir())
+
+
+def _title(name: str) -> str:
+    words = name.replace("_", " ").title().split()
+    return " ".join(_SPELLINGS.get(word, word) for word in words)
 
 
 def english_texts(data: Path) -> dict[str, Any]:
@@ -102,11 +112,11 @@ def english_texts(data: Path) -> dict[str, Any]:
         stories = [f"{row['title']}, by {row['author']}" for row in rows]
     novels = (name.partition("_")[2] for name in _names(data / "text/fiction"))
     return {
-        "mctb-en": "lines 1 to 750 of dialogue, forum, law, literature and review",
+        "mctb-en": "lines 1 to 750 of dialogue, forum, law, review and literature (unnamed works)",
         "masc": _names(data / "masc"),
         "gum": _names(data / "gum/train"),
         "craft": "up to a fifth of the plain sentences of its training split",
-        "fiction": sorted(name.replace("_", " ").title() for name in novels),
+        "fiction": sorted(map(_title, novels)),
         "speeches": "State of the Union addresses, 1930 to 2021",
         "wikipedia": "opening paragraphs of a random sample of articles, about 2018",
         "simple-wikipedia": "opening paragraphs of a random sample of articles, about 2018",

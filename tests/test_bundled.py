@@ -124,6 +124,12 @@ def test_every_part_is_intact_and_has_a_whole_card(folder):
     assert {"data", "credits", "terms", "command", "training", "scores", "limits"} <= {*card}
 
 
+def test_info_gives_each_text_and_credit_a_line(run):
+    lines = [line.strip() for line in run("info", "en").out.splitlines()]
+    assert any(line.startswith("fiction: ") and "Gulliver's Travels" in line for line in lines)
+    assert {*treewise.load().info()["lm"]["credits"]} <= {*lines}
+
+
 def test_the_weights_are_small():
     sizes = [path.stat().st_size for path in BUNDLED.rglob("*.*")]
     assert sum(sizes) < 85e6

@@ -6,6 +6,7 @@ from treewise.cli.output import aligned, open_output, to_json
 from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat, Runner
 
 _FIRST = ("scores", "limits", "terms")
+_LISTED = ("texts", "credits")  # an entry a line
 _LONGEST_LIST = 80
 
 
@@ -27,8 +28,16 @@ def info(
         emit([str(loaded.path)])
         for name, part in parts.items():
             keys = [key for key in (*_FIRST, *part) if key in part and key != "history"]
-            shown = {key: _flat(part[key]) for key in keys}
+            shown = {key: _flat(part[key]) for key in keys if key not in _LISTED}
             emit(["", f"{name}/", *("  " + line for line in aligned(shown))])
+            for key in (key for key in keys if key in _LISTED):
+                emit([f"  {key}", *("    " + line for line in _entries(part[key]))])
+
+
+def _entries(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [f"{key}: {_flat(item)}" for key, item in value.items()]
+    return [*map(_flat, value if isinstance(value, list) else [value])]
 
 
 def _flat(value: Any, nested: bool = False) -> str:
