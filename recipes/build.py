@@ -78,7 +78,7 @@ STEPS = {
     ),
     "en/sentiment": Step("sentiment_students.py --model en", "sentiment/labels", 0.45),
     "compositions": Step("sentiment_compositions.py", "sentiment/labels", processes=0.15),
-    "small": Step("bundle.py --models en zh", "en/lm en/sentiment zh/parser zh/lm"),
+    "small": Step("bundle.py --models en zh", "en/parser en/lm en/sentiment zh/parser zh/lm"),
 }
 
 

@@ -2,13 +2,15 @@
 
     python recipes/bundle.py DATA WORK --models en zh
 
-Each pair's reranking is then tuned on the dev split, and each part's scores go in its card.
+A small parser's confidence and each pair's reranking are then tuned on the dev split, and each
+part's scores go in its card.
 """
 
 from argparse import Namespace
 from dataclasses import replace
 
 from arguments import parse_arguments
+from calibrate import calibrate
 from cards import card_entries
 
 import treewise
@@ -29,6 +31,9 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
     card = {**part.card, "scores": scores, **card_entries(model, name, arguments.data)}
     card["data"]["dev"]["sources"] = [dev]
     save_part(BUNDLED / model, name, replace(part, weights=quantise(part.weights), card=card))
+    if name == "parser" and "large" not in model:
+        trees = treewise.read_trees(arguments.data / dev)
+        calibrate(BUNDLED / model / name, trees, find_device(arguments.device))
 
 
 def tune_and_score(model: str, arguments: Namespace) -> None:

@@ -63,16 +63,20 @@ _CHINESE_TREES = (
     "worse."
 )
 _CHOSEN = " The dev split also chose its epoch and its reranking weight."
+_CALIBRATED = " Its temperature was fitted on that split too."
 _LARGE_GENERATOR = (
     "GPT-2 read web text that was never published, so it may have seen your stimuli. The texts "
     "listed here are only those that taught this part its syntax."
 )
 LIMITS = {
     "en/parser": "It errs most on coordination, the attachment of prepositional phrases, "
-    "fragments and garden paths." + _ENGLISH_TREES + _CHOSEN,
+    "fragments and garden paths." + _ENGLISH_TREES + _CHOSEN + _CALIBRATED,
     "en-large/parser": "It errs most on coordination, attachment and fragments, and may leave "
     "quoted speech with no clause of its own." + _ENGLISH_TREES + _CHOSEN,
-    "zh/parser": "It errs most on long sentences of many clauses." + _CHINESE_TREES + _CHOSEN,
+    "zh/parser": "It errs most on long sentences of many clauses."
+    + _CHINESE_TREES
+    + _CHOSEN
+    + _CALIBRATED,
     "zh-large/parser": "It errs most on long sentences of many clauses."
     + _CHINESE_TREES
     + " The dev split also chose its epoch.",

@@ -60,7 +60,7 @@ def test_sentiment_reads_negations_and_emoji(english, expected):
 def test_english_is_likelier_than_its_shuffle(caplog):
     texts = ["She gave him the book.", "Book gave the she him."]
     good, bad = treewise.load().perplexity(texts).sentences
-    assert not caplog.text  # though its parser is top-down and its generator in-order
+    assert not caplog.text
     assert good.log_prob > bad.log_prob + 5
 
 

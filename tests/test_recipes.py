@@ -1,5 +1,6 @@
 """The rules by which the recipes edit and label their training trees."""
 
+import shutil
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -10,10 +11,12 @@ import pytest
 import torch
 
 import treewise
+from recipes.calibrate import apply_temperature, fit_temperature
 from recipes.harmonise import harmonise
 from recipes.muon import Muon, orthogonalised
 from recipes.short_sentences import short_sentences
 from treewise import Tree
+from treewise.parts import BUNDLED
 from treewise.recursive.indexed import IndexedTree
 from treewise.text.conventions import Conventions
 
@@ -128,3 +131,22 @@ def test_the_teacher_labels_its_files_even_after_the_student(teachers, tmp_path,
     (work / f"by-{done}/fiction-000").mkdir(parents=True)
     path = Path("fiction-000.txt")
     assert [by for by in ("teacher", "student") if needs_labels(path, work, by)] == due
+
+
+def test_a_temperature_keeps_the_tree_and_lowers_its_confidence(tmp_path):
+    shutil.copytree(BUNDLED / "zh" / "parser", tmp_path / "parser")
+    apply_temperature(tmp_path / "parser", 2)
+    text = "我们 明天 去 北京 。"
+    (before,), (after,) = (
+        treewise.load(own).parse(text, input="tokens", confidence=True) for own in ("zh", tmp_path)
+    )
+    assert before.tree == after.tree
+    assert sum(b.probability for b in after.brackets) < sum(b.probability for b in before.brackets)
+
+
+def test_a_parser_that_is_always_wrong_gets_a_higher_temperature():
+    model = treewise.load("zh")
+    right = model.parse("我们 明天 去 北京 。", input="tokens")[0].tree
+    wrong = Tree("X", [Tree("X", word) for word in right.leaves()])
+    found = [fit_temperature(model._parts.parser(), [tree] * 4) for tree in (right, wrong)]
+    assert found[0] < found[1]
