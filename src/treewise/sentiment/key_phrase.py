@@ -36,11 +36,13 @@ def find_key_phrase(result: Sentiment) -> PhraseSentiment:
     alike = np.equal(signs, signs[best]) if signs else np.arange(len(result.classes)) == best
     rows = np.array([phrase.probabilities for phrase in result.phrases])
     leads = np.where(alike[rows.argmax(axis=1)], rows @ alike - alike.mean(), -np.inf)
-    leads[1:][[_is_punctuation(phrase.text) for phrase in result.phrases[1:]]] = -np.inf
     at, node = 0, result.tree
     while node and node.word is None:
         # In pre-order, the right child follows the 2n - 1 nodes over the left one's n words.
         places = at + 1, at + 2 * len(node.children[0].leaves())
+        for place in places:
+            if _is_punctuation(result.phrases[place].text):
+                leads[place] = -np.inf
         side = int(leads[places[1]] > leads[places[0]])
         is_negator = _negates_its_sibling(node.children[side].leaves())
         if is_negator or leads[places[side]] < _KEPT * leads[0]:

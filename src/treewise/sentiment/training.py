@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from treewise.backend import distributed
-from treewise.core.classes import FIVE_CLASSES
+from treewise.core.classes import class_names
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import PathLike
 from treewise.core.progress import say
@@ -141,7 +141,7 @@ def plan_sentiment(
     classes = _choose_classes(data.classes, [*examples, *listed])
     check_labels([*examples, *held_out, *listed], classes)
     is_raw = any(isinstance(example.content, str) for example in examples)
-    if is_raw and set(classes) == FIVE_CLASSES.keys():
+    if is_raw and class_names(classes) != classes:
         say(f"{_PART}: {_READ_AS_SENTIMENT}", quiet)
     if data.dev is None:
         examples, held_out = _hold_out(examples, classes)
