@@ -2,13 +2,14 @@
 
     python recipes/backbones.py DATA WORK [--models en-large en-large-top-down]
 
-GPT-2 reads the gold trees' sentences once, for both generators, which are left in WORK/students.
-After recipes/label.py, --labelled adds a share of the model-labelled trees.
+This follows recipes/label.py. GPT-2 reads the sentences of the gold trees, and a share of those
+that the large parser labelled, once for both generators. These are left in WORK/students.
 """
 
 import json
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -19,7 +20,7 @@ from languages import English
 from processes import for_each
 from shards import Shard, write_shard
 from stages import train_stage, vocabulary_of
-from students import GENRE_REPEATS
+from students import GENRE_REPEATS, GOLD_REPEATS, MuonTask
 
 import treewise
 from treewise import TrainSettings, Tree
@@ -33,8 +34,10 @@ from treewise.rnng.presets import Plan
 
 BACKBONE = "openai-community/gpt2"
 MODELS = {"en-large": "in-order", "en-large-top-down": "top-down"}
-SETTINGS = {"backbone": BACKBONE, "min_count": 3}
-FILE_TREES, EVERYDAY_TREES, CLASSIFYING_TREES = 1300, 4000, 200
+SETTINGS = TrainSettings(
+    backbone=BACKBONE, epochs=3, batch_size=64, learning_rate=0.004, min_count=3
+)
+FILE_TREES, EVERYDAY_TREES, CLASSIFYING_TREES = 2000, 4000, 200
 """How many trees of each labelled file are trained on, and how many sort pieces into classes."""
 
 
@@ -75,7 +78,8 @@ def prepare(english: English, arguments: Namespace) -> None:
     (work := english.work / "backbone").mkdir(parents=True, exist_ok=True)
     if (done := work / "prepared").exists():
         return
-    paths = sorted((english.work / "labelled").glob("*.mrg")) if arguments.labelled else []
+    taught = sorted((english.work / "by-teacher").glob("[!.]*"))
+    paths = [english.work / "labelled" / f"{folder.name}.mrg" for folder in taught]
     if not (work / "backbone.json").exists():
         for name, own in (english.gold | {"dev": english.dev}).items():
             treewise.write_trees(own, work / f"{name}.mrg")
@@ -105,7 +109,8 @@ class Outputs:
 def train_generator(model: str, english: English, arguments: Namespace) -> None:
     work, transitions = english.work / "backbone", MODELS[model]
     folders = sorted((work / transitions).glob("[!.]*"))
-    shards = [Shard(folder) for folder in folders if folder.name != "dev"]
+    repeats = GOLD_REPEATS["lm"]
+    shards = [Shard(own, repeats.get(own.name, 1)) for own in folders if own.name != "dev"]
 
     def build(plan: Plan) -> BackboneRNNG:
         vocabulary, backbone = (
@@ -116,14 +121,14 @@ def train_generator(model: str, english: English, arguments: Namespace) -> None:
         network.cache = Outputs(work, arguments.device)
         return network
 
-    settings = TrainSettings(transitions=transitions, **SETTINGS)
+    settings = replace(SETTINGS, transitions=transitions)
     folder = arguments.work / "students" / model / "lm"
-    train_stage(folder, settings, build, shards, english, arguments)
+    train_stage(folder, settings, build, shards, english, arguments, MuonTask)
 
 
 if __name__ == "__main__":
     models = {"nargs": "*", "choices": MODELS, "default": MODELS}
-    given = parse_arguments(__doc__, models=models, labelled={"action": "store_true"})
+    given = parse_arguments(__doc__, models=models)
     language = English(given.data, given.work / "en")
     prepare(language, given)
     for name in given.models:

@@ -37,7 +37,7 @@ class Step:
 STEPS = {
     "en-large/parser": Step("large_parser.py --language en", "", 1),
     "zh-large/parser": Step("large_parser.py --language zh", "", 0.5),
-    "en-large/outputs": Step("backbones.py --models", processes=1),
+    "en-large/outputs": Step("backbones.py --models", "en/labels", processes=1),
     "en-large/lm": Step("backbones.py --models en-large", "en-large/outputs", 0.5),
     "en-large-top-down/lm": Step(
         "backbones.py --models en-large-top-down", "en-large/outputs", 0.5

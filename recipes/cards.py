@@ -66,7 +66,8 @@ _CHOSEN = " The dev split also chose its epoch and its reranking weight."
 _CALIBRATED = " Its temperature was fitted on that split too."
 _LARGE_GENERATOR = (
     "GPT-2 read web text that was never published, so it may have seen your stimuli. The texts "
-    "listed here are only those that taught this part its syntax."
+    "listed here are only those that taught this part its syntax. Most of its trees are "
+    "model-labelled, by the parser of en-large."
 )
 LIMITS = {
     "en/parser": "It errs most on coordination, the attachment of prepositional phrases, "
@@ -149,10 +150,12 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
         texts = {"sst": "its training split"} | raw
         credits = [SST, *(own for own in credits if not own.startswith(TREEBANKS))]
         credits, terms = [*credits, ENCODERS[language], DISTILBERT], TERMS + SST_TERMS
-    elif tier == "large":
+    elif tier == "large" and part == "parser":
         texts = {name: own for name, own in texts.items() if name in TREEBANKS}
-        credits = [own for own in credits if own.startswith(TREEBANKS)]
-        credits += [GPT2 if part == "lm" else ENCODERS[language]]
+        credits = [*(own for own in credits if own.startswith(TREEBANKS)), ENCODERS[language]]
+    elif tier == "large":
+        use = "It is behind the raw text's model-labelled trees"
+        credits = [*credits, GPT2, f"{ENCODERS[language]}. {use}"]
     else:
         use = "It gave the first word vectors, and is behind the raw text's model-labelled trees"
         credits = [*credits, f"{ENCODERS[language]}. {use}"]

@@ -30,7 +30,10 @@ PARTS = {
 GOLD_REPEATS = {"parser": {"mctb": 4, "masc": 2, "gum": 2}, "lm": {"mctb": 2, "masc": 2, "gum": 2}}
 GENRE_REPEATS = {"stories": 2, "tatoeba": 2}
 """Wikipedia has few questions, commands or first persons, which these make up for."""
-_HIDDEN = ("reader", "stack", "composition", "state", "speller.lstm", "speller.to_stem")
+_HIDDEN = (
+    "reader", "to_item_and_context", "stack", "composition", "state",
+    "speller.lstm", "speller.to_stem",
+)  # fmt: skip
 
 
 class MuonTask(ShardTask):

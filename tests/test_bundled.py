@@ -143,6 +143,13 @@ def test_the_large_generators_differ_in_their_system_and_share_a_parser():
     assert len({treewise.load(name).fingerprint("parser") for name in names}) == 1
 
 
+def test_the_large_generators_learnt_alike_and_list_the_raw_texts():
+    names = ("en-large", "en-large-top-down", "en")
+    in_order, top_down, small = (treewise.load(name).info()["lm"] for name in names)
+    assert all(in_order[key] == top_down[key] for key in ("data", "settings", "texts"))
+    assert in_order["texts"] == small["texts"]
+
+
 @pytest.mark.parametrize(
     ("command", "name", "advice"),
     [
