@@ -7,6 +7,7 @@ that the large parser labelled, once for both generators. These are left in WORK
 """
 
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from arguments import parse_arguments
+from label import needs_labels
 from languages import English
 from processes import for_each
 from shards import Shard, write_shard
@@ -73,13 +75,21 @@ def _prepare_file(work: Path, device: str, labels: list[str], path: Path) -> Non
     _outputs(work, device, path.stem)
 
 
+def labelled_files(work: Path) -> list[Path]:
+    """Return the files of the large parser's trees, or stop if it has not labelled them all."""
+    texts = sorted(work.glob("sentences/*.txt"))
+    if not texts or any(needs_labels(path, work, "teacher") for path in texts):
+        sys.exit(f"{work}: model-labelled trees are missing; run build.py with --steps en/labels")
+    taught = (path.stem for path in texts if (work / "by-teacher" / path.stem).exists())
+    return [work / "labelled" / f"{name}.mrg" for name in taught]
+
+
 def prepare(english: English, arguments: Namespace) -> None:
     """Sort GPT-2's pieces into classes, write the shards, and run GPT-2 over them."""
     (work := english.work / "backbone").mkdir(parents=True, exist_ok=True)
     if (done := work / "prepared").exists():
         return
-    taught = sorted((english.work / "by-teacher").glob("[!.]*"))
-    paths = [english.work / "labelled" / f"{folder.name}.mrg" for folder in taught]
+    paths = labelled_files(english.work)
     if not (work / "backbone.json").exists():
         for name, own in (english.gold | {"dev": english.dev}).items():
             treewise.write_trees(own, work / f"{name}.mrg")

@@ -66,14 +66,15 @@ _CHOSEN = " The dev split also chose its epoch and its reranking weight."
 _CALIBRATED = " Its temperature was fitted on that split too."
 _LARGE_GENERATOR = (
     "GPT-2 read web text that was never published, so it may have seen your stimuli. The texts "
-    "listed here are only those that taught this part its syntax. Most of its trees are "
-    "model-labelled, by the parser of en-large."
+    "listed here are only those that taught this part its syntax, and of the raw ones it read "
+    "only a random sample of the sentences. Most of its trees are model-labelled, by the parser "
+    "of en-large, and have that parser's errors. What it generates can be offensive."
 )
 LIMITS = {
     "en/parser": "It errs most on coordination, the attachment of prepositional phrases, "
     "fragments and garden paths." + _ENGLISH_TREES + _CHOSEN + _CALIBRATED,
-    "en-large/parser": "It errs most on coordination, attachment and fragments, and may leave "
-    "quoted speech with no clause of its own." + _ENGLISH_TREES + _CHOSEN,
+    "en-large/parser": "It errs most on coordination, attachment, fragments and garden paths, and "
+    "may leave quoted speech with no clause of its own." + _ENGLISH_TREES + _CHOSEN,
     "zh/parser": "It errs most on long sentences of many clauses."
     + _CHINESE_TREES
     + _CHOSEN

@@ -133,6 +133,19 @@ def test_the_teacher_labels_its_files_even_after_the_student(teachers, tmp_path,
     assert [by for by in ("teacher", "student") if needs_labels(path, work, by)] == due
 
 
+def test_the_large_generators_wait_for_all_of_the_teachers_trees(teachers, tmp_path):
+    labelled_files, work = import_module("backbones").labelled_files, tmp_path / "en"
+    (work / "sentences").mkdir(parents=True)
+    for name in ("oanc-000", "oanc-001"):
+        with pytest.raises(SystemExit, match="--steps en/labels"):
+            labelled_files(work)
+        for number in range(3):
+            (work / f"sentences/oanc-00{number}.txt").touch()
+        (work / "by-teacher" / name).mkdir(parents=True)
+    (work / "by-student/oanc-002").mkdir(parents=True)
+    assert labelled_files(work) == [work / f"labelled/oanc-00{number}.mrg" for number in (0, 1)]
+
+
 def test_a_temperature_keeps_the_tree_and_lowers_its_confidence(tmp_path):
     shutil.copytree(BUNDLED / "zh" / "parser", tmp_path / "parser")
     apply_temperature(tmp_path / "parser", 2)
