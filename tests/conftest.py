@@ -1,3 +1,4 @@
+import os
 from collections import namedtuple
 
 import pytest
@@ -21,6 +22,27 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 torch.set_num_threads(1)
+
+_EXPECTED_SKIPS = ("no CUDA device", "../shared/", "LaTeX", "no oneDNN")
+"""Parts of the reasons for which a test may be skipped in CI."""
+
+
+def _fail_unexpected_skip(report):
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if not any(expected in reason for expected in _EXPECTED_SKIPS):
+            report.outcome, report.longrepr = "failed", f"unexpected in CI: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_unexpected_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_unexpected_skip((yield))
 
 
 @pytest.fixture(scope="session")

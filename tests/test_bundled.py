@@ -168,21 +168,9 @@ def test_a_large_model_is_described_with_no_download(name, monkeypatch):
     assert all(part["weights"] > 1e6 for part in treewise.load(name).info().values())
 
 
-def load_if_cached(name):
-    """Open a large model, or skip the test: it would download up to a gigabyte."""
-    cached = pytest.importorskip("huggingface_hub").try_to_load_from_cache
-    model = treewise.load(name)
-    for part in model.info().values():
-        shape = part["architecture"]
-        needed = shape.get("backbone") or shape["encoder"]
-        if not cached(needed, "model.safetensors", revision=shape["revision"]):
-            pytest.skip(f"{needed} has not been downloaded")
-    return model
-
-
 @pytest.mark.parametrize("name", ["en-large", "en-large-top-down"])
 def test_the_large_english_models_know_todays_words(name):
-    model, text = load_if_cached(name), "She charged her iPhone."
+    model, text = treewise.load(name), "She charged her iPhone."
     tree = "(S (NP (PRP She)) (VP (VBD charged) (NP (PRP$ her) (NNP iPhone))) (. .))"
     (parse,) = model.parse(text, method="rerank")
     assert [*parse.tree.spans()] == [*Tree.from_string(tree).spans()]
@@ -190,7 +178,7 @@ def test_the_large_english_models_know_todays_words(name):
 
 
 def test_the_large_english_model_reads_short_sentences_and_negations():
-    model = load_if_cached("en-large")
+    model = treewise.load("en-large")
     described = model.info()
     parses = model.parse("John sleeps. John left. Children play.")
     assert [parse.tree.label for parse in parses] == ["S"] * 3
@@ -202,5 +190,5 @@ def test_the_large_english_model_reads_short_sentences_and_negations():
 
 
 def test_the_large_chinese_model_parses_raw_text():
-    (parse,) = load_if_cached("zh-large").parse("我们明天去北京。")
+    (parse,) = treewise.load("zh-large").parse("我们明天去北京。")
     assert [child.label for child in parse.tree.children] == ["NP", "VP", "PU"]

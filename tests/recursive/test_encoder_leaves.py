@@ -16,7 +16,7 @@ from treewise.recursive.indexed import IndexedTree
 every_composition = pytest.mark.parametrize(
     "name", ["rnn", "su-rnn", "mv-rnn", "rntn", "tree-lstm"]
 )
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 TREES = ["(X (X (N the) (N dog)) (X (V sees) (N cats)))", "(N dog)", "(X (N a) (N cat))"]
 
 
