@@ -13,7 +13,7 @@ import torch
 
 import treewise
 from treewise.core.options import SAMPLES
-from treewise.rnng.confidence import bracket_shares
+from treewise.parsing.confidence import bracket_shares
 from treewise.trees.numbering import numbered_spans
 
 

@@ -27,9 +27,9 @@ from treewise.backend.products import Linear
 from treewise.backend.runtime import keep_freed_memory
 from treewise.backend.tensors import take
 from treewise.core.arrays import Integers
-from treewise.nn.levels import chains
-from treewise.nn.lstm import LSTM
-from treewise.nn.words import ClassSoftmax, WordEmbedding
+from treewise.layers.levels import chains
+from treewise.layers.lstm import LSTM
+from treewise.lexicon.words import ClassSoftmax, WordEmbedding
 from treewise.rnng.network import RNNG
 from treewise.rnng.presets import make_plan
 from treewise.rnng.task import build_network

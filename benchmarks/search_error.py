@@ -16,7 +16,7 @@ import numpy as np
 import treewise
 from treewise.backend.dispatch import compiled
 from treewise.cli.shared import Machine
-from treewise.lm.doubt import DOUBTFUL_BITS
+from treewise.surprisal.doubt import DOUBTFUL_BITS
 
 SEARCHES: dict[str, dict[str, Any]] = {
     "default": {},

@@ -28,9 +28,9 @@ import treewise
 from treewise import TrainSettings, Tree
 from treewise.backend.runtime import find_device
 from treewise.core.files import read_lines, replacing
-from treewise.nn.backbone import Backbone, learn_backbone
-from treewise.nn.backbone_cache import BackboneCache
-from treewise.nn.causal import CausalModel
+from treewise.pretrained.backbone import Backbone, learn_backbone
+from treewise.pretrained.backbone_cache import BackboneCache
+from treewise.pretrained.causal import CausalModel
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.presets import Plan
 

@@ -9,7 +9,7 @@ import torch
 
 from treewise import Tree
 from treewise.core.options import FLATTEN
-from treewise.rnng.confidence import bracket_shares
+from treewise.parsing.confidence import bracket_shares
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 from treewise.store.parts import load_part, save_part

@@ -31,7 +31,7 @@ from treewise import SentimentSettings
 from treewise.backend.runtime import find_device
 from treewise.backend.tensors import to_device
 from treewise.core.arrays import starts
-from treewise.nn.vocabulary import Vocabulary, build_vocabulary
+from treewise.lexicon.vocabulary import Vocabulary, build_vocabulary
 from treewise.recursive.compositions import find_composition
 from treewise.recursive.encoder import Encoded, Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree

@@ -13,7 +13,7 @@ from vectors import word_vectors
 
 from treewise import TrainSettings
 from treewise.backend.runtime import find_device
-from treewise.nn.vocabulary import Vocabulary, build_vocabulary
+from treewise.lexicon.vocabulary import Vocabulary, build_vocabulary
 from treewise.rnng.network import RNNG
 from treewise.rnng.presets import Plan, make_plan
 from treewise.text.chinese import is_chinese

@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from treewise.core.arrays import starts
-from treewise.nn.hub import open_encoder
+from treewise.pretrained.hub import open_encoder
 
 
 def word_vectors(encoder: str, words: Sequence[str], size: int) -> np.ndarray:

@@ -9,8 +9,8 @@ import pytest
 import treewise
 from tests.support import CASES, DATA, needs_data
 from treewise import Tree
-from treewise.nn import hub
 from treewise.parts import BUNDLED
+from treewise.pretrained import hub
 from treewise.store.folders import read_settings
 from treewise.store.parts import load_part
 

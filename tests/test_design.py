@@ -7,7 +7,7 @@ from typing import get_args
 
 import treewise
 from treewise.core.options import EmbeddingPart, ParseMethod, Transitions
-from treewise.methods import METHODS
+from treewise.parsing.methods import METHODS
 from treewise.parts import PARTS
 from treewise.transitions.systems import SYSTEMS
 

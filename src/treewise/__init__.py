@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from treewise.core.errors import ConfigError, InputError, ModelError, TreewiseError
     from treewise.core.options import BeamConfig
+    from treewise.corpus.measuring import measure_trees
+    from treewise.corpus.searching import TreeMatch, search_trees
     from treewise.evaluation.blimp import evaluate_blimp
     from treewise.evaluation.parsing import evaluate_parser
     from treewise.evaluation.reading_times import evaluate_reading_times
@@ -54,10 +56,8 @@ if TYPE_CHECKING:
     from treewise.transitions.systems import action_names
     from treewise.trees.binary import binarize
     from treewise.trees.counts import node_counts, treebank_stats
-    from treewise.trees.measuring import measure_trees
     from treewise.trees.normal import normalize
     from treewise.trees.scoring import score
-    from treewise.trees.searching import TreeMatch, search_trees
     from treewise.trees.summary import Scores
     from treewise.trees.tree import Tree
     from treewise.trees.treebank import read_trees, write_trees
@@ -109,10 +109,10 @@ _HOMES = {
     "transitions.systems": ("action_names",),
     "trees.binary": ("binarize",),
     "trees.counts": ("node_counts", "treebank_stats"),
-    "trees.measuring": ("measure_trees",),
+    "corpus.measuring": ("measure_trees",),
     "trees.normal": ("normalize",),
     "trees.scoring": ("score",),
-    "trees.searching": ("TreeMatch", "search_trees"),
+    "corpus.searching": ("TreeMatch", "search_trees"),
     "trees.summary": ("Scores",),
     "trees.tree": ("Tree",),
     "trees.treebank": ("read_trees", "write_trees"),

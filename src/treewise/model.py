@@ -35,16 +35,8 @@ from treewise.grammar.parsing import (
     own_binary_trees,
     why_unparsed,
 )
-from treewise.lm.analyses import NO_ANALYSES, AnalysisRequest
-from treewise.lm.base import LanguageModel
-from treewise.lm.causal import CausalLanguageModel
-from treewise.lm.context import with_context
-from treewise.lm.doubt import Doubt
-from treewise.lm.measures import count_nodes
-from treewise.lm.rnng import RNNGLanguageModel
-from treewise.lm.several import SeveralModels
-from treewise.methods import ParseOptions, find_method, parsing_conventions
 from treewise.outcomes import written_words
+from treewise.parsing.methods import ParseOptions, find_method, parsing_conventions
 from treewise.parts import BUNDLED, PARTS, PLAIN_PREFIX, Parts, PartsReference
 from treewise.recursive.phrases import embed_phrases
 from treewise.results import (
@@ -58,11 +50,19 @@ from treewise.results import (
 )
 from treewise.rnng.generating import sample_sentences
 from treewise.rnng.network import RNNG
-from treewise.rnng.probability import as_generated, by_importance, joint_log_probs
 from treewise.rnng.scoring import check_covers
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.prediction import classifier_trees, classify
 from treewise.store.folders import find_part
+from treewise.surprisal.analyses import NO_ANALYSES, AnalysisRequest
+from treewise.surprisal.base import LanguageModel
+from treewise.surprisal.causal import CausalLanguageModel
+from treewise.surprisal.context import with_context
+from treewise.surprisal.doubt import Doubt
+from treewise.surprisal.measures import count_nodes
+from treewise.surprisal.probability import as_generated, by_importance, joint_log_probs
+from treewise.surprisal.rnng import RNNGLanguageModel
+from treewise.surprisal.several import SeveralModels
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Sentence, Text, as_sentences
 from treewise.text.tokens import tokenize

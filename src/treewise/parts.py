@@ -12,8 +12,8 @@ import torch
 from treewise.core.errors import ConfigError, ModelError
 from treewise.grammar.scorer import TreeScorer, VectorGrammar
 from treewise.grammar.settings import StructureSettings
-from treewise.nn.causal import CausalModel
-from treewise.nn.vocabulary import Vocabulary
+from treewise.lexicon.vocabulary import Vocabulary
+from treewise.pretrained.causal import CausalModel
 from treewise.rnng.backbone import rnng_shaped_for
 from treewise.rnng.network import RNNG
 from treewise.rnng.reranking import stored_parser_weight

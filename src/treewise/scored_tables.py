@@ -11,11 +11,11 @@ from treewise.core.options import (
     choose_beam,
     choose_measures,
 )
-from treewise.lm.analyses import COMPLETED_AT_ONCE, AnalysisRequest
-from treewise.lm.cell_words import WordChoice
-from treewise.lm.stimuli import add_measures
 from treewise.model import Model, Others
 from treewise.sentiment.tables import add_sentiment
+from treewise.surprisal.analyses import COMPLETED_AT_ONCE, AnalysisRequest
+from treewise.surprisal.cell_words import WordChoice
+from treewise.surprisal.stimuli import add_measures
 from treewise.tables.dialects import Quoting
 from treewise.tables.extended import ExtendedTable
 from treewise.tables.files import read_table

@@ -7,7 +7,7 @@ import pytest
 
 import treewise
 from treewise.core.options import AdaptiveSearch, ParticleFilter
-from treewise.lm.doubt import Doubt
+from treewise.surprisal.doubt import Doubt
 
 GARDEN_PATH = "Officials warned residents near flooded roads stayed home."
 TEXT = "The dog saw a cat."

@@ -13,7 +13,7 @@ from treewise.evaluation.formulas import Formula, FormulaError
 from treewise.evaluation.regression import effect, held_out_gain
 from treewise.evaluation.suites import read_suite
 from treewise.evaluation.timed_words import read_timed_texts
-from treewise.lm.rnng import RNNGLanguageModel
+from treewise.surprisal.rnng import RNNGLanguageModel
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import treewise
-from treewise.lm import regions
-from treewise.lm.rnng import RNNGLanguageModel
 from treewise.sentiment import tables
+from treewise.surprisal import regions
+from treewise.surprisal.rnng import RNNGLanguageModel
 
 CASES = Path(__file__).parents[1] / "cases" / "tables"
 SENTENCES = ["The dog isn't NA.", "The cats see null!"]

@@ -10,7 +10,7 @@ from torch.testing import assert_close
 from tests.reference import recursive as literal
 from tests.support import WORDS, trees
 from treewise import Tree, binarize
-from treewise.nn.vocabulary import build_vocabulary
+from treewise.lexicon.vocabulary import build_vocabulary
 from treewise.recursive.compositions import COMPOSITIONS
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree

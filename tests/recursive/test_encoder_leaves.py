@@ -5,10 +5,10 @@ import torch
 from torch.testing import assert_close
 
 import treewise
-from tests.nn.test_pretrained import save_encoder
+from tests.pretrained.test_encoder import save_encoder
 from tests.reference import recursive as literal
 from treewise import Tree
-from treewise.nn.vocabulary import build_vocabulary
+from treewise.lexicon.vocabulary import build_vocabulary
 from treewise.recursive.emoji import plain_emoji
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree

@@ -14,7 +14,7 @@ from treewise import Tree
 from treewise.grammar.chart import ChartParser
 from treewise.grammar.kbest import k_best
 from treewise.grammar.pcfg import Counts, Grammar
-from treewise.nn.unknown import SHAPES
+from treewise.lexicon.unknown import SHAPES
 from treewise.text.conventions import Conventions
 from treewise.trees.binary import binarize_reversibly
 

@@ -15,17 +15,17 @@ from tests.support import save_causal_model
 from treewise import BeamConfig, TrainSettings, Tree
 from treewise.core.escapes import unescape
 from treewise.core.options import MEASURES
-from treewise.lm.analyses import AnalysisRequest
-from treewise.lm.doubt import Doubt
-from treewise.lm.rnng import RNNGLanguageModel
-from treewise.nn.backbone import Backbone
-from treewise.nn.causal import Pieces
-from treewise.nn.token_ends import Join
+from treewise.pretrained.backbone import Backbone
+from treewise.pretrained.causal import Pieces
+from treewise.pretrained.token_ends import Join
 from treewise.rnng.generating import predict_next, search
 from treewise.rnng.presets import make_plan
 from treewise.rnng.scoring import score_trees
 from treewise.rnng.task import build_network
 from treewise.search.beam import BeamOutputs
+from treewise.surprisal.analyses import AnalysisRequest
+from treewise.surprisal.doubt import Doubt
+from treewise.surprisal.rnng import RNNGLanguageModel
 from treewise.text.sentences import as_sentences
 
 SYSTEMS = ("top-down", "in-order")
@@ -178,7 +178,7 @@ def test_outputs_are_kept_for_a_resumed_run_and_a_changed_backbone_is_refused(
     toy, causal, tmp_path, monkeypatch, run
 ):
     folder = shutil.copytree(causal, tmp_path / "backbone")
-    monkeypatch.setattr("treewise.nn.backbone_cache._FILE_SENTENCES", 100)
+    monkeypatch.setattr("treewise.pretrained.backbone_cache._FILE_SENTENCES", 100)
     score, scored = Backbone.score, []
 
     def counting(self, sentences):

@@ -20,15 +20,15 @@ from tests.reference.rnng import (
 from tests.support import PRESETS, WORDS, tiny_network
 from treewise.backend.dispatch import compiled
 from treewise.core.options import MEASURES, AdaptiveSearch, BeamConfig, ParticleFilter
-from treewise.lm.doubt import Doubt
-from treewise.lm.rnng import RNNGLanguageModel
-from treewise.nn.unknown import is_type, stand_in
+from treewise.lexicon.unknown import is_type, stand_in
+from treewise.parsing.rnng import parse_with_beam
 from treewise.rnng import generating
 from treewise.rnng.generating import predict_next, sample_sentences, search
-from treewise.rnng.parsing import parse_with_beam
-from treewise.rnng.probability import by_beam
 from treewise.search import adaptive, beam, crossing, particles
 from treewise.search.beam import BeamOutputs
+from treewise.surprisal.doubt import Doubt
+from treewise.surprisal.probability import by_beam
+from treewise.surprisal.rnng import RNNGLanguageModel
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import as_sentences
 

@@ -14,7 +14,7 @@ from tests.reference.rnng import Literal
 from tests.support import tiny_network
 from treewise import Tree
 from treewise.core.options import FLATTEN
-from treewise.rnng.confidence import bracket_shares
+from treewise.parsing.confidence import bracket_shares
 from treewise.trees.numbering import numbered_spans
 
 TEXT = "dog <b>&  (wug) of 5% cats"

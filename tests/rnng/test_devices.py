@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from tests.support import PRESETS, tiny_network
-from treewise.nn import cuda_tape, tape, words
+from treewise.layers import cuda_tape, tape
+from treewise.lexicon import words
 from treewise.rnng.graph import build_graph
 from treewise.trees.tree import Tree
 

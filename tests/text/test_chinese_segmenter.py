@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from treewise import TreewiseError
 from treewise.core.settings import from_mapping
-from treewise.nn.vocabulary import Vocabulary, build_vocabulary
+from treewise.lexicon.vocabulary import Vocabulary, build_vocabulary
 from treewise.text import chinese_segmenter as crf
 from treewise.text.chinese import segment
 from treewise.text.chinese_segmenter import TreebankSegmenter

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from treewise.nn.vocabulary import Vocabulary, build_vocabulary
+from treewise.lexicon.vocabulary import Vocabulary, build_vocabulary
 from treewise.text.conventions import Conventions
 from treewise.text.folding import fold
 

@@ -14,7 +14,7 @@ from torch.testing import assert_close
 import treewise
 from tests.support import tiny_network
 from treewise import ConfigError, SentimentSettings, StructureSettings, TrainSettings, Tree
-from treewise.nn.vocabulary import build_vocabulary, extend_vocabulary
+from treewise.lexicon.vocabulary import build_vocabulary, extend_vocabulary
 from treewise.recursive.extending import extend_encoder
 from treewise.recursive.indexed import IndexedTree
 from treewise.rnng.batch import Batch

@@ -68,7 +68,7 @@ def parse(
     progress = Progress("parsing", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
         model = runner.load()
-        from treewise.methods import find_method, parsing_conventions
+        from treewise.parsing.methods import find_method, parsing_conventions
 
         conventions = parsing_conventions(model._parts, method)
         slow = find_method(method).ranks or nbest > 1 or confidence

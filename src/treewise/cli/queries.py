@@ -20,9 +20,9 @@ from treewise.core.controls import spell_out
 from treewise.core.errors import TreewiseError
 from treewise.core.escapes import unescape
 from treewise.core.files import source_name
-from treewise.trees.measuring import MeasureTable, MeasureUnit
-from treewise.trees.patterns import TreePattern, split_named
-from treewise.trees.searching import MATCH_COLUMNS, TreeMatch, find_matches
+from treewise.corpus.measuring import MeasureTable, MeasureUnit
+from treewise.corpus.patterns import TreePattern, split_named
+from treewise.corpus.searching import MATCH_COLUMNS, TreeMatch, find_matches
 
 _CONTEXT_WORDS = 6
 

@@ -17,7 +17,7 @@ from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, find_files, read_lines, source_name
 from treewise.core.options import BeamConfig
 from treewise.core.settings import check_range
-from treewise.lm.context import with_context
+from treewise.surprisal.context import with_context
 from treewise.text.chinese import is_chinese
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Sentence, read_sentences

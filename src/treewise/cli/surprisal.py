@@ -39,14 +39,14 @@ from treewise.core.options import (
     choose_measures,
 )
 from treewise.core.progress import Progress, say
-from treewise.lm.analyses import COMPLETED_AT_ONCE, AnalysisRequest
-from treewise.lm.base import Provenance
-from treewise.lm.doubt import Doubt
+from treewise.corpus.patterns import split_named
 from treewise.results import SentenceMeasures
+from treewise.surprisal.analyses import COMPLETED_AT_ONCE, AnalysisRequest
+from treewise.surprisal.base import Provenance
+from treewise.surprisal.doubt import Doubt
 from treewise.tables.extended import check_table_name, format_cell, like_a_formula
 from treewise.tables.table import WORKBOOKS
 from treewise.text.conventions import Conventions
-from treewise.trees.patterns import split_named
 
 _Format = Literal["tsv", "json"]
 _TABLES, _SEARCH = Parameter(group="Tables"), Parameter(group="Beam search")

@@ -20,8 +20,8 @@ from treewise.cli.shared import (
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.options import ParseMethod
 from treewise.core.progress import Progress
+from treewise.corpus.sources import corpus_trees
 from treewise.text.sentences import InputKind
-from treewise.trees.corpus_trees import corpus_trees
 from treewise.trees.reader import LocatedTree
 from treewise.trees.tree import Tree
 from treewise.trees.treebank import locate_trees
@@ -111,7 +111,7 @@ class TreeSource:
 
     def _parse(self, sentences: Source) -> Iterator[LocatedTree]:
         model, method = self._parsing.load(), self._parsing.method
-        from treewise.methods import find_method, parsing_conventions
+        from treewise.parsing.methods import find_method, parsing_conventions
 
         size = SLOW_CHUNK if find_method(method).ranks else FAST_CHUNK
         for chunk in sentences.chunks(parsing_conventions(model._parts, method), size):

@@ -14,8 +14,8 @@ from treewise.core.options import BeamConfig, VocabularyMode
 from treewise.core.progress import Progress
 from treewise.core.settings import check_range
 from treewise.evaluation.documents import parse_json
-from treewise.lm.base import Provenance
 from treewise.model import Model
+from treewise.surprisal.base import Provenance
 from treewise.text.sentences import as_sentences
 
 log = logging.getLogger("treewise")

@@ -6,8 +6,8 @@ from treewise.core.errors import InputError
 from treewise.core.files import PathLike, Paths
 from treewise.core.options import SAMPLES, BeamConfig, ParseMethod
 from treewise.core.progress import Progress
-from treewise.methods import find_method
 from treewise.model import Model
+from treewise.parsing.methods import find_method
 from treewise.trees.evalb import read_parameters
 from treewise.trees.scoring import score
 from treewise.trees.summary import Scores

@@ -15,10 +15,10 @@ from treewise.core.options import BeamConfig, VocabularyMode
 from treewise.core.settings import check_count
 from treewise.evaluation.regression import FOLDS, Effect, effect, held_out_gain
 from treewise.evaluation.timed_words import read_timed_texts
-from treewise.lm.base import LanguageModel, Provenance
-from treewise.lm.regions import Region, measure_regions
 from treewise.model import Model, Others
 from treewise.results import merge_measures
+from treewise.surprisal.base import LanguageModel, Provenance
+from treewise.surprisal.regions import Region, measure_regions
 from treewise.tables.dialects import Quoting
 
 log = logging.getLogger("treewise")

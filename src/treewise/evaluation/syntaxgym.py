@@ -12,9 +12,9 @@ from treewise.core.files import Paths, find_files
 from treewise.core.options import BeamConfig, VocabularyMode
 from treewise.evaluation.formulas import Reference
 from treewise.evaluation.suites import METRICS, Item, Suite, read_suite
-from treewise.lm.base import Provenance
-from treewise.lm.regions import Region, measure_regions
 from treewise.model import Model
+from treewise.surprisal.base import Provenance
+from treewise.surprisal.regions import Region, measure_regions
 
 log = logging.getLogger("treewise")
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from treewise.core.arrays import Floats
-from treewise.nn.unknown import learn_types, unknown_type
+from treewise.lexicon.unknown import learn_types, unknown_type
 
 _PRIOR_WORDS = 0.1  # added to each tag's words, so that a tag may take a word of any type
 

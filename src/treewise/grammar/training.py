@@ -15,7 +15,7 @@ from treewise.grammar.pcfg import Counts
 from treewise.grammar.scorer import TreeScorer, VectorGrammar
 from treewise.grammar.settings import StructureSettings
 from treewise.grammar.tasks import MergeTask, RerankTask
-from treewise.nn.vocabulary import build_vocabulary, extend_vocabulary
+from treewise.lexicon.vocabulary import build_vocabulary, extend_vocabulary
 from treewise.recursive.compositions import find_composition
 from treewise.recursive.extending import carry_pairs, extend_encoder, plan_extension
 from treewise.recursive.indexed import IndexedTree

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from treewise.core.classes import class_names, probability_column
 from treewise.core.errors import ConfigError
 from treewise.core.options import MEASURES
+from treewise.corpus.searching import TreeMatch
 from treewise.interop.columns import FLAG, REAL, TEXT, WHOLE, Column, attributes
 from treewise.results import (
     Generated,
@@ -17,7 +18,6 @@ from treewise.results import (
     SentenceResult,
     Status,
 )
-from treewise.trees.searching import TreeMatch
 
 _DTYPES = {
     **dict.fromkeys(("text", "tree", "tag", "label", "partial_tree"), TEXT),

@@ -96,7 +96,7 @@ class Component:
                 "the treewise component needs sentences\n"
                 'hint: add nlp.add_pipe("sentencizer") before it'
             )
-        from treewise.methods import parsing_conventions
+        from treewise.parsing.methods import parsing_conventions
 
         model, settings = self._model(), self._settings
         spans = [span for doc in docs for span in doc.sents]

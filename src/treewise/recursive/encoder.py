@@ -14,11 +14,11 @@ from treewise.backend.tensors import indices, take
 from treewise.core.arrays import Floats, Integers, starts
 from treewise.core.errors import ConfigError
 from treewise.core.settings import check_range, check_types, from_mapping
-from treewise.nn.folding import fold
-from treewise.nn.levels import Schedule, schedule
-from treewise.nn.pretrained import PretrainedEncoder
-from treewise.nn.vocabulary import ABSENT, Vocabulary
-from treewise.nn.words import WordEmbedding
+from treewise.layers.folding import fold
+from treewise.layers.levels import Schedule, schedule
+from treewise.lexicon.vocabulary import ABSENT, Vocabulary
+from treewise.lexicon.words import WordEmbedding
+from treewise.pretrained.encoder import PretrainedEncoder
 from treewise.recursive.compositions import find_composition
 from treewise.recursive.emoji import plain_emoji
 from treewise.recursive.indexed import IndexedTree

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from treewise.core.errors import ConfigError
 from treewise.core.files import PathLike
-from treewise.nn.carrying import carry_embedding, carry_rows, stand_ins
-from treewise.nn.vocabulary import Vocabulary
+from treewise.lexicon.carrying import carry_embedding, carry_rows, stand_ins
+from treewise.lexicon.vocabulary import Vocabulary
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree
 from treewise.recursive.training import common_pairs, plan_recursive

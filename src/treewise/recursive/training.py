@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from treewise.core.files import PathLike
-from treewise.nn.vocabulary import Vocabulary
+from treewise.lexicon.vocabulary import Vocabulary
 from treewise.recursive.compositions import find_composition
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree

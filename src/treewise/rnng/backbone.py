@@ -21,11 +21,11 @@ from treewise.backend.products import Linear
 from treewise.backend.tensors import indices, take, to_device
 from treewise.core.arrays import Floats, Integers
 from treewise.core.settings import from_mapping
-from treewise.nn.backbone import Backbone
-from treewise.nn.backbone_cache import BackboneCache
-from treewise.nn.causal import CausalModel
-from treewise.nn.token_ends import Join
-from treewise.nn.vocabulary import Vocabulary
+from treewise.lexicon.vocabulary import Vocabulary
+from treewise.pretrained.backbone import Backbone
+from treewise.pretrained.backbone_cache import BackboneCache
+from treewise.pretrained.causal import CausalModel
+from treewise.pretrained.token_ends import Join
 from treewise.rnng.architecture import Architecture
 from treewise.rnng.network import RNNG
 from treewise.rnng.reader import EncodedWords

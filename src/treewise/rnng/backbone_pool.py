@@ -10,8 +10,8 @@ from torch import Tensor
 from treewise.backend.tensors import take
 from treewise.core.arrays import Floats, Integers, entropy_of
 from treewise.core.words import WrittenWords
-from treewise.nn.causal import Pieces
-from treewise.nn.token_ends import Join
+from treewise.pretrained.causal import Pieces
+from treewise.pretrained.token_ends import Join
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.decoding import Words
 from treewise.rnng.generator_pool import GeneratorPool

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treewise.core.arrays import Integers, starts
-from treewise.nn.levels import Forest, Schedule, forest, schedule
+from treewise.layers.levels import Forest, Schedule, forest, schedule
 from treewise.rnng.graph import Graph
 from treewise.transitions.base import State
 

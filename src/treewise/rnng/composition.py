@@ -16,8 +16,8 @@ from treewise.backend.pointwise import tanh_
 from treewise.backend.products import Linear, PackedLinear, weight_gradient
 from treewise.backend.tensors import indices, take
 from treewise.core.arrays import Integers
-from treewise.nn.lstm import input_map, recurrent_weight
-from treewise.nn.tape import open_tape
+from treewise.layers.lstm import input_map, recurrent_weight
+from treewise.layers.tape import open_tape
 from treewise.rnng.batch import CompositionPlan
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treewise.nn.carrying import carry_embedding, carry_rows, carry_softmax, rows_by_name
-from treewise.nn.vocabulary import ABSENT, extend_vocabulary
+from treewise.lexicon.carrying import carry_embedding, carry_rows, carry_softmax, rows_by_name
+from treewise.lexicon.vocabulary import ABSENT, extend_vocabulary
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.network import RNNG
 from treewise.rnng.presets import Plan

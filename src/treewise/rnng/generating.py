@@ -10,7 +10,7 @@ from treewise.backend.dispatch import compiled_if_worthwhile
 from treewise.backend.threads import count_workers, parallel_map
 from treewise.core.errors import TreewiseError
 from treewise.core.options import SearchConfig, fixed_widths
-from treewise.nn.unknown import is_type
+from treewise.lexicon.unknown import is_type
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.backbone_pool import BackbonePool
 from treewise.rnng.decoding import Words

@@ -10,8 +10,8 @@ from torch.nn import functional
 from treewise.backend.dispatch import is_compiled
 from treewise.backend.tensors import indices, take
 from treewise.core.arrays import Floats, Integers, entropy_of, starts
-from treewise.nn.lstm import Stepper
-from treewise.nn.words import WordScorer
+from treewise.layers.lstm import Stepper
+from treewise.lexicon.words import WordScorer
 from treewise.rnng.decoding import Words
 from treewise.rnng.lexical import draw_spelling
 from treewise.rnng.network import RNNG
@@ -118,7 +118,7 @@ def _open_word_scorer(
 ) -> Callable[[Tensor, Integers, Integers], tuple[Floats, Floats]]:
     parts = network.words, network.embedding.weight, network.vocabulary
     if is_compiled(network.label_vectors):
-        from treewise.nn.compiled_words import CompiledWordScorer
+        from treewise.lexicon.compiled_words import CompiledWordScorer
 
         return CompiledWordScorer(*parts)
     return WordScorer(*parts)

@@ -7,7 +7,7 @@ import torch
 
 from treewise.core.arrays import Floats
 from treewise.core.errors import ConfigError
-from treewise.nn.unknown import is_type, stand_in
+from treewise.lexicon.unknown import is_type, stand_in
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.network import RNNG
 

@@ -15,11 +15,11 @@ from treewise.backend.products import Linear
 from treewise.backend.tensors import indices, take, to_device
 from treewise.core.arrays import Booleans, Integers
 from treewise.core.settings import from_mapping
-from treewise.nn.lstm import LSTM
-from treewise.nn.piece_speller import PieceSpeller
-from treewise.nn.pretrained import PretrainedEncoder
-from treewise.nn.vocabulary import Vocabulary
-from treewise.nn.words import ClassSoftmax, WordEmbedding
+from treewise.layers.lstm import LSTM
+from treewise.lexicon.piece_speller import PieceSpeller
+from treewise.lexicon.vocabulary import Vocabulary
+from treewise.lexicon.words import ClassSoftmax, WordEmbedding
+from treewise.pretrained.encoder import PretrainedEncoder
 from treewise.rnng.architecture import Architecture
 from treewise.rnng.batch import Batch
 from treewise.rnng.composition import BiLSTMComposition

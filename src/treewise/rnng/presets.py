@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from treewise.nn.hub import full_location
-from treewise.nn.vocabulary import Features, Vocabulary
+from treewise.lexicon.vocabulary import Features, Vocabulary
+from treewise.pretrained.hub import full_location
 from treewise.rnng.architecture import Architecture
 from treewise.rnng.settings import TrainSettings
 from treewise.text.conventions import Tokenizer

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from treewise.backend.pointwise import dropout, tanh
 from treewise.backend.products import Linear
 from treewise.core.arrays import Integers
-from treewise.nn.levels import chains
-from treewise.nn.lstm import LSTM
+from treewise.layers.levels import chains
+from treewise.layers.lstm import LSTM
 from treewise.rnng.architecture import Architecture
 
 

@@ -14,9 +14,9 @@ from treewise.backend.pointwise import uniform
 from treewise.backend.tensors import indices, take
 from treewise.core.arrays import Integers, starts
 from treewise.core.errors import InputError
-from treewise.nn.backbone import learn_backbone
-from treewise.nn.causal import CausalModel
-from treewise.nn.vocabulary import ABSENT, build_vocabulary
+from treewise.lexicon.vocabulary import ABSENT, build_vocabulary
+from treewise.pretrained.backbone import learn_backbone
+from treewise.pretrained.causal import CausalModel
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.batch import Batch
 from treewise.rnng.decoding import greedy_trees

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from treewise.core.progress import say
-from treewise.nn.backbone_cache import BackboneCache
+from treewise.pretrained.backbone_cache import BackboneCache
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.extending import extend_network
 from treewise.rnng.presets import ignored_settings, make_plan, plan_extension

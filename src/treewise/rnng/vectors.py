@@ -10,8 +10,8 @@ from treewise.backend.dispatch import is_compiled
 from treewise.backend.products import PackedLinear
 from treewise.backend.tensors import indices, take
 from treewise.core.arrays import Booleans, Floats, Integers
-from treewise.nn.growing import GrowingTensor
-from treewise.nn.lstm import Stepper
+from treewise.layers.growing import GrowingTensor
+from treewise.layers.lstm import Stepper
 from treewise.rnng.composition import Composer
 from treewise.rnng.links import ACTION, BELOW, ITEM, OPENER, PREVIOUS
 from treewise.rnng.network import RNNG, over_legal

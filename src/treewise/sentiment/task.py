@@ -12,8 +12,8 @@ from treewise.backend.tensors import indices
 from treewise.core.arrays import Integers
 from treewise.core.classes import NUMBER
 from treewise.core.files import PathLike
-from treewise.nn.carrying import carry_rows, rows_by_name
-from treewise.nn.vocabulary import build_vocabulary, extend_vocabulary
+from treewise.lexicon.carrying import carry_rows, rows_by_name
+from treewise.lexicon.vocabulary import build_vocabulary, extend_vocabulary
 from treewise.recursive.encoder import RecursiveArchitecture
 from treewise.recursive.extending import extend_encoder
 from treewise.recursive.training import build_encoder

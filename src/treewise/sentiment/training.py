@@ -14,7 +14,7 @@ from treewise.core.classes import class_names
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import PathLike
 from treewise.core.progress import say
-from treewise.nn.hub import full_location
+from treewise.pretrained.hub import full_location
 from treewise.recursive.compositions import find_composition
 from treewise.recursive.encoder import RecursiveArchitecture
 from treewise.recursive.extending import plan_extension

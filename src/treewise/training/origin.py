@@ -7,7 +7,7 @@ from typing import Any
 
 from treewise.core.errors import ConfigError
 from treewise.core.progress import say
-from treewise.nn.vocabulary import Vocabulary
+from treewise.lexicon.vocabulary import Vocabulary
 from treewise.store.folders import fingerprint
 from treewise.store.parts import StoredPart
 

@@ -9,8 +9,8 @@ from typing import Any
 from treewise.core.classes import class_names
 from treewise.core.errors import ModelError
 from treewise.core.options import BeamConfig, ParseMethod
-from treewise.methods import METHODS, usable_methods
 from treewise.model import Model
+from treewise.parsing.methods import METHODS, usable_methods
 from treewise.parts import BUNDLED
 from treewise.pictures import draw
 from treewise.results import Analysis, SentenceResult

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from treewise.core.errors import ConfigError, TreewiseError
 from treewise.core.extras import MissingExtraError
-from treewise.nn.hub import NotDownloadedError
+from treewise.pretrained.hub import NotDownloadedError
 from treewise.web.errors import RequestError
 from treewise.web.guards import HEADERS, check_host, check_same_origin
 from treewise.web.limits import Limits

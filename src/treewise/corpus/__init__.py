@@ -1,0 +1,1 @@
+"""Searching trees for patterns, and measuring their complexity."""

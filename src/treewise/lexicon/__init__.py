@@ -1,0 +1,1 @@
+"""Vocabularies, unknown words, word pieces, spelling, and the layers for words."""

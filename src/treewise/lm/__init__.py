@@ -1,1 +1,0 @@
-"""Language models, and the word-by-word measures that they give."""

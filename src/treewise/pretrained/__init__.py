@@ -1,0 +1,1 @@
+"""Hugging Face models: opening them, encoders, causal models and backbones."""

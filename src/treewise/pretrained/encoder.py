@@ -1,0 +1,183 @@
+"""A vector for each word in its sentence, from a pretrained transformer."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from treewise.backend.batching import budget_on, in_batches
+from treewise.backend.products import Linear
+from treewise.backend.tensors import indices
+from treewise.core.arrays import starts
+from treewise.core.errors import ModelError
+from treewise.pretrained.hub import open_encoder
+
+_FROZEN_DEPTH = 2 / 3  # syntax is clearest in the middle layers, and the rest only cost time
+_LONGEST_WINDOW = 512
+_PIECES_PER_WORD = 32
+_BATCH_PIECES = 1024
+_RATE_SHARE = 0.015  # of the learning rate, for weights that are already trained
+_UNSPACED = re.compile(r"[,.;:!?%)\]]|n't|'(?:s|m|d|ll|re|ve)")
+_PROBE = ("Time", "flies", "时间", ".")
+
+
+def windows(length: int, size: int) -> list[tuple[slice, slice]]:
+    """Cover `length` pieces with windows that overlap by half.
+
+    Returns:
+        For each window: the pieces that it reads, and those of its own rows that are used. Each
+        piece is taken from the window in which it is nearest the middle.
+    """
+    begins = [*range(0, length - size, max(1, size // 2)), max(0, length - size)]
+    cuts = [0, *((left + right + size) // 2 for left, right in pairwise(begins)), length]
+    return [
+        (slice(begin, begin + size), slice(start - begin, end - begin))
+        for begin, (start, end) in zip(begins, pairwise(cuts), strict=True)
+    ]
+
+
+class PretrainedEncoder(nn.Module):
+    """A word's vector is the mean, over its pieces, of the upper half of the layers in use.
+
+    A frozen transformer is no part of this module's weights, so is neither trained nor saved.
+
+    Args:
+        name: A Hugging Face model's name or folder.
+        layers: How many of its layers to use; None for all when fine-tuning, else two thirds.
+        fine_tune: Whether it learns.
+        form: Gives the spelling to read for a word.
+        revision: The hub's commit to open; None for the latest.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        layers: int | None,
+        fine_tune: bool,
+        form: Callable[[str], str],
+        revision: str | None = None,
+    ) -> None:
+        super().__init__()
+        self._name, self._form = name, form
+        opened = open_encoder(name, revision, layers, 1 if fine_tune else _FROZEN_DEPTH)
+        self._tokenizer, network, self.revision = opened.tokenizer, opened.network, opened.revision
+        self._pieces = lru_cache(maxsize=1 << 16)(self._split)
+        marked = self._tokenizer("a", return_special_tokens_mask=True)
+        ids, special = marked["input_ids"], marked["special_tokens_mask"]
+        self._before, self._after = (
+            ids[: special.index(0)],
+            ids[len(ids) - special[::-1].index(0) :],
+        )
+        # RoBERTa and its kin number their positions from 2.
+        positions = getattr(network.config, "max_position_embeddings", _LONGEST_WINDOW) - 2
+        longest = min(positions, self._tokenizer.model_max_length, _LONGEST_WINDOW)
+        self.window: int = longest - len(self._before) - len(self._after)
+
+        for module in network.modules():
+            if type(module) is nn.Linear:
+                module.__class__ = Linear
+        self._network: list[Any] = [network.float().eval().requires_grad_(fine_tune)]
+        # Most pieces never occur in a treebank, and the rest should stay comparable with them.
+        network.get_input_embeddings().requires_grad_(False)
+        self.tuned = network if fine_tune else None
+        self.layers: int = network.config.num_hidden_layers
+        for module in network.modules():  # a share of the parser's rate, and no weight decay
+            own = module.named_parameters(recurse=False)
+            module.tuning = {key: (_RATE_SHARE, 0.0) for key, _ in own}
+        self._memory: dict[tuple[str, ...], Tensor] | None = None
+
+        self.probe: Tensor
+        self.register_buffer("probe", torch.zeros(1))
+        with torch.no_grad():
+            self.probe = self([_PROBE]).sum(0)
+        self.width = len(self.probe)
+        self.register_load_state_dict_pre_hook(PretrainedEncoder._check_same)  # type: ignore[no-untyped-call]
+
+    def train(self, mode: bool = True) -> Self:
+        """Leave the transformer's own dropout off: it is slow, and its output has ours."""
+        return super().train(False)
+
+    @property
+    def network(self) -> Any:
+        """The Hugging Face model."""
+        return self._network[0]
+
+    def remember(self, sentences: Sequence[Sequence[str]] = ()) -> None:
+        """Keep a frozen encoder's vectors, in half precision, for sentences that will recur.
+
+        `sentences` are encoded at once, which is faster than batch by batch.
+        """
+        self._memory = None if self.tuned else {}
+        self._memorise(sentences)
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """Return [slots, width], with zeros in the slot after each sentence."""
+        if self._memory is None:
+            return torch.cat(self._encode(sentences)).to(self.probe.dtype)
+        self._memorise(sentences)
+        return torch.cat([self._memory[tuple(words)] for words in sentences]).to(self.probe.dtype)
+
+    def _memorise(self, sentences: Sequence[Sequence[str]]) -> None:
+        if self._memory is None:
+            return
+        if new := [key for key in dict.fromkeys(map(tuple, sentences)) if key not in self._memory]:
+            self._memory.update(zip(new, (own.half() for own in self._encode(new)), strict=True))
+
+    def _encode(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, ...]:
+        texts: list[list[int]] = []
+        used: list[slice] = []
+        counts: list[int] = []
+        for words in sentences:
+            split = [self._pieces(word) for word in words]
+            counts += [*map(len, split), 0]
+            ids = [piece for pieces in split for piece in pieces]
+            for read, kept in windows(len(ids), self.window):
+                texts.append([*self._before, *ids[read], *self._after])
+                used.append(kept)
+        states = in_batches(
+            [*map(len, texts)],
+            budget_on(self.probe.device, _BATCH_PIECES),
+            lambda batch: self._run([texts[k] for k in batch]),
+        )
+        pieces = torch.cat([own[kept] for own, kept in zip(states, used, strict=True)])
+        rows, offsets = np.arange(len(pieces)), starts(np.array(counts))
+        means = functional.embedding_bag(indices(rows, pieces), pieces, indices(offsets, pieces))
+        return torch.split(means, [len(words) + 1 for words in sentences])
+
+    def _run(self, texts: list[list[int]]) -> tuple[Tensor, ...]:
+        """Return [longest, width] for each window, beginning at its first ordinary piece."""
+        network, device = self.network, self.probe.device
+        if network.device != device:
+            network.to(device)
+        lengths = np.array([*map(len, texts)])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(mask.shape, self._tokenizer.pad_token_id or 0)
+        ids[mask] = [piece for text in texts for piece in text]
+        layers = network(
+            input_ids=indices(ids, self.probe),
+            attention_mask=indices(mask.astype(int), self.probe),
+            output_hidden_states=True,
+        ).hidden_states[1:]
+        upper = [functional.layer_norm(own, own.shape[-1:]) for own in layers[len(layers) // 2 :]]
+        return torch.stack(upper).mean(0)[:, len(self._before) :].unbind()
+
+    def _split(self, word: str) -> list[int]:
+        form = self._form(word).encode("utf-8", "replace").decode()
+        text = form if _UNSPACED.fullmatch(form) else " " + form
+        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+        pieces: list[int] = self._tokenizer(text, **options)["input_ids"]
+        return pieces[:_PIECES_PER_WORD] or [self._tokenizer.unk_token_id or 0]
+
+    def _check_same(self, saved: dict[str, Tensor], prefix: str, *_: object) -> None:
+        before, now = saved[prefix + "probe"].float(), self.probe.cpu().float()
+        if before.shape != now.shape or (before - now).norm() > 0.02 * now.norm():
+            raise ModelError(
+                f"the encoder {self._name} is not the one that this part was trained with\n"
+                "hint: restore that version of it, or train the part again"
+            )

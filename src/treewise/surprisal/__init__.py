@@ -1,0 +1,1 @@
+"""Word probabilities: the scorer, its measures, stimulus tables, perplexity and generation."""

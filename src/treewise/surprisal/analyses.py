@@ -1,0 +1,96 @@
+"""What a user may ask about the analyses of the words so far, and the ranked list of them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from treewise.core.errors import ConfigError, quoted
+from treewise.core.options import MEASURES, SAMPLES
+from treewise.core.settings import check_count
+from treewise.corpus.patterns import NAME, TreePattern
+from treewise.results import Analysis
+from treewise.search.beam import Survivors
+from treewise.transitions.base import SHIFT, TransitionSystem
+
+COMPLETED_AT_ONCE = 8
+"""Sentences in a batch when there are patterns: few, so that an interruption loses little."""
+_MOST_SAMPLES = 1_000_000
+_COLUMNS = (
+    *MEASURES, "text", "start", "end", "token", "sentence_id", "token_id", "nbest",
+    "word", "word_position", "from_target", "target_word", "status", "message", "source", "line",
+)  # fmt: skip
+
+
+class AnalysisRequest:
+    """The arguments of these names to `Model.surprisal`, checked. False if it asks nothing."""
+
+    def __init__(
+        self,
+        analysis: Mapping[str, str] | None = None,
+        samples: int = SAMPLES,
+        seed: int = 0,
+        nbest: int = 0,
+    ) -> None:
+        check_count("samples", samples, 1, _MOST_SAMPLES)
+        check_count("nbest", nbest, 0)
+        if not isinstance(analysis, Mapping | None):
+            raise ConfigError('analysis gives each pattern a name, as in {"object": "NP > VP"}')
+        self.samples, self.seed, self.nbest = samples, seed, nbest
+        self.patterns: dict[str, TreePattern] = {}
+        for name, pattern in (analysis or {}).items():
+            if not (isinstance(name, str) and re.fullmatch(NAME, name)):
+                problem = f"{quoted(str(name))} cannot name an analysis"
+                raise ConfigError(f"{problem}; begin with a letter, and use no spaces")
+            _refuse_clash(name, (*_COLUMNS, *self.patterns))
+            self.patterns[name] = TreePattern(pattern)
+
+    def __bool__(self) -> bool:
+        return bool(self.patterns or self.nbest)
+
+    def check_names(self, columns: Iterable[str]) -> None:
+        """Refuse an analysis that has the name of one of these further columns."""
+        taken = list(columns)
+        for name in self.patterns:
+            _refuse_clash(name, taken)
+
+
+NO_ANALYSES = AnalysisRequest()
+
+
+def _refuse_clash(name: str, columns: Iterable[str]) -> None:
+    if name.casefold() in (column.strip().casefold() for column in columns):
+        raise ConfigError(f"{quoted(name)} is the name of another column; rename the analysis")
+
+
+def rank_analyses(
+    system: TransitionSystem,
+    words: Sequence[str],
+    path: Sequence[Survivors | None],
+    count: int | None = None,
+) -> list[list[Analysis]]:
+    """Return each token's best `count` survivors, or all of them; none from where the beam died."""
+    ranked: list[list[Analysis]] = []
+    earlier: dict[tuple[int, ...], int] = {}
+    for survivors in path:
+        if survivors is None or survivors.actions is None:
+            ranked.append([])
+            continue
+        best = zip(survivors.actions[:count], survivors.shares.tolist(), strict=False)
+        ranked.append(
+            [
+                Analysis(
+                    partial_tree=system.show_partial(actions, words),
+                    probability=share,
+                    continues=earlier.get(_to_previous_word(actions)),
+                )
+                for actions, share in best
+            ]
+        )
+        earlier = {tuple(actions): k for k, actions in enumerate(survivors.actions)}
+    return ranked
+
+
+def _to_previous_word(actions: list[int]) -> tuple[int, ...]:
+    end = len(actions) - 1
+    while end and actions[end - 1] != SHIFT:
+        end -= 1
+    return tuple(actions[:end])

@@ -1,0 +1,132 @@
+"""A plain causal transformer as a `LanguageModel`.
+
+A piece is charged to the token in which it begins. The space after a word is charged to that word,
+and not to the next (Oh and Schuler 2024; Pimentel and Meister 2024). So with B for "a space, a line
+break or the end of the text comes next",
+
+    p(word | text) = p(its pieces | text) x p(B | text, word) / p(B | text)
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from treewise.backend.distributed import map_over_processes
+from treewise.core.arrays import Booleans
+from treewise.core.errors import ConfigError
+from treewise.core.options import NODE_COUNTS
+from treewise.outcomes import header, over_usable, written_words
+from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind, Pieces
+from treewise.results import Analysis, Perplexity, SentenceMeasures, SentenceProbability
+from treewise.surprisal.base import Provenance
+from treewise.surprisal.measures import assemble_measures
+from treewise.text.conventions import Conventions
+from treewise.text.sentences import Sentence
+
+_BITS = 1 / math.log(2)
+_AT_ONCE = 40  # `over_usable` then takes 500 sentences at a time
+
+
+class CausalLanguageModel:
+    """`frequencies` gives words' log frequencies, as a pretrained model comes with no counts."""
+
+    conventions = Conventions(tokenizer="english", split_hyphens=True)
+    measures = ("surprisal", "next_word_entropy", "unknown")
+    other_columns = ()
+    reads_context = True
+
+    def __init__(
+        self, model: CausalModel, frequencies: Callable[[Iterable[str]], list[float]]
+    ) -> None:
+        self._model, self.log_frequencies = model, frequencies
+        self.provenance = Provenance(f"hf:{model.name} {model.fingerprint}", "", "open")
+
+    def measure(
+        self, sentences: Sequence[Sentence], measures: Sequence[str]
+    ) -> list[SentenceMeasures]:
+        given_trees = all(sentence.tree for sentence in sentences)
+        for name in measures:
+            if name not in self.measures and not (given_trees and name in NODE_COUNTS):
+                raise self._no_syntax(f"the measure {name}")
+
+        def measure_share(own: list[Sentence]) -> list[SentenceMeasures]:
+            return [
+                assemble_measures(sentence, values or [{} for _ in sentence.tokens], measures, "")
+                for sentence, values in over_usable(own, self._token_values, _AT_ONCE)
+            ]
+
+        return map_over_processes(measure_share, list(sentences))
+
+    def analyse(
+        self, sentence: Sentence, measures: Sequence[str]
+    ) -> tuple[SentenceMeasures, list[list[Analysis]]]:
+        raise self._no_syntax("analyses")
+
+    def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
+        results = (
+            SentenceProbability(
+                **header(sentence),
+                tokens=len(sentence.tokens),
+                unknown_tokens=sum(own["unknown"] for own in values or ()),
+                log_prob=-sum(own["surprisal"] for own in values) / _BITS if values else None,
+            )
+            for sentence, values in over_usable(sentences, self._token_values, _AT_ONCE)
+        )
+        return Perplexity(
+            sentences=tuple(results),
+            method="exact",
+            vocabulary="open",
+            vocabulary_size=len(self._model.texts),
+        )
+
+    def predict(self, prefix: Sentence) -> dict[str, float]:
+        pieces = self._model.split(written_words(prefix), self.conventions)
+        text = pieces.context + pieces.own
+        possible = self._first_kinds(at_start=not text)[self._model.kinds]
+        probs = self._model.next_pieces([text])[0] * possible
+        return self._model.by_text(probs / probs.sum())
+
+    def _token_values(self, sentences: list[list[str]]) -> list[list[dict[str, Any]]]:
+        split = [self._model.split(words, self.conventions) for words in sentences]
+        return [
+            *map(self._values, split, self._model.expect(split, self._model.kinds, features=False))
+        ]
+
+    def _values(self, pieces: Pieces, expected: Expectations) -> list[dict[str, Any]]:
+        masses = np.zeros((len(expected.masses), len(Kind)))
+        masses[:, : expected.masses.shape[1]] = expected.masses
+        word_ends = np.log(masses[:, ENDS_WORD].sum(axis=1))
+        at_start = not (pieces.context or self._model.first_is_spaced)
+        charged = math.log(masses[0, ~ENDS_WORD].sum()) if at_start else word_ends[0]
+        values, row = [], 0
+        for token, following in zip(pieces.tokens, [*pieces.tokens[1:], None], strict=True):
+            log_prob = float(expected.log_probs[row : row + len(token)].sum()) - charged
+            row += len(token)
+            spaced = following is None or (following and ENDS_WORD[self._model.kinds[following[0]]])
+            charged = word_ends[row] if spaced else 0.0
+            mass = masses[row, Kind.SPACE]
+            nats = expected.entropies[row, Kind.SPACE] / mass + math.log(mass)
+            values.append(
+                {
+                    "surprisal": max(0.0, -float(log_prob + charged)) * _BITS,
+                    "next_word_entropy": max(0.0, float(nats)) * _BITS,
+                    "unknown": self._model.unknown_piece in token,
+                }
+            )
+        return values
+
+    def _first_kinds(self, at_start: bool) -> Booleans:
+        """Return which kinds of piece can begin a word, [kinds]."""
+        if at_start and not self._model.first_is_spaced:
+            return ~ENDS_WORD
+        result: Booleans = np.arange(len(Kind)) == Kind.SPACE
+        return result
+
+    def _no_syntax(self, wanted: str) -> ConfigError:
+        return ConfigError(
+            f"hf:{self._model.name} is a plain language model with no trees, so cannot give "
+            f"{wanted}; its measures are {', '.join(self.measures)}\n"
+            f"hint: `treewise train lm --backbone {self._model.name}` makes one that has trees too"
+        )

@@ -1,0 +1,90 @@
+"""The words within a table's cells, and the target that another column points to."""
+
+import logging
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import pairwise
+
+from treewise.core.errors import ConfigError, InputError, quoted
+from treewise.core.settings import check_count
+from treewise.surprisal.regions import Region
+from treewise.tables.table import Table
+from treewise.text.conventions import Conventions
+from treewise.text.folding import fold
+from treewise.text.input_warnings import is_segmented
+from treewise.text.tokens import Token, tokenize
+
+log = logging.getLogger("treewise")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WordChoice:
+    """Which words of a cell get values. `surprisal_table` describes the fields."""
+
+    by_word: bool = False
+    target: str | None = None
+    target_base: int = 1
+    spillover: int | None = None
+
+    def __post_init__(self) -> None:
+        check_count("target_base", self.target_base, 0, 1)
+        check_count("spillover", self.spillover, 0)
+        if self.target is None and (self.target_base != 1 or self.spillover is not None):
+            raise ConfigError("--target-base and --spillover go with --target COLUMN")
+
+
+def cell_words(text: str, conventions: Conventions) -> list[Token]:
+    """Return the displayed words. In Chinese that has no spaces, they are the model's tokens."""
+    tokens = list(tokenize(text, conventions))
+    if not tokens or (conventions.tokenizer == "chinese" and not is_segmented(text)):
+        return tokens
+    spans = [(tokens[0].start, tokens[0].end)]
+    for before, token in pairwise(tokens):
+        spaced = any(map(str.isspace, fold(text[before.end : token.start])))
+        spans.append((token.start if spaced else spans.pop()[0], token.end))
+    return [Token(text[start:end], start, end) for start, end in spans]
+
+
+def word_regions(cell: Region, words: list[Token]) -> list[Region]:
+    """Deal a measured cell's tokens to the words in which they begin."""
+    regions, starts = [Region() for _ in words], [word.start for word in words]
+    for token, (sentence, start) in zip(cell.tokens, cell.places, strict=True) if words else ():
+        regions[max(0, bisect_right(starts, start) - 1)].add(token, sentence, start)
+    return regions
+
+
+def find_targets(table: Table, words: list[list[Token]], choice: WordChoice) -> list[int | None]:
+    """Return each row's target as an index into its `words`; None if its cell has no number."""
+    if choice.target is None:
+        return [None] * len(table.rows)
+    name, base = choice.target, choice.target_base
+    positions = table.whole_numbers(table.column(name))
+    targets: list[int | None] = []
+    without, cut_short = list[int](), list[int]()
+    for row, own in zip(table.rows, words, strict=True):
+        if (position := positions.get(row.line)) is None:
+            targets.append(None)
+            without += [] if row.blank else [row.line]
+            continue
+        if position < base:
+            problem = f"{name} is {position}, but words are counted from {base}"
+            hint = "if the column counts from 0, pass --target-base 0" if position == 0 else ""
+            raise InputError(table.source, row.line, problem, hint)
+        if position - base >= len(own):
+            text = quoted(" ".join(word.text for word in own))
+            problem = f"{name} is {position}, past the end of the {len(own)} word(s) of {text}"
+            hint = f"it is read as counting the words of its own row, from {base}"
+            raise InputError(table.source, row.line, problem, hint)
+        targets.append(position - base)
+        if position - base + (choice.spillover or 0) >= len(own):
+            cut_short.append(row.line)
+    if without:
+        message = "%s:%d: %s has no number, so there is no target, in %d row(s) from here"
+        log.warning(message, table.source, without[0], name, len(without))
+    if cut_short:
+        log.warning(
+            "%s:%d: fewer than %d word(s) follow the target, in %d row(s) from here; those that "
+            "do are used",
+            *(table.source, cut_short[0], choice.spillover, len(cut_short)),
+        )
+    return targets

@@ -1,0 +1,186 @@
+"""An RNNG's generator as a `LanguageModel`: measures read off the beam's survivors."""
+
+import logging
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+from treewise.backend.distributed import map_over_processes
+from treewise.core.arrays import log_sum
+from treewise.core.errors import quoted
+from treewise.core.options import MEASURES, SearchConfig, VocabularyMode, fixed_widths
+from treewise.outcomes import over_usable, written_words
+from treewise.results import Analysis, Perplexity, SentenceMeasures
+from treewise.rnng.generating import predict_next, search
+from treewise.rnng.lexical import is_unknown, spelling, vocabulary_mode, vocabulary_size
+from treewise.rnng.network import RNNG
+from treewise.search.beam import DEAD_BEAM, BeamOutputs, Survivors
+from treewise.surprisal.analyses import NO_ANALYSES, AnalysisRequest, rank_analyses
+from treewise.surprisal.base import Provenance
+from treewise.surprisal.completions import MatchEstimator, warn_of_unknown_names
+from treewise.surprisal.doubt import Doubt, count_doubtful
+from treewise.surprisal.measures import assemble_measures
+from treewise.surprisal.probability import by_beam
+from treewise.text.sentences import Sentence
+
+log = logging.getLogger("treewise")
+
+_BITS = 1 / math.log(2)
+
+
+class RNNGLanguageModel:
+    """A generator, with the beam and vocabulary to use. `name` is its fingerprint.
+
+    Every word that is measured is counted in `doubt`.
+    """
+
+    def __init__(
+        self,
+        generator: RNNG,
+        name: str,
+        beam: SearchConfig,
+        vocabulary: VocabularyMode | None,
+        doubt: Doubt,
+        request: AnalysisRequest = NO_ANALYSES,
+    ) -> None:
+        self._generator, self._beam, self._doubt = generator, beam, doubt
+        self._vocabulary = vocabulary_mode(generator, vocabulary)
+        self.conventions = generator.vocabulary.conventions
+        self.measures, self.reads_context = MEASURES, generator.architecture.backbone is not None
+        self.provenance = Provenance(name, str(beam), self._vocabulary)
+        self._request, self.other_columns = request, tuple(request.patterns)
+        warn_of_unknown_names(generator, [*request.patterns.values()])
+        if request.patterns and generator.architecture.backbone:
+            log.warning(
+                "--analysis samples text from the backbone, which takes seconds a sample at each "
+                f"word, and there are {request.samples:,} samples; for a quicker answer, lower "
+                "--samples or use a generator with no backbone, such as en"
+            )
+
+    def measure(
+        self, sentences: Sequence[Sentence], measures: Sequence[str]
+    ) -> list[SentenceMeasures]:
+        outputs, request = _outputs_for(measures), self._request
+        outputs = replace(outputs, actions=True) if request else outputs
+        estimator = MatchEstimator(
+            self._generator, request.patterns.values(), request.samples, request.seed
+        )
+        trees_each = fixed_widths(self._beam).widths[1] * (10 if outputs.actions else 1)
+
+        def measure_share(own: list[Sentence]) -> list[tuple[SentenceMeasures, int]]:
+            searched = over_usable(
+                own, lambda texts: search(self._generator, texts, self._beam, outputs), trees_each
+            )
+            results = []
+            for sentence, path in searched:
+                analyses = self._analyses(sentence, path or [], estimator) if request else []
+                record = self._record(sentence, path or [], measures, analyses)
+                errors = [word.error * _BITS for word in path or [] if word]
+                results.append((record, count_doubtful(record, errors)))
+            return results
+
+        results = map_over_processes(measure_share, list(sentences))
+        self._doubt.words += sum(len(record.words) for record, _ in results)
+        self._doubt.doubtful += sum(doubtful for _, doubtful in results)
+        return [record for record, _ in results]
+
+    def analyse(
+        self, sentence: Sentence, measures: Sequence[str]
+    ) -> tuple[SentenceMeasures, list[list[Analysis]]]:
+        outputs = replace(_outputs_for(measures), actions=True)
+        [path] = search(self._generator, [written_words(sentence)], self._beam, outputs)
+        beams = rank_analyses(self._generator.transitions, sentence.words, path)
+        return self._record(sentence, path, measures), beams
+
+    def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
+        return Perplexity(
+            sentences=tuple(by_beam(self._generator, sentences, self._beam, self._vocabulary)),
+            method=f"beam {self._beam}",
+            vocabulary=self._vocabulary,
+            vocabulary_size=vocabulary_size(self._generator),
+        )
+
+    def predict(self, prefix: Sentence) -> dict[str, float]:
+        return predict_next(self._generator, written_words(prefix), self._beam)
+
+    def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
+        return [*map(self._generator.vocabulary.log_frequency, tokens)]
+
+    def _analyses(
+        self, sentence: Sentence, path: Sequence[Survivors | None], estimator: MatchEstimator
+    ) -> list[dict[str, Any]]:
+        """Return each token's `analysis` and `nbest`."""
+        words, names = written_words(sentence), self.other_columns
+        path = [*path] or [None] * len(words)
+        ranked = rank_analyses(self._generator.transitions, words, path, self._request.nbest)
+        values = []
+        for count, (survivors, best) in enumerate(zip(path, ranked, strict=True), 1):
+            wanted = names and count - 1 not in sentence.skipped
+            found = estimator.after(words, count, survivors) if survivors and wanted else []
+            values.append({"analysis": tuple(zip_longest(names, found)), "nbest": tuple(best)})
+        return values
+
+    def _record(
+        self,
+        sentence: Sentence,
+        path: Sequence[Survivors | None],
+        measures: Sequence[str],
+        analyses: Sequence[dict[str, Any]] = (),
+    ) -> SentenceMeasures:
+        values, failure = self._token_values(sentence.words, path), ""
+        if len(values) < len(sentence.tokens):
+            failure = f"{DEAD_BEAM} at {quoted(sentence.words[len(values)])}"
+            values += [{} for _ in sentence.tokens[len(values) :]]
+        for word, own in zip(sentence.words, values, strict=True):
+            own["unknown"] = is_unknown(self._generator, word)
+        for own, further in zip(values, analyses, strict=False):
+            own.update(further)
+        unspaced = self.conventions.tokenizer == "chinese"
+        return assemble_measures(sentence, values, measures, failure, unspaced)
+
+    def _token_values(
+        self, words: list[str], path: Sequence[Survivors | None]
+    ) -> list[dict[str, Any]]:
+        """Return the measures of each token up to where the beam died."""
+        values: list[dict[str, Any]] = []
+        last_entropy = 0.0
+        spellings = spelling(self._generator, words[: len(path)], self._vocabulary)
+        for beam, spelt in zip(path, spellings, strict=True):
+            if beam is None:
+                break
+            prefix = log_sum(beam.log_probs)
+            entropy = max(0.0, float(beam.shares @ (prefix - beam.log_probs))) * _BITS
+            # Rounding can take either a hair below zero.
+            syntactic = max(0.0, -beam.syntactic_log_prob) * _BITS
+            lexical = max(0.0, beam.syntactic_log_prob - beam.word_log_prob - float(spelt)) * _BITS
+            values.append(
+                {
+                    "surprisal": syntactic + lexical,
+                    "syntactic_surprisal": syntactic,
+                    "lexical_surprisal": lexical,
+                    "search_error": beam.error * _BITS,
+                    "entropy": entropy,
+                    "entropy_change": entropy - last_entropy,
+                    "next_word_entropy": beam.next_entropy and beam.next_entropy * _BITS,
+                    "distance": beam.rounds,
+                    "open_phrases": beam.containing,
+                    "top_down": beam.begun,
+                    "bottom_up": beam.closed,
+                    "left_corner": beam.left_corners,
+                    "partial_tree": beam.actions
+                    and self._generator.transitions.show_partial(beam.actions[0], words),
+                }
+            )
+            last_entropy = entropy
+        return values
+
+
+def _outputs_for(measures: Sequence[str]) -> BeamOutputs:
+    return BeamOutputs(
+        actions="partial_tree" in measures,
+        next_entropy="next_word_entropy" in measures,
+        open_counts="top_down" in measures or "open_phrases" in measures,
+        closing_counts="bottom_up" in measures or "left_corner" in measures,
+    )
