@@ -119,11 +119,11 @@ def test_a_target_held_open_leaves_the_result_under_a_name_that_opens(run, monke
         raise PermissionError(errno.EACCES, "Access is denied")
 
     monkeypatch.setattr(os, "replace", held)
-    Path("out.csv").write_text("old")
-    for kept in ("out.new.csv", "out.new.2.csv"):
-        status, _, err = run("trees", "clean", "in", "-o", "out.csv")
+    Path("out.mrg").write_text("old")
+    for kept in ("out.new.mrg", "out.new.2.mrg"):
+        status, _, err = run("trees", "clean", "in", "-o", "out.mrg")
         assert (status, kept in err, Path(kept).read_text()) == (1, True, TREE)
-    assert Path("out.csv").read_text() == "old"
+    assert Path("out.mrg").read_text() == "old"
 
 
 @posix

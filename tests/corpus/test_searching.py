@@ -186,7 +186,7 @@ def test_a_failed_parse_is_left_out_and_reported(model, run, monkeypatch, caplog
         (["NP", "--text", "Hi", "--raw"], 2, "are for treebanks"),
         (["NP", "a.mrg", "--raw", "--cut-lemmas"], 2, "as they stand"),
         (["NP", "a.mrg", "-o", "a.mrg"], 2, "also an input"),
-        (["NP", "a.mrg", "-o", "a.xlsx", "--format", "count"], 2, "is a workbook"),
+        (["NP", "a.mrg", "-o", "a.xlsx", "--format", "count"], 2, "promises xlsx"),
     ],
 )
 def test_refusals(arguments, status, message, bank, run, tmp_path):

@@ -70,11 +70,11 @@ def test_only_a_terminal_gets_colour(draw, monkeypatch):
         ("test.mrg --select 0", 2, "--select is '0'"),
         ("test.mrg --gold many.mrg", 1, "2 tree(s), but many.mrg has 201"),
         ("test.mrg --gold other.mrg", 1, "test.mrg:2: 3 words in the gold tree"),
-        ("test.mrg --gold gold.mrg -o gold.mrg", 2, "also an input"),
+        ("test.mrg --gold sst.txt -o sst.txt", 2, "also an input"),
         ("test.mrg --gold gold.mrg --skip-bad", 2, "leave out --raw and --skip-bad"),
         ("many.mrg --format svg", 1, "--select 1-200"),
         ("sst.txt --classes 0,1", 1, "sst.txt:2: the label '3'"),
-        ("test.mrg -o tree.png", 2, "choose .svg"),
+        ("test.mrg -o tree.png", 2, ".svg or .tex"),
     ],
 )
 def test_refusals(draw, arguments, status, message):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from treewise.cli.output import check_output, open_output, to_json
+from treewise.cli.output import check_output, choose_format, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_FILES,
     DEFAULT_RUNNER,
@@ -46,9 +46,7 @@ def embed(
         nearest: In place of each vector, list this many of the others, the nearest by cosine.
     """
     check_range("nearest", nearest, 1)
-    as_array = (files.output or "").lower().endswith(".npy")
-    if (files.output or "").lower().endswith((".npz", ".csv", ".tsv", ".xlsx", ".pt")):
-        raise ConfigError(f"{files.output}: embed writes JSON lines, or an array if named .npy")
+    as_array = choose_format(None, files.output, ("json", "npy")) == "npy"
     if as_array and nearest:
         raise ConfigError("--nearest gives JSON, not .npy")
     source, status = Source(paths, text, input, files.encoding), 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from treewise.cli.output import aligned, open_output, to_json
+from treewise.cli.output import aligned, choose_format, open_output, to_json
 from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat, Runner
 
 _FIRST = ("scores", "limits", "terms")
@@ -11,7 +11,7 @@ _LONGEST_LIST = 80
 
 
 def info(
-    model: str | None = None, *, format: ReportFormat = "text", files: Files = DEFAULT_FILES
+    model: str | None = None, *, format: ReportFormat | None = None, files: Files = DEFAULT_FILES
 ) -> None:
     """Describe a model's parts: architecture, training data, command and scores.
 
@@ -19,6 +19,7 @@ def info(
         model: A model folder (the bundled English model if unset).
         format: json also has the score after every epoch, and long lists of titles in full.
     """
+    format = choose_format(format, files.output, ("text", "json"))
     with open_output(files.output) as emit:
         loaded = Runner(model=model).load()
         parts = loaded.info()

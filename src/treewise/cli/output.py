@@ -1,42 +1,30 @@
 """Where results go: standard output, or a file that appears only once it is complete."""
 
 import errno
-import json
-import logging
-import math
 import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TextIO, cast
 
 from treewise.cli.pipes import may_wait
 from treewise.cli.torchrun import writes
-from treewise.core.controls import CONTROLS, for_terminal
+from treewise.core.controls import for_terminal
 from treewise.core.errors import ConfigError, TreewiseError
 from treewise.core.files import STDIN, replacing, writing
+from treewise.core.formats import Format, ending, formats_for
 from treewise.core.locks import locked
 from treewise.core.progress import is_terminal
-from treewise.tables.extended import ExtendedTable
-from treewise.tables.table import WORKBOOKS
-from treewise.trees.tree import Tree
-
-log = logging.getLogger("treewise")
+from treewise.tables.extended import TABLE_FORMATS, ExtendedTable
+from treewise.tables.json_lines import to_json as to_json
 
 Emit = Callable[[Iterable[str]], None]
 """Writes lines, in UTF-8 with LF, and sends them on at once."""
 _PART_FILES = ("settings.json", "vocabulary.json", "weights.safetensors", "card.json")
-_NEVER_WRITTEN = (
-    ".xls", ".xlsb", ".xltx", ".xltm", ".ods", ".doc", ".docx", ".odt",
-    ".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz",
-    ".parquet", ".feather", ".arrow", ".h5", ".sqlite", ".pkl", ".pickle", ".npz", ".pt",
-    ".rds", ".rdata", ".sav", ".dta", ".mat",
-)  # fmt: skip
-_NOT_TEXT = (*WORKBOOKS, ".npy", ".pdf", ".png", ".jpg", ".jpeg")
+_TEXT_FORMATS = ("text", "json", "csv", "tsv", "ptb", "svg", "latex")
 _held: ContextVar[tuple[ExitStack, set[Path]] | None] = ContextVar("held", default=None)
 
 
@@ -48,14 +36,33 @@ def holding_outputs() -> Iterator[None]:
         yield
 
 
-def _ending(path: str | None) -> str:
-    """Return the ending that names a file's format: .json for out.JSON.gz."""
-    return Path((path or "").lower().removesuffix(".gz")).suffix
+def choose_format(format: Format | None, output: str | None, offered: Sequence[Format]) -> Format:
+    """Return the format to write, or raise `ConfigError`. Every command calls this before any work.
+
+    It is --format, or else the one that the output's name promises, or else the first offered. A
+    name is refused if it promises a format that is not offered, or another than --format.
+
+    Args:
+        format: The value of --format. Its default must be None, so that the name can decide.
+        output: The value of --output.
+        offered: All that the command can write, the default first, as in ("text", "json"). The
+            formats with endings of their own are json, csv, tsv, xlsx, ptb or brackets (.mrg),
+            latex, npy, svg, png and pdf. Any other, such as text or pretty, is plain text. For a
+            user's table, offer `tables.extended.TABLE_FORMATS` and pass the result to
+            `cli.tables.score_and_write`.
+    """
+    fitting = formats_for(output, offered)
+    if format and format not in offered:
+        raise ConfigError(f"these results cannot be written as --format {format}")
+    if format and format not in fitting:
+        hint = "leave out --format, or choose another --output"
+        raise ConfigError(f"{output}: the name promises {fitting[0]}, not {format}\nhint: {hint}")
+    return format or fitting[0]
 
 
 def named_format(path: str | None) -> Literal["json"] | None:
     """Return the --format that an output's name asks for, if it does."""
-    return "json" if _ending(path) in (".json", ".jsonl") else None
+    return "json" if ending(path) in (".json", ".jsonl") else None
 
 
 def check_output(path: str | None, inputs: Iterable[str]) -> None:
@@ -71,11 +78,6 @@ def check_output(path: str | None, inputs: Iterable[str]) -> None:
     target = Path(str(path))
     if os.path.isdir(target):
         raise ConfigError(f"{path} is a folder; --output names a file")
-    if (ending := _ending(path)) in _NEVER_WRITTEN:
-        hint = "name a text file, such as .txt, .tsv or .json; add .gz to compress it"
-        raise ConfigError(f"{path}: cannot write {ending}\nhint: {hint}")
-    if target.suffix != ".gz" and target.suffix.lower() == ".gz":
-        raise ConfigError(f"{path}: to compress the output, write .gz in lower case")
     if not os.path.isdir(target.parent):
         raise ConfigError(f"{path}: the folder {target.parent} does not exist")
     real = Path(os.path.realpath(target))
@@ -107,11 +109,7 @@ def open_output(
         inputs: What the command reads. If that is a pipe, no line waits for the next.
         escape: In a terminal, spell out control characters. Lines that are coloured need False.
     """
-    if (ending := _ending(path)) in _NOT_TEXT:
-        hint = "name a text file, such as .txt"
-        if ending in WORKBOOKS:
-            hint += "; sentiment and surprisal write a workbook from a table, with --column NAME"
-        raise ConfigError(f"{path}: these results are text, not {ending}\nhint: {hint}")
+    formats_for(path, _TEXT_FORMATS)
     check_output(path, inputs)
     eager = may_wait(inputs)
     if not writes():
@@ -165,24 +163,6 @@ def _emitter(stream: BinaryIO, eager: bool, escape: bool) -> Emit:
     return emit
 
 
-def to_json(value: Any) -> str:
-    """Write one line of strict JSON, with null for a number that is not finite."""
-    text = json.dumps(_plain(value), ensure_ascii=False)
-    return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Tree):
-        return str(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value
-
-
 def aligned(entries: dict[str, Any]) -> list[str]:
     """Write names and values in two columns."""
     width = max(map(len, entries), default=0)
@@ -190,16 +170,10 @@ def aligned(entries: dict[str, Any]) -> list[str]:
 
 
 def write_table(table: ExtendedTable, format: str | None, output: str | None) -> None:
-    """Write a table as "json", as "tsv", or by default as its output's name or its input says."""
-    if format and _ending(output) in WORKBOOKS:
-        log.warning("%s is written as a workbook, as its name says, and not as %s", output, format)
-        format = None
-    format = format or named_format(output)
-    if format is None and output not in (None, STDIN) and writes():
-        table.write(str(output))
-        return
-    with open_output(output) as emit:
-        if format == "json":
-            emit(map(to_json, table.records()))
-        else:
-            emit([table.to_text("\t" if format else None).removesuffix("\n")])
+    """Write a table in one of `TABLE_FORMATS`, by default as its output's name says."""
+    format = choose_format(format, output, TABLE_FORMATS)
+    if output in (None, STDIN):
+        with open_output(output) as emit:
+            emit(table.as_text(format).split("\n")[:-1])
+    elif writes():
+        table.write_as(str(output), format)

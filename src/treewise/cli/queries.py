@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from treewise.cli.output import check_output, open_output
-from treewise.cli.rows import RowFormat, choose_format, write_rows
+from treewise.cli.output import check_output, choose_format, open_output
+from treewise.cli.rows import ROW_FORMATS, RowFormat, write_rows
 from treewise.cli.shared import check_typed
 from treewise.cli.treebanks import (
     DEFAULT_PARSING,
@@ -45,7 +45,8 @@ def search(
         raw: Search trees as they stand, with their traces and wrappers, not in normal form.
     """
     check_typed("the pattern", pattern)
-    compiled, chosen = TreePattern(pattern), choose_format(format, files.output, "brackets")
+    compiled = TreePattern(pattern)
+    chosen = choose_format(format, files.output, ("brackets", "context", "count", *ROW_FORMATS))
     source = TreeSource(paths, files, parsing, raw)
     matches = find_matches(compiled, source.trees(prints_as_it_goes=chosen != "count"))
     if chosen == "count":
@@ -78,12 +79,13 @@ def measure(
     """
     check_typed("--count", "".join(count))
     table = MeasureTable(by, split_named("--count", count))
-    chosen, source = choose_format(format, files.output, "tsv"), TreeSource(paths, files, parsing)
+    chosen = choose_format(format, files.output, ROW_FORMATS)
+    source = TreeSource(paths, files, parsing)
     check_output(files.output, source.paths)
     try:
         table.add(source.trees(prints_as_it_goes=False))
     except (TreewiseError, KeyboardInterrupt) as error:
-        if chosen == "workbook" or not any(table.rows()):
+        if chosen == "xlsx" or not any(table.rows()):
             raise
         write_rows(table.columns(), _failing(table.rows(), error), chosen, files.output, ())
     write_rows(table.columns(), table.rows(), chosen, files.output, ())

@@ -2,32 +2,18 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Literal
 
 from treewise.cli.output import check_output, open_output, to_json
 from treewise.cli.torchrun import writes
-from treewise.core.errors import ConfigError
 from treewise.tables.dialects import quote
-from treewise.tables.extended import ExtendedTable, check_table_name, format_cell, like_a_formula
+from treewise.tables.extended import ExtendedTable, format_cell, like_a_formula
 from treewise.tables.table import Cell, Row, Table
 
 log = logging.getLogger("treewise")
 
 RowFormat = Literal["tsv", "csv", "json"]
-_FORMAT_FOR_SUFFIX = {
-    **{".tsv": "tsv", ".csv": "csv", ".json": "json", ".jsonl": "json"},
-    **{".xlsx": "workbook", ".xlsm": "workbook"},
-}
-
-
-def choose_format(format: str | None, output: str | None, default: str) -> str:
-    """Return the format that was asked for, or else the one that the output's name promises."""
-    check_table_name(output or "")
-    promised = _FORMAT_FOR_SUFFIX.get(Path((output or "").lower().removesuffix(".gz")).suffix)
-    if format and promised == "workbook":
-        raise ConfigError(f"{output} is a workbook, not {format}; leave out --format")
-    return format or promised or default
+ROW_FORMATS = ("tsv", "csv", "json", "xlsx")
 
 
 def write_rows(
@@ -37,8 +23,8 @@ def write_rows(
     output: str | None,
     inputs: Sequence[str],
 ) -> None:
-    """Write rows as "tsv", "csv", "json" (an object a line) or a "workbook"."""
-    if format != "workbook":
+    """Write rows as one of `ROW_FORMATS`. JSON has an object a line."""
+    if format != "xlsx":
         with open_output(output, inputs) as emit:
             delimiter = "," if format == "csv" else "\t"
             emit(map(to_json, rows) if format == "json" else _lines(columns, rows, delimiter))

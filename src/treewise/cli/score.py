@@ -1,6 +1,6 @@
 """treewise score"""
 
-from treewise.cli.output import Emit, open_output, to_json
+from treewise.cli.output import Emit, choose_format, open_output, to_json
 from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat
 from treewise.core.files import find_files
 from treewise.trees import scoring
@@ -19,7 +19,7 @@ def score(
     unlabelled: bool = False,
     cut_lemmas: bool = False,
     by_label: bool = False,
-    format: ReportFormat = "text",
+    format: ReportFormat | None = None,
     files: Files = DEFAULT_FILES,
 ) -> None:
     """Give bracket scores of test trees against gold trees.
@@ -35,8 +35,9 @@ def score(
         unlabelled: Let brackets match whatever their labels.
         cut_lemmas: Cut leaves written word-lemma or word#lemma to the word.
         by_label: Add a table of scores by phrase label.
-        format: How to print the result.
+        format: The default is text, unless --output ends in .json.
     """
+    format = choose_format(format, files.output, ("text", "json"))
     inputs = find_files([gold, test, *filter(None, [against, params])])
     with open_output(files.output, inputs) as emit:
         scores = scoring.score(
@@ -57,7 +58,6 @@ def print_scores(emit: Emit, scores: Scores, format: ReportFormat, by_label: boo
     if format == "json":
         emit([to_json(scores.to_dict())])
         return
-    emit([f"Settings: {scores.settings}"])
-    if scores.all.failed:
-        emit([f"Failed parses, counted against recall: {scores.all.failed}"])
-    emit(["", str(scores), *(["", scores.label_table()] if by_label else [])])
+    failed = [f"Failed parses, counted against recall: {scores.all.failed}"]
+    heading = [f"Settings: {scores.settings}", *(failed if scores.all.failed else [])]
+    emit([*heading, "", str(scores), *(["", scores.label_table()] if by_label else [])])

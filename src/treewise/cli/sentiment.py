@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import treewise
-from treewise.cli.output import check_output, named_format, on_screen, open_output, to_json
+from treewise.cli.output import check_output, choose_format, on_screen, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_FILES,
     DEFAULT_RUNNER,
@@ -24,7 +24,7 @@ from treewise.core.errors import ConfigError
 from treewise.core.progress import Progress
 from treewise.drawing.outline import sentiment_outline
 from treewise.results import Sentiment
-from treewise.tables.extended import check_table_name
+from treewise.tables.extended import TABLE_FORMATS
 
 
 def sentiment(
@@ -47,17 +47,17 @@ def sentiment(
         text: Text to classify, in place of files.
         input: How to read it, as in parse; trees are used as given. Or table, to get a CSV, TSV or
             xlsx back with columns added.
-        format: The default is pretty in a terminal, json for a .json file, and otherwise label: the
-            sentence's class.
+        format: The default is pretty in a terminal, json for a .json file, ptb for .mrg, and
+            otherwise label: the sentence's class.
         column: The column that holds the text (text if unset).
         sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         key_phrase: Add the phrase that weighed most in each row's class, and that phrase's class.
     """
     if input == "table" or (input is None and column is not None):
         tables = input_paths(paths)
-        if len(tables) != 1 or text is not None or format not in (None, "json"):
-            raise ConfigError("--input table takes one file, and no --format but json")
-        check_table_name(files.output or "")
+        if len(tables) != 1 or text is not None:
+            raise ConfigError("--input table takes one file")
+        chosen = choose_format(format, files.output, TABLE_FORMATS)
         check_output(files.output, tables)
         score = partial(
             treewise.sentiment_table,
@@ -71,22 +71,22 @@ def sentiment(
             key_phrase=key_phrase,
             quiet=files.quiet,
         )
-        return score_and_write(score, format, files.output)
+        return score_and_write(score, chosen, files.output)
 
     if column or sheet or delimiter or quoting:
         raise ConfigError("--column, --sheet, --delimiter and --quoting go with --input table")
     if key_phrase:
         raise ConfigError("--key-phrase goes with --input table; --format pretty has every phrase")
     source, status, done = Source(paths, text, input, files.encoding), 0, 0
-    format = format or named_format(files.output)
-    format = format or ("pretty" if on_screen(files.output) else "label")
+    default = "pretty" if on_screen(files.output) else "label"
+    chosen = choose_format(format, files.output, (default, "label", "ptb", "pretty", "json"))
     progress = Progress("classifying", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
         model = runner.load()
         for chunk in source.chunks(model.conventions("sentiment"), FAST_CHUNK):
             results = model.sentiment(chunk)
             status |= report_failures(results)
-            emit(line for result in results for line in _lines(result, format))
+            emit(line for result in results for line in _lines(result, chosen))
             progress.count(done := done + len(chunk))
     return status
 

@@ -58,7 +58,7 @@ def _sibling_name(output: str | None, mark: str, suffix: str = "") -> str | None
     path = Path(output or STDIN)
     if output in (None, STDIN) or (path.exists() and not path.is_file()):
         return output
-    plain = Path(path.stem) if path.suffix == ".gz" else path
+    plain = Path(path.stem) if path.suffix.lower() == ".gz" else path
     ending = suffix or path.name.removeprefix(plain.stem)
     marks = (mark if k == 1 else f"{mark}-{k}" for k in count(1))
     names = (path.with_name(plain.stem + mark + ending) for mark in marks)

@@ -4,13 +4,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Literal
 
 from cyclopts import App
 
 from treewise.cli import queries
-from treewise.cli.output import aligned, on_screen, open_output, to_json
+from treewise.cli.output import aligned, choose_format, on_screen, open_output, to_json
 from treewise.cli.shared import ReportFormat, input_paths
 from treewise.cli.stored_parses import read_parses
 from treewise.cli.treebanks import DEFAULT_TREEBANKS, Treebanks
@@ -33,7 +32,6 @@ app.command(queries.search)
 app.command(queries.measure)
 
 _MOST_IN_ONE_SVG = 200
-_FORMAT_FOR_SUFFIX: dict[str, Format] = {".svg": "svg", ".tex": "latex"}
 
 
 @app.command
@@ -44,19 +42,23 @@ def clean(*paths: str, keep_ids: bool = False, files: Treebanks = DEFAULT_TREEBA
         paths: Files or folders; standard input if there are none.
         keep_ids: Write a tree that has an ID node as ( (IP ...) (ID text)), for citing.
     """
+    choose_format(None, files.output, ["ptb"])
     found = input_paths(paths)
     with open_output(files.output, found) as emit:
         emit(str(entry.with_id() if keep_ids else entry.tree) for entry in files.locate(found))
 
 
 @app.command
-def stats(*paths: str, format: ReportFormat = "text", files: Treebanks = DEFAULT_TREEBANKS) -> None:
+def stats(
+    *paths: str, format: ReportFormat | None = None, files: Treebanks = DEFAULT_TREEBANKS
+) -> None:
     """Count trees, words, labels and tags.
 
     Args:
         paths: Files or folders; standard input if there are none.
-        format: How to print the result.
+        format: The default is text, unless --output ends in .json.
     """
+    format = choose_format(format, files.output, ("text", "json"))
     found = input_paths(paths)
     with open_output(files.output, found) as emit:
         figures = asdict(treebank_stats(files.read(found)))
@@ -82,6 +84,7 @@ def actions(
         generative: Write GEN(word) in place of SHIFT.
         transitions: Open each phrase before its first child (top-down) or after it (in-order).
     """
+    choose_format(None, files.output, ["text"])
     found = input_paths(paths)
     with open_output(files.output, found) as emit:
         emit(
@@ -114,7 +117,8 @@ def draw(
         raw: Draw trees as they stand, with their traces and wrappers, rather than in normal form.
         width: Text wider than this is drawn as an outline (the terminal's width, or 200, if unset).
     """
-    format, chosen = _picture_format(format, files.output), _read_selection(select)
+    format = choose_format(format, files.output, ("text", "svg", "latex"))
+    chosen = _read_selection(select)
     check_count("--width", width, 1)
     if gold and (raw or files.skip_bad):
         raise ConfigError("--gold pairs whole files in normal form; leave out --raw and --skip-bad")
@@ -158,13 +162,6 @@ def _read_to_draw(
             raise
         hint = "for the JSON that `treewise parse` writes, add --input json"
         raise InputError(error.source, error.line, error.problem, hint) from None
-
-
-def _picture_format(format: Format | None, output: str | None) -> Format:
-    suffix = Path(output or "").suffix.lower()
-    if suffix in (".png", ".pdf", ".jpg", ".jpeg"):
-        raise ConfigError(f"{output}: cannot draw a tree as {suffix}; choose .svg, .tex or .txt")
-    return format or _FORMAT_FOR_SUFFIX.get(suffix, "text")
 
 
 def _read_selection(text: str | None) -> slice:

@@ -212,7 +212,7 @@ def replacing(path: Path, *, keep_unfinished: bool = False) -> Iterator[BinaryIO
             copy_permissions(target, draft)
             with ExitStack() as stack:
                 stream = file
-                if path.suffix == ".gz":
+                if path.suffix.lower() == ".gz":
                     packed = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
                     stream = cast(BinaryIO, packed)
                 try:

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from treewise.core.errors import ConfigError
 from treewise.core.files import PathLike, replacing
+from treewise.core.formats import ending, formats_for
 from treewise.tables.dialects import Quoting, quote
-from treewise.tables.table import WORKBOOKS, Cell, Row, Table
+from treewise.tables.json_lines import to_json
+from treewise.tables.table import Cell, Row, Table
 
 log = logging.getLogger("treewise")
 
 MISSING = "NA"
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+TABLE_FORMATS = ("own", "csv", "tsv", "json", "xlsx")
+"""The first is text with the delimiter of the table that was read."""
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!(?:[\d.,]+(?:[eE][-+]?\d+)?%?)?\s*$))")
 
 
@@ -50,8 +52,7 @@ def _distinct_names(table: "ExtendedTable") -> list[str]:
 
 def check_table_name(path: PathLike) -> None:
     """Refuse a name that promises a format that cannot be written."""
-    if (suffix := Path(path).suffix.lower()) in (".xls", ".ods", ".xlsb", ".xltx", ".xltm"):
-        raise ConfigError(f"{path}: cannot write {suffix}; choose .xlsx, .csv or .tsv")
+    formats_for(path, TABLE_FORMATS)
 
 
 def format_cell(value: Cell) -> str:
@@ -89,23 +90,28 @@ class ExtendedTable:
         ]
 
     def write(self, path: PathLike) -> None:
-        """Write xlsx, xlsm, CSV or TSV as the name's ending says; else the table's own format."""
-        check_table_name(path)
-        suffix = Path(str(path).lower().removesuffix(".gz")).suffix
-        delimiter = _DELIMITERS.get(suffix, self.table.delimiter)
-        if suffix == ".csv" and self.table.delimiter not in "\t ":
-            delimiter = self.table.delimiter
-        if suffix in WORKBOOKS:
+        """Write xlsx, xlsm, CSV, TSV or JSON lines as the name says; else as the table was read."""
+        self.write_as(path, formats_for(path, TABLE_FORMATS)[0])
+
+    def write_as(self, path: PathLike, format: str) -> None:
+        """Write one of `TABLE_FORMATS`, whatever the name says."""
+        if format == "xlsx":
             from treewise.tables.workbook_writing import write_workbook
 
-            data = write_workbook(str(path), self.table, self._all_rows(), suffix == ".xlsm")
+            data = write_workbook(str(path), self.table, self._all_rows(), ending(path) == ".xlsm")
         else:
-            text = self.to_text(delimiter)
-            data = text.encode(
-                "utf-8-sig" if self.table.needs_mark and not text.isascii() else "utf-8"
-            )
+            text = self.as_text(format)
+            marked = self.table.needs_mark and format != "json" and not text.isascii()
+            data = text.encode("utf-8-sig" if marked else "utf-8", "backslashreplace")
         with replacing(Path(path)) as stream:
             stream.write(data)
+
+    def as_text(self, format: str) -> str:
+        """Return one of `TABLE_FORMATS` but xlsx. CSV keeps a delimiter such as the semicolon."""
+        if format == "json":
+            return "".join(to_json(record) + "\n" for record in self.records())
+        comma = "," if self.table.delimiter in "\t " else None
+        return self.to_text({"csv": comma, "tsv": "\t"}.get(format))
 
     def to_text(self, delimiter: str | None = None) -> str:
         """Return delimited text. In the table's own format, every row begins as it was spelt.

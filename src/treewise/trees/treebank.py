@@ -6,6 +6,7 @@ from pathlib import Path
 
 from treewise.core.errors import ConfigError
 from treewise.core.files import PathLike, Paths, find_files, read_lines, replacing, source_name
+from treewise.core.formats import formats_for
 from treewise.trees.reader import LocatedTree, TreebankReader
 from treewise.trees.tree import Tree
 
@@ -103,6 +104,7 @@ def as_trees(given: Tree | Iterable[Tree | None]) -> Iterator[Tree | None]:
 
 def write_trees(trees: Tree | Iterable[Tree | None], path: PathLike) -> None:
     """Write one tree a line, and None as a blank one. A file is replaced only on success."""
+    formats_for(path, ["ptb"])
     with replacing(Path(path)) as stream:
         for tree in as_trees(trees):
             stream.write(f"{tree or ''}\n".encode())
