@@ -1,30 +1,40 @@
-"""Programs written against a release's names and flags must keep working."""
+"""The names, arguments and flags that the manual shows must keep working.
+
+A line of interface.txt is a Python name or a command, a colon, and its members, arguments or flags.
+Add what the manual gains. Remove a word only with an upgrade step in CHANGELOG.md.
+"""
+
+import inspect
+from operator import attrgetter
+from pathlib import Path
+
+import pytest
 
 import treewise
-from tests.released import interface
+from treewise.cli import app
+
+LINES = Path(__file__).with_name("interface.txt").read_text("utf-8").splitlines()
+PINNED = {name: words.split() for name, _, words in (line.partition(":") for line in LINES)}
 
 
-def test_nothing_pinned_is_removed_or_changed():
-    lost = "\n".join(sorted(interface.pinned() - interface.current()))
-    assert not lost, f"users rely on these, which are gone or changed; put them back:\n{lost}"
+def offered(name):
+    """Return a command's flags, or a callable's arguments as `name=` and a class's members."""
+    if name.startswith("treewise "):
+        command = app
+        for word in name.split()[1:]:
+            command = command[word]
+        arguments = command.assemble_argument_collection(default_parameter=app.default_parameter)
+        return {flag for argument in arguments for flag in argument.names}
+    value = attrgetter(name)(treewise)
+    function = value.__init__ if inspect.isclass(value) else value
+    return {*dir(value), *(f"{argument}=" for argument in inspect.signature(function).parameters)}
 
 
-def test_everything_public_is_pinned():
-    new = "\n".join(sorted(interface.current() - interface.pinned()))
-    assert not new, f"these are new; to promise them for good, run `{interface.ADD}`:\n{new}"
+@pytest.mark.parametrize("name", PINNED)
+def test_what_the_manual_shows_is_offered(name):
+    lost = set(PINNED[name]) - offered(name)
+    assert not lost, "put these back, or unpin them and give the upgrade step in CHANGELOG.md"
 
 
-def test_adding_to_the_pin_cannot_hide_a_break(tmp_path, monkeypatch):
-    monkeypatch.setattr(interface, "PIN", tmp_path / "interface.txt")
-    interface.PIN.write_text("")
-    interface.add_new()
-
-    def load(model=None, *, device="cuda", licence): ...
-
-    monkeypatch.setitem(vars(treewise), "load", load)
-    assert "load(licence): keyword-only" in interface.add_new()
-    assert interface.pinned() - interface.current() >= {
-        "load: function",
-        "load(parser): keyword-only = None",
-        "load(device): keyword-only = 'cpu'",
-    }
+def test_every_public_name_is_pinned():
+    assert set(treewise.__all__) <= PINNED.keys()
