@@ -35,7 +35,7 @@ def text(tmp_path):
 
 @pytest.mark.parametrize(
     ("command", "part", "options"),
-    [("rnng", "lm", ("--precision", "float32")), ("cvg", "cvg", ("--candidates", 5))],
+    [("rnng", "lm", ()), ("cvg", "cvg", ("--candidates", 5))],
 )
 def test_two_processes_train_the_weights_that_one_does(command, part, options, toy, run, tmp_path):
     data = (toy / "dev.mrg", "--dev", toy / "dev.mrg", *options)

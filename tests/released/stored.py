@@ -51,7 +51,7 @@ def train(part, output, *, vectors=None, resume=False, **chosen):
     elif part in ("merge", "cvg"):
         settings = treewise.StructureSettings(**chosen)
     else:
-        settings = treewise.TrainSettings(reader_hidden=4, precision="float32", **chosen)
+        settings = treewise.TrainSettings(reader_hidden=4, **chosen)
     return getattr(treewise, f"train_{part}")(
         data[0], dev=data[1], output=output, settings=settings, resume=resume, quiet=True, **options
     )

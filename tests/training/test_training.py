@@ -204,7 +204,7 @@ def test_flags_override_a_parts_table_which_overrides_the_top(toy, tmp_path, run
 
 def test_threads_give_the_gradient_of_one_and_repeat_themselves(toy):
     def weights(threads, dropout):
-        settings = treewise.TrainSettings(hidden=8, dropout=dropout, precision="float32")
+        settings = treewise.TrainSettings(hidden=8, dropout=dropout)
         plan, corpus = make_plan("lm", settings), read_corpus(toy / "dev.mrg")
         torch.manual_seed(0)
         task = RNNGTask(build_network(plan, corpus.trees), corpus, corpus)

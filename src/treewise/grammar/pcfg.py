@@ -13,6 +13,7 @@ import numpy as np
 
 from treewise.core.arrays import Floats, Integers
 from treewise.grammar.lexicon import Lexicon
+from treewise.store.migrations import upgrade_word
 from treewise.text.conventions import Conventions
 from treewise.trees.binary import CHAIN, PART
 from treewise.trees.tree import Tree
@@ -90,9 +91,9 @@ class Grammar:
         numbers = {symbol: k for k, symbol in enumerate(self.symbols)}
 
         tags = [label.split(CHAIN)[-1] for label in self.labels[: self.word_symbols]]
-        folded: Counter[tuple[int, str]] = Counter()  # formats 1 and 2 stored words less folded
+        folded: Counter[tuple[int, str]] = Counter()
         for (symbol, word), count in words.items():
-            folded[numbers[symbol], word if word.isascii() else conventions.form(word)] += count
+            folded[numbers[symbol], upgrade_word(word, conventions)] += count
         self._lexicon = Lexicon(folded, tags)
         self.rules = _estimate(rules, numbers)
         whole = np.array([not label.startswith(PART) for label in self.labels])

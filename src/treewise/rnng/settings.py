@@ -43,8 +43,6 @@ class TrainSettings(RunSettings):
     """Have the generator read and predict a rare word as a known stem, pieces and an ending."""
     tokenizer: Tokenizer | None = None
     """How the model will split raw text. If unset, english or generic, as the trees suggest."""
-    precision: Literal["auto", "float32", "bfloat16"] | None = None
-    """Has no effect: training is always in float32."""
     keep_function_tags: bool | None = None
     """Learn labels such as NP-SBJ, rather than cut them to NP."""
     cut_lemmas: bool | None = None

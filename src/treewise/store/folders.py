@@ -11,14 +11,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from treewise.core.errors import ModelError
 from treewise.core.files import replacing
+from treewise.store import migrations
 from treewise.store.errors import reporting_damage
 
 log = logging.getLogger("treewise")
 
-FORMAT_VERSION = 3
-"""2 added optional settings. 3 adds transition systems, and moves behaviour out of the card."""
 SETTINGS, VOCABULARY, CARD = "settings.json", "vocabulary.json", "card.json"
 WEIGHTS = "weights.safetensors"
 _LOCATIONS = ("encoder", "backbone")
@@ -26,34 +24,24 @@ _LOCATIONS = ("encoder", "backbone")
 
 
 def read_settings(folder: Path) -> dict[str, Any]:
-    """Return a part's settings. Those of an earlier format gain what its card then held."""
+    """Return a part's settings, brought up to date."""
     with reporting_damage(folder / SETTINGS):
         settings: dict[str, Any] = json.loads((folder / SETTINGS).read_bytes())
-        check_format(folder, settings["format"])
+        migrations.check_format(folder, settings["format"])
         if not {VOCABULARY, WEIGHTS} <= set(settings["sha256"]):
             raise ValueError("a checksum is missing")
-        if settings["format"] >= 3:
-            if settings["sha256"][SETTINGS] != _settings_checksum(settings):
-                raise ValueError("it has changed since it was saved")
-            return settings
-    with reporting_damage(folder / CARD):
-        return settings | _behaviour_in(read_card(folder, warn=False))
-
-
-def _behaviour_in(card: Mapping[str, Any]) -> dict[str, Any]:
-    trained_with = card.get("settings", {})
-    found = {
-        key: trained_with[key] for key in ("preset", "keep_function_tags") if key in trained_with
-    }
-    if tuned := card.get("reranking"):
-        found["reranking"] = {key: tuned[key] for key in ("parts", "parser_weight")}
-    return found
+        if not migrations.self_contained(settings):
+            with reporting_damage(folder / CARD):
+                settings |= migrations.settings_in_card(read_card(folder, warn=False))
+        elif settings["sha256"][SETTINGS] != _settings_checksum(settings):
+            raise ValueError("it has changed since it was saved")
+        return migrations.upgrade_settings(settings)
 
 
 def settings_bytes(settings: Mapping[str, Any]) -> bytes:
     """Return the settings file in today's format. `settings` has the other files' checksums."""
     complete: dict[str, Any] = {"format": None, **settings}  # so that the format comes first
-    complete["format"] = FORMAT_VERSION
+    complete["format"] = migrations.FORMAT_VERSION
     complete["sha256"] = complete["sha256"] | {SETTINGS: _settings_checksum(complete)}
     return json_bytes(complete)
 
@@ -96,15 +84,6 @@ def update_card(folder: Path, entries: Mapping[str, Any]) -> None:
     card = json_bytes({**read_card(folder), **entries})
     with replacing(folder / CARD) as stream:
         stream.write(card)
-
-
-def check_format(path: Path, version: int) -> None:
-    """Refuse what a later release wrote."""
-    if version > FORMAT_VERSION:
-        raise ModelError(
-            f"{path}: saved by a newer treewise (format {version}; this one reads up to "
-            f"{FORMAT_VERSION})\nhint: upgrade treewise"
-        )
 
 
 def set_aside(model: Path, name: str) -> Path:

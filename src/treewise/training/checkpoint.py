@@ -13,7 +13,7 @@ from safetensors import safe_open
 from treewise.core.errors import ConfigError
 from treewise.core.files import replacing, writing
 from treewise.store.errors import reporting_damage
-from treewise.store.folders import FORMAT_VERSION, check_format
+from treewise.store.migrations import FORMAT_VERSION, check_format, upgrade_checkpoint
 from treewise.store.parts import load_weights, tensor_bytes
 
 ORIGIN, NO_ORIGIN = "the part that --from names", "none"
@@ -67,10 +67,8 @@ def _read_header(path: Path) -> tuple[Position, dict[str, Any]]:
     with reporting_damage(path), safe_open(path, "pt") as file:
         header = json.loads(file.metadata()["treewise"])
         check_format(path, header["format"])
-        identity = {ORIGIN: NO_ORIGIN, **header["identity"]}
-        if header["format"] < 3:  # there was one transition system
-            identity["transitions"] = "top-down"
-        return Position(**header["position"]), identity
+        header = upgrade_checkpoint(header)
+        return Position(**header["position"]), header["identity"]
 
 
 def read_identity(path: Path) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, Literal
+from typing import Any
 
 from treewise.core.errors import ConfigError
 from treewise.core.settings import (
@@ -57,8 +57,6 @@ class Hyperparameters:
     learning_rate: float = 0.005
     weight_decay: float = 0.05
     dropout_ramp: int = 0
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Has no effect. Checkpoints and settings files may hold it."""
 
 
 def distribute(values: Mapping[str, Any], *targets: Any) -> list[Any]:
