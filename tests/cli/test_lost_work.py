@@ -4,6 +4,7 @@ import errno
 import gzip
 import json
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -173,3 +174,83 @@ def test_a_part_being_trained_is_refused_to_others_and_old_drafts_go(toy, run, m
     assert run("train", "lm", *data).status == 0
     assert {(status, "lm: another run" in err) for status, _, err in others} == {(1, True)}
     assert names("model") == ["checkpoints", "lm"]
+
+
+@posix
+def test_a_killed_runs_lock_on_another_host_is_named_where_there_is_no_flock(run, monkeypatch):
+    script = (
+        "import errno, fcntl, os, pathlib, socket\n"
+        "def missing(*arguments): raise OSError(errno.ENOSYS, 'no flock')\n"
+        "fcntl.flock, socket.gethostname = missing, lambda: 'another-host'\n"
+        "from treewise.core.locks import locked\n"
+        "with locked(pathlib.Path('out')): os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-W", "ignore", "-c", script], check=True)
+    monkeypatch.setattr("fcntl.flock", failing(errno.ENOSYS))
+    status, _, err = run("trees", "clean", "in", "-o", "out")
+    lock = Path(".out.lock").resolve()
+    assert (status, f"if it was killed, delete {lock}\n" in err) == (1, True)
+    lock.unlink()
+    assert (run("trees", "clean", "in", "-o", "out").status, names()) == (0, ["in", "out"])
+
+
+def failing(number):
+    def fail(*arguments, **options):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+LONG_JOBS = ["sentiment in --column text", "surprisal in --column text", "embed in", "parse in"]
+
+
+@pytest.mark.parametrize("command", LONG_JOBS)
+@pytest.mark.parametrize("fault", ["full", "link", "long"])
+def test_an_unwritable_output_is_noticed_before_the_model_is_loaded(
+    command, fault, run, monkeypatch
+):
+    name = "x" * 300 if fault == "long" else "out"
+    if fault == "full":
+        monkeypatch.setattr(os, "fsync", failing(errno.ENOSPC))
+    if fault == "link":
+        Path(name).symlink_to("missing/out")
+    status, _, err = run(*command.split(), "--model", "absent", "-o", name)
+    assert (status, f"{name}: cannot be written" in err) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("sentiment table --column text", "out.xlsx", b"good,"),
+        ("surprisal table --column text", "out.json.gz", b'{"text": "good"'),
+        ("trees measure in", "out.csv", b"source,"),
+        ("score in in", "out", b"Settings: "),
+        ("embed table", "out.npy", b"NUMPY"),
+    ],
+)
+def test_results_are_kept_if_the_disk_fills_up(command, output, expected, run, monkeypatch):
+    Path("table").write_text("text,id\ngood,1\n")
+    monkeypatch.setattr("treewise.cli.output.check_writable", lambda path: None)
+    monkeypatch.setattr(os, "fsync", failing(errno.ENOSPC))
+    status, _, err = run(*command.split(), "-o", output)
+    assert (status, "No space left" in err) == (1, True)
+    assert expected in Path(err.split(" is kept in ")[1].strip()).read_bytes()
+
+
+def test_results_go_to_the_temporary_folder_and_failing_that_to_the_screen(run, monkeypatch):
+    Path("table").write_text("text,id\ngood,1\n")
+    Path("spare").mkdir()
+    command = ("sentiment", "table", "--column", "text", "-o", "results/out.csv")
+    score = treewise.sentiment_table
+
+    def score_and_lose_the_folder(*arguments, **options):
+        shutil.rmtree("results")
+        return score(*arguments, **options)
+
+    monkeypatch.setitem(vars(treewise), "sentiment_table", score_and_lose_the_folder)
+    for spare in ("spare", "missing"):
+        Path("results").mkdir()
+        monkeypatch.setattr("tempfile.tempdir", spare)
+        status, _, err = run(*command)
+        assert (status, "\ngood,1," in err) == (1, spare == "missing")
+    assert "\ngood,1," in next(Path("spare").iterdir()).read_text()

@@ -16,26 +16,27 @@ STORED = Path(__file__).parents[1] / "released" / "format-1" / "default"
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"trees {name} in.svg" for name in ("clean", "stats", "actions", "draw")),
-        *(f"{name} in.svg" for name in ("parse", "surprisal", "perplexity", "sentiment", "embed")),
-        *(f"{name} in.svg --column word" for name in ("surprisal", "sentiment")),
-        *(f"evaluate {name} in.svg" for name in ("parser", "sentiment", "syntaxgym", "blimp")),
-        *(f"plot {name} in.svg" for name in ("surprisal", "confusion", "training", "matrices")),
-        *(f"train {name} other --dev in.svg" for name in ("rnng", "cvg", "sentiment")),
+        *(f"trees {name} INPUT" for name in ("clean", "stats", "actions", "draw")),
+        *(f"{name} INPUT" for name in ("parse", "surprisal", "perplexity", "sentiment", "embed")),
+        *(f"{name} INPUT --column word" for name in ("surprisal", "sentiment")),
+        *(f"evaluate {name} INPUT" for name in ("parser", "sentiment", "syntaxgym", "blimp")),
+        *(f"plot {name} INPUT" for name in ("surprisal", "confusion", "training", "matrices")),
+        *(f"train {name} other --dev INPUT" for name in ("rnng", "cvg", "sentiment")),
         "evaluate reading-times .",
-        "trees draw other --gold in.svg",
-        "score other in.svg",
-        "score other other --params in.svg",
-        "evaluate parser other --params in.svg",
-        "evaluate blimp other --checkpoint in.svg",
+        "trees draw other --gold INPUT",
+        "score other INPUT",
+        "score other other --params INPUT",
+        "evaluate parser other --params INPUT",
+        "evaluate blimp other --checkpoint INPUT",
     ],
 )
 def test_no_command_writes_over_its_input(command, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("in.svg", "other"):
+    target = "in.svg" if command.startswith("plot") else "in.txt"
+    for name in (target, "other"):
         Path(name).write_bytes(TREE)
-    status, _, err = run(*command.split(), "-o", tmp_path / "in.svg")
-    assert (status, "is also" in err, Path("in.svg").read_bytes()) == (2, True, TREE)
+    status, _, err = run(*command.replace("INPUT", target).split(), "-o", tmp_path / target)
+    assert (status, "is also" in err, Path(target).read_bytes()) == (2, True, TREE)
 
 
 @pytest.mark.parametrize("command", ["info", "generate --model", "parse --text a --model"])

@@ -235,3 +235,36 @@ def test_resuming_begins_the_parts_that_a_folder_lacks(toy, tmp_path):
     parts = train(toy, tmp_path, "rnng", replace(settings, minutes=0.01), resume=True).info()
     assert parts["parser"]["fingerprint"] == parser
     assert "lm" in parts
+
+
+def test_a_run_killed_before_any_file_is_put_in_place_resumes(toy, tmp_path, monkeypatch):
+    """Each copy of the folder is what a kill at that moment would leave."""
+    put_in_place, moments = os.replace, []
+
+    def copy_and_replace(*paths):
+        moments.append(shutil.copytree(tmp_path / "run", tmp_path / str(len(moments))))
+        put_in_place(*paths)
+
+    settings = replace(TINY, epochs=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", copy_and_replace)
+        whole = train(toy, tmp_path / "run", settings=settings).fingerprint("parser")
+    assert len(moments) > 5
+    for folder in moments:
+        assert train(toy, folder, settings=settings, resume=True).fingerprint("parser") == whole
+
+
+def test_a_run_stopped_before_its_first_dev_score_resumes_with_no_time_left(
+    toy, tmp_path, monkeypatch
+):
+    step, settings = Trainer.step, replace(TINY, batch_size=4)
+
+    def step_and_interrupt(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return step(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(Trainer, "step", step_and_interrupt)
+        train(toy, tmp_path, settings=settings)
+    model = train(toy, tmp_path, settings=replace(settings, minutes=1e-9), resume=True)
+    assert len(model.info()["parser"]["history"]) == 1

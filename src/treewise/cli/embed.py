@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from treewise.cli.output import check_output, choose_format, open_output, to_json
+from treewise.cli.rescue import keep_results
 from treewise.cli.shared import (
     DEFAULT_FILES,
     DEFAULT_RUNNER,
@@ -16,7 +17,7 @@ from treewise.cli.shared import (
     Source,
     report_failures,
 )
-from treewise.core.errors import ConfigError
+from treewise.core.errors import ConfigError, WriteError
 from treewise.core.files import replacing
 from treewise.core.options import EmbeddingPart
 from treewise.core.settings import check_range
@@ -83,15 +84,19 @@ def _write_array(results: Iterator[Embedding], most: int | None, size: int, path
     import numpy as np
 
     blocks = [np.zeros((0, size), dtype=np.float32)]
-    with replacing(path, keep_unfinished=True) as stream:
-        finished = False
-        try:
-            for result in results:
-                rows = [phrase.vector for phrase in result.phrases[:most]] or [(np.nan,) * size]
-                blocks.append(np.array(rows, dtype=np.float32))
-            finished = True
-        finally:
-            if finished or len(blocks) > 1:
-                data = io.BytesIO()
-                np.save(data, np.concatenate(blocks))
-                stream.write(data.getbuffer())
+    data, finished = io.BytesIO(), False
+    try:
+        with replacing(path, keep_unfinished=True) as stream:
+            try:
+                for result in results:
+                    rows = [p.vector for p in result.phrases[:most]] or [(np.nan,) * size]
+                    blocks.append(np.array(rows, dtype=np.float32))
+                finished = True
+            finally:
+                if finished or len(blocks) > 1:
+                    np.save(data, np.concatenate(blocks))
+                    stream.write(data.getvalue())
+    except WriteError as error:
+        if data.tell():
+            keep_results(error, data.getvalue(), str(path), ".npy")
+        raise

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, TextIO, cast
 
 from treewise.cli.pipes import may_wait
+from treewise.cli.rescue import keep_results
 from treewise.cli.torchrun import writes
 from treewise.core.controls import for_terminal
-from treewise.core.errors import ConfigError, TreewiseError
-from treewise.core.files import STDIN, replacing, writing
+from treewise.core.errors import ConfigError, TreewiseError, WriteError
+from treewise.core.files import STDIN, check_writable, replacing, writing
 from treewise.core.formats import Format, ending, formats_for
 from treewise.core.locks import locked
 from treewise.core.progress import is_terminal
@@ -22,7 +23,10 @@ from treewise.tables.extended import TABLE_FORMATS, ExtendedTable
 from treewise.tables.json_lines import to_json as to_json
 
 Emit = Callable[[Iterable[str]], None]
-"""Writes lines, in UTF-8 with LF, and sends them on at once."""
+"""Writes lines, in UTF-8 with LF, and sends them on at once.
+
+Give a finished report as one list: if that cannot be written, it is kept elsewhere.
+"""
 _PART_FILES = ("settings.json", "vocabulary.json", "weights.safetensors", "card.json")
 _TEXT_FORMATS = ("text", "json", "csv", "tsv", "ptb", "svg", "latex")
 _held: ContextVar[tuple[ExitStack, set[Path]] | None] = ContextVar("held", default=None)
@@ -83,6 +87,8 @@ def check_output(path: str | None, inputs: Iterable[str]) -> None:
     real = Path(os.path.realpath(target))
     if real.name in _PART_FILES and all(real.with_name(name).exists() for name in _PART_FILES):
         raise ConfigError(f"{path} is part of a model; choose another --output")
+    if writes():
+        check_writable(target)
     if (held := _held.get()) and writes() and (written or not os.path.exists(target)):
         locks, paths = held
         if real not in paths:
@@ -111,16 +117,41 @@ def open_output(
     """
     formats_for(path, _TEXT_FORMATS)
     check_output(path, inputs)
-    eager = may_wait(inputs)
     if not writes():
         yield lambda lines: None
-    elif path is None or path == STDIN:
+        return
+    eager, latest = may_wait(inputs), list[str]()
+
+    def emit(lines: Iterable[str]) -> None:
+        latest[:] = lines if isinstance(lines, list) else []
+        try:
+            for line in lines:
+                text = for_terminal(f"{line}\n") if escape else f"{line}\n"
+                stream.write(text.encode(errors="backslashreplace"))
+                if eager:
+                    stream.flush()
+        finally:
+            stream.flush()
+
+    try:
+        with _open_stream(path) as stream:
+            escape = escape and (on_screen(path) if path in (None, STDIN) else stream.isatty())
+            yield emit
+    except WriteError as error:
+        if latest:
+            data = "\n".join([*latest, ""]).encode(errors="backslashreplace")
+            keep_results(error, data, path, ending(path))
+        raise
+
+
+@contextmanager
+def _open_stream(path: str | None) -> Iterator[BinaryIO]:
+    if path is None or path == STDIN:
         with writing(Path("<stdout>")), _closed_pipe_on_windows():
-            stream = getattr(sys.stdout, "buffer", None) or cast(BinaryIO, _Decoding(sys.stdout))
-            yield _emitter(stream, eager, escape and on_screen(path))
+            yield getattr(sys.stdout, "buffer", None) or cast(BinaryIO, _Decoding(sys.stdout))
     else:
         with replacing(Path(path), keep_unfinished=True) as stream:
-            yield _emitter(stream, eager, escape and stream.isatty())
+            yield stream
 
 
 def on_screen(path: str | None) -> bool:
@@ -149,20 +180,6 @@ class _Decoding:
         self._stream.write(data.decode())
 
 
-def _emitter(stream: BinaryIO, eager: bool, escape: bool) -> Emit:
-    def emit(lines: Iterable[str]) -> None:
-        try:
-            for line in lines:
-                text = for_terminal(f"{line}\n") if escape else f"{line}\n"
-                stream.write(text.encode(errors="backslashreplace"))
-                if eager:
-                    stream.flush()
-        finally:
-            stream.flush()
-
-    return emit
-
-
 def aligned(entries: dict[str, Any]) -> list[str]:
     """Write names and values in two columns."""
     width = max(map(len, entries), default=0)
@@ -176,4 +193,10 @@ def write_table(table: ExtendedTable, format: str | None, output: str | None) ->
         with open_output(output) as emit:
             emit(table.as_text(format).split("\n")[:-1])
     elif writes():
-        table.write_as(str(output), format)
+        try:
+            table.write_as(str(output), format)
+        except WriteError as error:
+            format = format if format in ("json", "tsv") else "csv"
+            data = table.as_text(format).encode(errors="backslashreplace")
+            keep_results(error, data, output, f".{format}")
+            raise

@@ -88,7 +88,7 @@ def measure(
         if chosen == "xlsx" or not any(table.rows()):
             raise
         write_rows(table.columns(), _failing(table.rows(), error), chosen, files.output, ())
-    write_rows(table.columns(), table.rows(), chosen, files.output, ())
+    write_rows(table.columns(), list(table.rows()), chosen, files.output, ())
     return source.status
 
 

@@ -4,8 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
-from treewise.cli.output import check_output, open_output, to_json
-from treewise.cli.torchrun import writes
+from treewise.cli.output import check_output, open_output, to_json, write_table
 from treewise.tables.dialects import quote
 from treewise.tables.extended import ExtendedTable, format_cell, like_a_formula
 from treewise.tables.table import Cell, Row, Table
@@ -27,14 +26,14 @@ def write_rows(
     if format != "xlsx":
         with open_output(output, inputs) as emit:
             delimiter = "," if format == "csv" else "\t"
-            emit(map(to_json, rows) if format == "json" else _lines(columns, rows, delimiter))
+            lines = map(to_json, rows) if format == "json" else _lines(columns, rows, delimiter)
+            emit(list(lines) if isinstance(rows, list) else lines)
         return
     check_output(output, inputs)
     values = tuple(tuple(row[name] for name in columns) for row in rows)
     empty = [Row(line, []) for line in range(2, len(values) + 2)]
     table = Table(source=str(output), title=[], header=Row(1, []), rows=empty)
-    if writes():
-        ExtendedTable(table, tuple(columns), values).write(str(output))
+    write_table(ExtendedTable(table, tuple(columns), values), format, output)
 
 
 def _lines(

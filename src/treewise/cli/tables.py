@@ -9,11 +9,9 @@ from cyclopts import Parameter
 
 from treewise.cli.output import write_table
 from treewise.cli.shared import SOME_FAILED
-from treewise.core.errors import TreewiseError
 from treewise.core.files import STDIN
 from treewise.tables.dialects import Quoting
 from treewise.tables.extended import ExtendedTable, TableInterrupt
-from treewise.tables.table import WorkbookError
 
 _DELIMITER = "tab, comma, semicolon, bar, space or a punctuation mark (the header's if unset)."
 _QUOTING = (
@@ -29,37 +27,29 @@ def score_and_write(
 ) -> int:
     """Write the table that `score` returns, and return the exit status.
 
-    After an interrupt, or if a workbook cannot hold them, the results go to a file beside `output`.
+    After an interrupt, the finished rows go to a file beside `output`.
     """
     try:
         table = score()
     except TableInterrupt as stop:
         interrupt = stop.__cause__ or stop
         if done := stop.finished_rows:
-            kept = _sibling_name(output, ".partial")
+            kept = _partial_name(output)
             write_table(stop.partial, format, kept)
             place = "standard output" if kept in (None, STDIN) else kept
             interrupt.add_note(f"{done:,} finished row(s) are in {place}, and the rest have NA")
         raise interrupt from None
-    try:
-        write_table(table, format, output)
-    except WorkbookError as error:
-        kept = _sibling_name(output, "", ".csv")
-        try:
-            write_table(table, None, kept)
-        except TreewiseError:
-            raise error from None
-        raise TreewiseError(f"{error}\nthe results are kept in {kept}") from None
+    write_table(table, format, output)
     return SOME_FAILED if table.failures else 0
 
 
-def _sibling_name(output: str | None, mark: str, suffix: str = "") -> str | None:
+def _partial_name(output: str | None) -> str | None:
     """Return an unused name such as out.partial.csv. A stream or a device stands for itself."""
     path = Path(output or STDIN)
     if output in (None, STDIN) or (path.exists() and not path.is_file()):
         return output
     plain = Path(path.stem) if path.suffix.lower() == ".gz" else path
-    ending = suffix or path.name.removeprefix(plain.stem)
-    marks = (mark if k == 1 else f"{mark}-{k}" for k in count(1))
+    ending = path.name.removeprefix(plain.stem)
+    marks = (".partial" if k == 1 else f".partial-{k}" for k in count(1))
     names = (path.with_name(plain.stem + mark + ending) for mark in marks)
     return str(next(name for name in names if not name.exists()))

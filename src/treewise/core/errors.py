@@ -13,6 +13,10 @@ class ModelError(TreewiseError):
     """A model folder or checkpoint that is missing, damaged or unsuitable."""
 
 
+class WriteError(TreewiseError):
+    """An output that cannot be written, as on a full disk."""
+
+
 class InputError(TreewiseError):
     """A file that cannot be read as written. `line` counts from 1, and is None for a whole file."""
 

@@ -9,13 +9,14 @@ import os
 import re
 import stat
 import sys
+import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from treewise.core.errors import ConfigError, InputError, TreewiseError
+from treewise.core.errors import ConfigError, InputError, TreewiseError, WriteError
 from treewise.core.limits import FILE_LENGTH, FILE_ROWS, LINE_LENGTH, Limit
 
 PathLike = str | os.PathLike[str]
@@ -233,6 +234,24 @@ def replacing(path: Path, *, keep_unfinished: bool = False) -> Iterator[BinaryIO
     _put_in_place(draft, target, path)
 
 
+def check_writable(path: Path) -> None:
+    """Raise `WriteError` if `replacing` is sure to fail, so that no work is begun."""
+    with writing(path):
+        with suppress(FileNotFoundError):
+            if not stat.S_ISREG(path.stat().st_mode):
+                if not os.access(path, os.W_OK):
+                    raise PermissionError("Permission denied")
+                return
+        try_writing_in(Path(os.path.realpath(path)).parent)
+
+
+def try_writing_in(folder: Path) -> None:
+    """Raise `OSError` unless a folder can take a new file with something in it."""
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        file.write(bytes(4096))
+        os.fsync(file.fileno())
+
+
 def _open_draft(target: Path) -> tuple[Path, BinaryIO]:
     """Create NAME.partial, or if that exists NAME.2.partial, and so on."""
     numbers = itertools.count(1)
@@ -292,4 +311,4 @@ def writing(path: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise TreewiseError(f"{path}: cannot be written: {error.strerror or error}") from None
+        raise WriteError(f"{path}: cannot be written: {error.strerror or error}") from None

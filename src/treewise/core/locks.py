@@ -12,8 +12,9 @@ from treewise.core.files import short_name
 def locked(path: Path) -> Iterator[None]:
     """Hold the right to write `path`, or refuse at once if another run holds it.
 
-    The lock is the system's, on a hidden file beside `path`, so it ends with its process. Where
-    the file system has no locks, the block runs without one.
+    The lock is the system's, on a hidden file beside `path`, so it ends with its process. Without
+    flock, filelock takes the file itself for the lock, and one host cannot tell whether another's
+    run is alive. Where locking fails altogether, the block runs without a lock.
     """
     from filelock import FileLock, Timeout
 
@@ -22,7 +23,7 @@ def locked(path: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        hint = "wait for that run to end, or choose another --output"
+        hint = f"wait for it or choose another --output; if it was killed, delete {lock.lock_file}"
         raise TreewiseError(f"{path}: another run is writing it\nhint: {hint}") from None
     except (NotImplementedError, OSError):
         pass

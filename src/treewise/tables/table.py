@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
-from treewise.core.errors import InputError, TreewiseError, quoted
+from treewise.core.errors import InputError, WriteError, quoted
 from treewise.core.limits import FILE_LENGTH, TABLE_CELLS
 from treewise.tables.dialects import Quoting
 
@@ -19,7 +19,7 @@ _HUNDREDS = re.compile(r"[-+]?\d{3}")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 
 
-class WorkbookError(TreewiseError):
+class WorkbookError(WriteError):
     """A table is too large for a workbook, though not for a text file."""
 
 

@@ -38,6 +38,10 @@ class Position:
     history: list[dict[str, float]] = field(default_factory=list)
     """Training loss and dev scores at each evaluation."""
 
+    @property
+    def begun(self) -> bool:
+        return bool(self.epoch or self.batch)
+
 
 def checkpoint_path(model: Path, part: str) -> Path:
     return model / "checkpoints" / f"{part}.safetensors"

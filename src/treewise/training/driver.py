@@ -75,7 +75,8 @@ def _resumed_position(request: Request, job: Job) -> Position | None:
     if limits != (position.epochs, position.minutes):
         position.epochs, position.minutes = limits
         out_of_time = position.minutes is not None and position.seconds >= 60 * position.minutes
-        position.finished = out_of_time or position.epoch >= position.epochs
+        ended = out_of_time or position.epoch >= position.epochs
+        position.finished = ended and bool(position.history)  # the first dev score saves the part
     return position
 
 

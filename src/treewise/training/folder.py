@@ -4,7 +4,6 @@ import logging
 import shlex
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
@@ -15,11 +14,11 @@ from typing import Any
 import torch
 
 from treewise.core.errors import ConfigError, ModelError
-from treewise.core.files import writing
+from treewise.core.files import try_writing_in, writing
 from treewise.core.locks import locked
 from treewise.core.progress import say
 from treewise.store.folders import find_part, fingerprint, read_settings
-from treewise.training.checkpoint import checkpoint_path, read_position
+from treewise.training.checkpoint import Position, checkpoint_path, read_position
 
 log = logging.getLogger("treewise")
 
@@ -36,7 +35,7 @@ def check_model_folder(model: Path, parts: Sequence[str]) -> None:
             raise ConfigError(f"{folder} exists and is not a model part; choose another --output")
     nearest = next(path for path in (model, *model.absolute().parents) if path.exists())
     with writing(model):
-        tempfile.TemporaryFile(dir=nearest).close()
+        try_writing_in(nearest)
 
 
 @contextmanager
@@ -100,15 +99,18 @@ def start_afresh(model: Path, parts: list[str], quiet: bool) -> None:
 
     An interrupted run has its own folder, so that a false start never displaces a finished one.
     """
-    checkpoints = [path for part in parts if (path := checkpoint_path(model, part)).exists()]
+    found = {path: _position(path) for p in parts if (path := checkpoint_path(model, p)).exists()}
     folders = {part: folder for part in parts if (folder := find_part(model, part))}
-    interrupted = not all(map(_finished, checkpoints))
+    interrupted = any(at and at.begun and not at.finished for at in found.values())
     kept = model / (_INTERRUPTED if interrupted else _PREVIOUS)
     with writing(model):
         for part, folder in folders.items():
             shutil.copytree(folder, kept / part, dirs_exist_ok=True)
             checkpoint_path(kept, part).unlink(missing_ok=True)
-        for path in checkpoints:
+        for path, position in found.items():
+            if position and not position.begun:
+                path.unlink()
+                continue
             target = checkpoint_path(kept, path.stem)
             target.parent.mkdir(parents=True, exist_ok=True)
             path.replace(target)
@@ -136,8 +138,8 @@ def describe_run(data: Mapping[str, Any], settings: dict[str, Any]) -> dict[str,
     return card
 
 
-def _finished(checkpoint: Path) -> bool:
+def _position(checkpoint: Path) -> Position | None:
     try:
-        return read_position(checkpoint, {}).finished
+        return read_position(checkpoint, {})
     except ModelError:
-        return True  # it cannot be resumed
+        return None  # it cannot be resumed

@@ -64,6 +64,8 @@ class Run:
         """Train to the end. An interrupt saves a checkpoint and raises `KeyboardInterrupt`."""
         position, hyperparameters = self.position, self._trainer.hyperparameters
         with _deferred_interrupt() as interrupt, Progress(self._name, self._quiet) as progress:
+            if not position.begun:  # so that no kill leaves a saved part without a checkpoint
+                self._save_checkpoint()
             while not position.finished:
                 random = np.random.default_rng([hyperparameters.seed, position.epoch])
                 batches = make_batches(self._task.sizes, hyperparameters.batch_size, random)
