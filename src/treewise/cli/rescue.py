@@ -1,7 +1,8 @@
 """Keeping finished results that their output cannot take."""
 
+import os
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from treewise.core.files import STDIN
@@ -16,17 +17,12 @@ def keep_results(error: Exception, data: bytes, output: str | None, ending: str)
     is_stream = path == Path(STDIN) or (path.exists() and not path.is_file())
     beside = [] if is_stream else [path.parent]
     for folder in (*beside, None):
-        kept = None
-        try:
-            with tempfile.NamedTemporaryFile(
-                dir=folder, prefix="treewise-", suffix=ending, delete=False
-            ) as file:
-                kept = Path(file.name)
+        with suppress(OSError), ExitStack() as on_failure:
+            descriptor, kept = tempfile.mkstemp(ending, "treewise-", folder)
+            on_failure.callback(os.unlink, kept)
+            with open(descriptor, "wb") as file:
                 file.write(data)
-        except OSError:
-            if kept:
-                kept.unlink()
-        else:
+            on_failure.pop_all()
             error.add_note(f"what could not be written is kept in {kept}")
             return
     with suppress(UnicodeDecodeError):

@@ -1,6 +1,7 @@
 """treewise train rnng|parser|lm|sentiment|merge|cvg"""
 
 import os
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
@@ -16,123 +17,85 @@ from treewise.sentiment.settings import SentimentSettings
 
 app = App(name="train", help="Train a model on a treebank, or on labelled text.")
 
-FromOption = Annotated[
-    str | None,
-    Parameter(
-        name="--from",
-        help="A model to go on from, such as en. It gains the new words and labels.",
-    ),
-]
-
+_Paths = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
+_Vectors = Annotated[str | None, Parameter(help="Word vectors, as a GloVe or word2vec text file.")]
+_SETTINGS = Parameter(name="*", group="Settings")
 _UNSET, _UNSET_SENTIMENT = TrainSettings(), SentimentSettings()
 _UNSET_STRUCTURE = StructureSettings()
-_STRUCTURE_SUMMARIES = {
-    "merge": "Train a recursive network to parse with no grammar, by joining adjacent phrases.",
-    "cvg": "Train a PCFG, and a recursive network that reranks its best trees.",
-}
-_SUMMARIES = {
-    "rnng": "Train a parser and a generator, and tune their reranking.",
-    "parser": "Train the discriminative parser and its tagger.",
-    "lm": "Train the generator, the language model of sentences with their trees.",
-}
 
 
-def _check_data(paths: list[str], output: str) -> None:
-    """Refuse missing data, and a model folder that would be read as data on resuming."""
-    find_files(paths)
-    if os.path.realpath(output) in map(os.path.realpath, paths):
-        raise ConfigError(f"{output} is also an input; choose another --output")
+@Parameter(name="*", group="Files")
+@dataclass(frozen=True, kw_only=True)
+class TrainFiles:
+    output: Annotated[str, Parameter(alias="-o")]
+    """The model folder. Its other parts are left alone."""
+    from_model: Annotated[str | None, Parameter(name="--from")] = None
+    """A model to go on from, such as en. It gains the new words and labels."""
+    resume: bool = False
+    """Go on from the folder's checkpoints."""
+    config: str | None = None
+    """A TOML file of settings, with optional tables named for parts, such as parser and lm."""
+    encoding: str | None = None
+    """The data's encoding, if it is not UTF-8 and has no byte-order mark."""
+    quiet: bool = False
+    """Show no progress."""
 
 
-def _train(name: str, train: tuple[str, ...], machine: Machine, **options: Any) -> None:
-    if not train or not options["dev"]:
-        raise ConfigError(f"name the trees: treewise train {name} TRAIN --dev DEV --output MODEL")
-    _check_data([*train, *options["dev"]], options["output"])
+def _train(
+    name: str, train: _Paths, dev: _Paths, files: TrainFiles, machine: Machine, **options: Any
+) -> None:
+    if not train or not (dev or name == "sentiment"):
+        data = "TRAIN" if name == "sentiment" else "TRAIN --dev DEV"
+        raise ConfigError(f"name the data: treewise train {name} {data} --output MODEL")
+    find_files([*train, *dev])
+    if os.path.realpath(files.output) in map(os.path.realpath, [*train, *dev]):
+        raise ConfigError(f"{files.output} is also an input; choose another --output")
     machine.prepare()
-    getattr(treewise, f"train_{name}")(train, device=machine.device, **options)
+    function = getattr(treewise, f"train_{name}")
+    function(train, dev=dev or None, device=machine.device, **vars(files), **options)
 
 
-def _add_command(name: str) -> None:
-    def command(
+def _add_command(name: str, summary: str) -> None:
+    def rnng(
         *train: str,
-        dev: Annotated[tuple[str, ...], Parameter(consume_multiple=True)],
-        output: Annotated[str, Parameter(alias="-o")],
-        from_model: FromOption = None,
-        resume: bool = False,
-        config: str | None = None,
-        encoding: str | None = None,
-        quiet: bool = False,
-        settings: Annotated[TrainSettings, Parameter(name="*", group="Settings")] = _UNSET,
+        dev: _Paths,
+        files: TrainFiles,
+        settings: Annotated[TrainSettings, _SETTINGS] = _UNSET,
         machine: Machine = DEFAULT_MACHINE,
     ) -> None:
-        """{summary}
+        _train(name, train, dev, files, machine, settings=settings)
 
-        Args:
-            train: Files or folders of bracketed trees.
-            dev: Held-out trees: the weights that score best on them are saved.
-            output: The model folder. Its other parts are left alone.
-            resume: Go on from the folder's checkpoints.
-            config: A TOML file of settings, with optional tables named parser and lm.
-            encoding: The treebank's encoding, if it is not UTF-8 and has no byte-order mark.
-            quiet: Show no progress.
-        """
-        options = {"output": output, "config": config, "encoding": encoding, "settings": settings}
-        options["from_model"] = from_model
-        _train(name, train, machine, dev=dev, resume=resume, quiet=quiet, **options)
+    def structure(
+        *train: str,
+        dev: _Paths,
+        vectors: _Vectors = None,
+        files: TrainFiles,
+        settings: Annotated[StructureSettings, _SETTINGS] = _UNSET_STRUCTURE,
+        machine: Machine = DEFAULT_MACHINE,
+    ) -> None:
+        _train(name, train, dev, files, machine, settings=settings, vectors=vectors)
 
-    command.__doc__ = (command.__doc__ or "").format(summary=_SUMMARIES[name])
+    command: Any = structure if name in ("merge", "cvg") else rnng
+    command.__doc__ = f"""{summary}
+
+    Args:
+        train: Files or folders of bracketed trees.
+        dev: Held-out trees: the weights that score best on them are saved.
+    """
     app.command(command, name=name)
 
 
-def _add_structure_command(name: str) -> None:
-    def command(
-        *train: str,
-        dev: Annotated[tuple[str, ...], Parameter(consume_multiple=True)],
-        output: Annotated[str, Parameter(alias="-o")],
-        vectors: str | None = None,
-        from_model: FromOption = None,
-        resume: bool = False,
-        config: str | None = None,
-        encoding: str | None = None,
-        quiet: bool = False,
-        settings: Annotated[
-            StructureSettings, Parameter(name="*", group="Settings")
-        ] = _UNSET_STRUCTURE,
-        machine: Machine = DEFAULT_MACHINE,
-    ) -> None:
-        """{summary}
-
-        Args:
-            train: Files or folders of bracketed trees.
-            dev: Held-out trees: the weights that score best on them are saved.
-            output: The model folder. Its other parts are left alone.
-            vectors: Pretrained word vectors, as a GloVe or word2vec text file.
-            resume: Go on from the folder's checkpoint.
-            config: A TOML file of settings.
-            encoding: The treebank's encoding, if it is not UTF-8 and has no byte-order mark.
-            quiet: Show no progress.
-        """
-        options = {"output": output, "config": config, "encoding": encoding, "settings": settings}
-        options["from_model"] = from_model
-        _train(
-            name, train, machine, dev=dev, vectors=vectors, resume=resume, quiet=quiet, **options
-        )
-
-    command.__doc__ = (command.__doc__ or "").format(summary=_STRUCTURE_SUMMARIES[name])
-    app.command(command, name=name)
-
-
-for _name in _SUMMARIES:
-    _add_command(_name)
-for _name in _STRUCTURE_SUMMARIES:
-    _add_structure_command(_name)
+_add_command("rnng", "Train a parser and a generator, and tune their reranking.")
+_add_command("parser", "Train the discriminative parser and its tagger.")
+_add_command("lm", "Train the generator, the language model of sentences with their trees.")
+_add_command("merge", "Train a recursive network to parse with no grammar, by joining phrases.")
+_add_command("cvg", "Train a PCFG, and a recursive network that reranks its best trees.")
 
 
 @app.command
 def sentiment(
     *train: str,
-    output: Annotated[str, Parameter(alias="-o")],
-    dev: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
+    dev: _Paths = (),
     column: str = "text",
     label: str = "label",
     sheet: str | None = None,
@@ -140,16 +103,10 @@ def sentiment(
     quoting: QuotingOption = None,
     classes: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     phrases: str | None = None,
-    vectors: str | None = None,
+    vectors: _Vectors = None,
     parser: str | None = None,
-    from_model: FromOption = None,
-    resume: bool = False,
-    config: str | None = None,
-    encoding: str | None = None,
-    quiet: bool = False,
-    settings: Annotated[
-        SentimentSettings, Parameter(name="*", group="Settings")
-    ] = _UNSET_SENTIMENT,
+    files: TrainFiles,
+    settings: Annotated[SentimentSettings, _SETTINGS] = _UNSET_SENTIMENT,
     machine: Machine = DEFAULT_MACHINE,
 ) -> None:
     """Train a recursive network to classify every phrase.
@@ -159,42 +116,15 @@ def sentiment(
 
     Args:
         train: Trees with a class at each node, or CSV, TSV or xlsx tables of text and label.
-        output: The model folder. Its other parts are left alone.
         dev: The same, held out (a tenth of the training data if unset).
         column: A table's column of text.
         label: A table's column of labels.
         sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         classes: The labels, in order, between commas (those in the training data if unset).
         phrases: A table of phrases and their labels.
-        vectors: Pretrained word vectors, as a GloVe or word2vec text file.
         parser: The model that parses raw text (if unset, the output's, or that of --from or en).
-        resume: Go on from the folder's checkpoint.
-        config: A TOML file of settings.
-        encoding: The data's encoding, if it is not UTF-8 and has no byte-order mark.
-        quiet: Show no progress.
     """
-    if not train:
-        raise ConfigError("name the data: treewise train sentiment TRAIN --output MODEL")
-    _check_data([*train, *dev], output)
-    machine.prepare()
-    treewise.train_sentiment(
-        train,
-        output=output,
-        dev=dev or None,
-        column=column,
-        label=label,
-        sheet=sheet,
-        delimiter=delimiter,
-        quoting=quoting,
-        classes=[name.strip() for name in classes.split(",") if name.strip()] if classes else None,
-        phrases=phrases,
-        vectors=vectors,
-        parser=parser,
-        from_model=from_model,
-        settings=settings,
-        config=config,
-        resume=resume,
-        encoding=encoding,
-        device=machine.device,
-        quiet=quiet,
-    )
+    named = [name.strip() for name in classes.split(",") if name.strip()] if classes else None
+    table = {"column": column, "sheet": sheet, "delimiter": delimiter, "quoting": quoting}
+    options = {"label": label, "phrases": phrases, "vectors": vectors, "parser": parser, **table}
+    _train("sentiment", train, dev, files, machine, settings=settings, classes=named, **options)
