@@ -51,7 +51,7 @@ def main() -> None:
         right = np.array([s in gold for own, gold in zip(spans, golds, strict=True) for s in own])
         report(method, np.array([b.probability for p in parses for b in p.brackets]), right)
         if method == "greedy":
-            plain = bracket_shares(model._parts.parser(), words, samples=samples, seed=0, flatten=1)
+            plain = bracket_shares(model.parts.parser(), words, samples=samples, seed=0, flatten=1)
             shares = [found.get(s, 0) for own, found in zip(spans, plain, strict=True) for s in own]
             report("greedy, with samples that are not flattened", np.array(shares), right)
 

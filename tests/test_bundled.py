@@ -185,7 +185,7 @@ def test_the_large_english_model_reads_short_sentences_and_negations():
     results = model.sentiment(["It's not bad.", "It's not good."])
     assert [result.name for result in results] == ["Positive", "Negative"]
     assert polarities(model, NEGATIONS) == NEGATIONS
-    model._parts.open_all()
+    model.open_all()
     assert model.info() == described
 
 

@@ -52,7 +52,7 @@ def test_deleting_the_cards_changes_no_behaviour(toy, tmp_path):
     for card in tmp_path.glob("*/card.json"):
         card.unlink()
     model = treewise.load(tmp_path)
-    assert model._parts.parser_weight() == 0
+    assert model.parts.parser_weight() == 0
     assert model.log_prob(tagged)[0] > -100
 
 
@@ -63,7 +63,7 @@ def test_a_tuned_reranking_weight_outlives_the_card(name, model, tmp_path):
         shutil.copytree(original.path / part, tmp_path / part)
         (tmp_path / part / "card.json").unlink()
     tuned = original.info()["lm"]["reranking"]["parser_weight"]
-    assert treewise.load(tmp_path)._parts.parser_weight() == tuned
+    assert treewise.load(tmp_path).parts.parser_weight() == tuned
 
 
 def test_the_tuner_scores_the_trees_that_reranking_gives(model, toy):
@@ -78,7 +78,7 @@ def test_a_weight_tuned_to_zero_still_reranks_the_greedy_tree(folder):
     tuned = read_settings(folder / "lm")["reranking"]
     update_settings(folder / "lm", {"reranking": {**tuned, "parser_weight": 0.0}})
     model = treewise.load(folder)
-    assert model._parts.parser_weight() == 0.1
+    assert model.parts.parser_weight() == 0.1
     text = "sees the the dog a sees dog the"
     candidates = model.parse(text, method="rerank", samples=1, nbest=2)[0].nbest
     assert model.parse(text)[0].tree in [candidate.tree for candidate in candidates]
@@ -89,7 +89,7 @@ def test_an_older_part_keeps_its_cards_weight_and_says_when_the_card_is_gone(tmp
     card = json.loads((folder / "lm" / "card.json").read_text())
     card["reranking"]["parser_weight"] = 0.3
     (folder / "lm" / "card.json").write_text(json.dumps(card))
-    assert treewise.load(folder)._parts.parser_weight() == 0.3
+    assert treewise.load(folder).parts.parser_weight() == 0.3
     assert treewise.load(folder).info()["lm"]["architecture"]["transitions"] == "top-down"
     (folder / "lm" / "card.json").unlink()
     reranked(treewise.load(folder))

@@ -81,7 +81,7 @@ def test_labels_of_a_forest_are_those_of_each_phrase_by_itself(teachers):
         return len("".join(words)) % 5 - 2.0
 
     both = teachers.Teachers.__new__(teachers.Teachers)
-    both._large = first = treewise.load()._parts.classifier()
+    both._large = first = treewise.load().parts.classifier()
     both._two_class = SimpleNamespace(read=lambda phrases: (np.array([*map(odds, phrases)]), None))
     no_fun = "(NP (DT no) (NN fun))"
     texts = f"(S (NN Rain) {no_fun})", f"(S {no_fun} {'(NN x) ' * 16})", "(S (NN Rain) (VBD fell))"
@@ -161,5 +161,5 @@ def test_a_parser_that_is_always_wrong_gets_a_higher_temperature():
     model = treewise.load("zh")
     right = model.parse("我们 明天 去 北京 。", input="tokens")[0].tree
     wrong = Tree("X", [Tree("X", word) for word in right.leaves()])
-    found = [fit_temperature(model._parts.parser(), [tree] * 4) for tree in (right, wrong)]
+    found = [fit_temperature(model.parts.parser(), [tree] * 4) for tree in (right, wrong)]
     assert found[0] < found[1]

@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from treewise.grammar.settings import StructureSettings
     from treewise.interop.frames import to_frame
     from treewise.interop.nltk_trees import from_nltk, to_nltk
+    from treewise.interop.scored_tables import sentiment_table, surprisal_table
+    from treewise.measures import Analysis, WordMeasures
     from treewise.model import Model, load
     from treewise.pictures import draw
     from treewise.plots.figures import plot_confusion, plot_matrices, plot_surprisal, plot_training
     from treewise.recursive.compositions import Composition
     from treewise.recursive.neighbours import nearest_phrases
     from treewise.results import (
-        Analysis,
         Bracket,
         Candidate,
         Embedding,
@@ -39,10 +40,8 @@ if TYPE_CHECKING:
         SentenceMeasures,
         SentenceProbability,
         Sentiment,
-        WordMeasures,
     )
     from treewise.rnng.settings import TrainSettings
-    from treewise.scored_tables import sentiment_table, surprisal_table
     from treewise.sentiment.settings import SentimentSettings
     from treewise.text.tokens import Token
     from treewise.train import (
@@ -73,13 +72,13 @@ _HOMES = {
     "grammar.settings": ("StructureSettings",),
     "interop.frames": ("to_frame",),
     "interop.nltk_trees": ("from_nltk", "to_nltk"),
+    "measures": ("Analysis", "WordMeasures"),
     "model": ("Model", "load"),
     "pictures": ("draw",),
     "plots.figures": ("plot_confusion", "plot_matrices", "plot_surprisal", "plot_training"),
     "recursive.compositions": ("Composition",),
     "recursive.neighbours": ("nearest_phrases",),
     "results": (
-        "Analysis",
         "Bracket",
         "Candidate",
         "Embedding",
@@ -92,10 +91,9 @@ _HOMES = {
         "SentenceMeasures",
         "SentenceProbability",
         "Sentiment",
-        "WordMeasures",
     ),
     "rnng.settings": ("TrainSettings",),
-    "scored_tables": ("sentiment_table", "surprisal_table"),
+    "interop.scored_tables": ("sentiment_table", "surprisal_table"),
     "sentiment.settings": ("SentimentSettings",),
     "text.tokens": ("Token",),
     "train": (

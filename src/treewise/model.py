@@ -1,34 +1,35 @@
 """A model folder, and the methods that apply its parts to text."""
 
 import heapq
+import inspect
 import logging
+import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, TypeVar, Unpack
 
 import torch
 
 from treewise.backend.distributed import map_over_processes
 from treewise.backend.runtime import find_device
-from treewise.core.errors import ConfigError, ModelError, quoted
+from treewise.core.errors import ConfigError, InputError, ModelError, quoted
 from treewise.core.files import PathLike
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.core.options import (
-    NODE_COUNTS,
+    MOST_SAMPLES,
     SAMPLES,
     BeamConfig,
     EmbeddingPart,
     ParseMethod,
     PerplexityMethod,
-    SearchConfig,
     SearchMethod,
     VocabularyMode,
     choose_beam,
-    choose_measures,
+    refuse_unused,
 )
 from treewise.core.settings import check_choice, check_count, check_kind, check_range
 from treewise.grammar.parsing import (
@@ -37,7 +38,8 @@ from treewise.grammar.parsing import (
 )
 from treewise.outcomes import written_words
 from treewise.parsing.methods import ParseOptions, find_method, parsing_conventions
-from treewise.parts import BUNDLED, PARTS, PLAIN_PREFIX, Parts, PartsReference
+from treewise.parts import BUNDLED, PARTS, Parts
+from treewise.pretrained.causal import CausalModel
 from treewise.recursive.phrases import embed_phrases
 from treewise.results import (
     Embedding,
@@ -50,19 +52,19 @@ from treewise.results import (
 )
 from treewise.rnng.generating import sample_sentences
 from treewise.rnng.network import RNNG
+from treewise.rnng.reranking import check_labels_shared
 from treewise.rnng.scoring import check_covers
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.prediction import classifier_trees, classify
 from treewise.store.folders import find_part
-from treewise.surprisal.analyses import NO_ANALYSES, AnalysisRequest
 from treewise.surprisal.base import LanguageModel
 from treewise.surprisal.causal import CausalLanguageModel
 from treewise.surprisal.context import with_context
 from treewise.surprisal.doubt import Doubt
-from treewise.surprisal.measures import count_nodes
 from treewise.surprisal.probability import as_generated, by_importance, joint_log_probs
+from treewise.surprisal.records import count_nodes
 from treewise.surprisal.rnng import RNNGLanguageModel
-from treewise.surprisal.several import SeveralModels
+from treewise.surprisal.scorer import ConfiguredScorer, Scoring
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Sentence, Text, as_sentences
 from treewise.text.tokens import tokenize
@@ -71,9 +73,38 @@ from treewise.trees.tree import Tree
 
 log = logging.getLogger("treewise")
 
-_MOST_SAMPLES = 1_000_000
+PLAIN_PREFIX = "hf:"
+"""Begins the name of a `PlainModel`."""
 
 Others = Sequence["Model | PathLike"] | PathLike
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class ScoringKeywords(TypedDict, total=False):
+    """The arguments of `Scoring`, as a type checker needs them for `**keywords`."""
+
+    measures: str | Iterable[str]
+    beam: BeamConfig | None
+    search: SearchMethod
+    particles: int | None
+    tolerance: float | None
+    vocabulary: VocabularyMode | None
+    context: bool
+    also: Others
+    analysis: Mapping[str, str] | None
+    samples: int | None
+    seed: int
+    nbest: int
+
+
+def shows_scoring(function: _Function) -> _Function:
+    """Make `help()` show the arguments of `Scoring` in place of a function's `**keywords`."""
+    own, added = inspect.signature(function), inspect.signature(Scoring).parameters.values()
+    shown = own.replace(parameters=[*[*own.parameters.values()][:-1], *added])
+    function.__signature__ = shown  # type: ignore[attr-defined]
+    described = (inspect.getdoc(Scoring) or "").partition("Args:")[2]
+    function.__doc__ = f"{inspect.getdoc(function)}{described}"
+    return function
 
 
 def load(
@@ -84,20 +115,25 @@ def load(
     Args:
         model: The folder, or a bundled model: "en", "en-large", "en-large-top-down", "zh" or
             "zh-large". Or "hf:" and the name or folder of a causal Hugging Face model, which gives
-            words' probabilities but no trees.
+            words' probabilities but no trees. A bundled name always means the bundled model; for
+            a folder of that name, write "./en" or give a `Path`.
         parser: Another model, whose parser is used in place of this one's.
         device: The torch device to run on.
     """
-    name = "en" if model is None else os.fspath(model)
-    folder = Path(name) if name.startswith(PLAIN_PREFIX) else _locate(name)
-    return Model(folder, folder if parser is None else _locate(parser), find_device(device))
+    model = "en" if model is None else model
+    kind = PlainModel if os.fspath(model).startswith(PLAIN_PREFIX) else Model
+    path = Path(model) if kind is PlainModel else _locate(model)
+    return kind(path, None if parser is None else _locate(parser), find_device(device))
 
 
 def _locate(model: PathLike) -> Path:
     name, bundled = os.fspath(model), sorted(path.name for path in BUNDLED.glob("*/"))
-    for folder in (Path(name), *([BUNDLED / name] if name in bundled else [])):
-        if any(find_part(folder, part) for part in PARTS):
-            return folder
+    if model in bundled:  # never true of a `Path`
+        return BUNDLED / name
+    folder = Path(name)
+    if any(find_part(folder, part) for part in PARTS):
+        # Path("./en") prints as en, which would name the bundled model.
+        return folder.absolute() if str(folder) in bundled else folder
     if not os.path.exists(name):
         hint = f"\nhint: for a Hugging Face model, write {PLAIN_PREFIX}{name}"
         hint = hint if re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) else ""
@@ -115,15 +151,17 @@ class Model:
     "trees". A list gives one result an item, in order, whether or not that item succeeds.
     """
 
-    def __init__(self, path: Path, parser_path: Path, device: torch.device) -> None:
-        self.path, self._device = path, device
-        self._parts = Parts(path, parser_path, device)
+    def __init__(self, path: Path, parser_path: Path | None, device: torch.device) -> None:
+        self.path, self._parser_path, self.device = path, parser_path, device
         self._opened: dict[PathLike, Model] = {}
-        self._doubt = Doubt()
+        self.parts = Parts(path, parser_path or path, device, self._why_no_parts())
+        """Its networks, for the rest of the package."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as a reference to the folders, which must still hold the weights in use."""
-        return _reopen, (self._parts.reference(),)
+        path = self.path if isinstance(self, PlainModel) else self.path.absolute()
+        parser_path = self._parser_path and self._parser_path.absolute()
+        return _reopen, (type(self), path, parser_path, self.device, self.parts.in_use())
 
     def __repr__(self) -> str:
         return f"treewise.load({str(self.path)!r})"
@@ -136,7 +174,7 @@ class Model:
         method: ParseMethod | None = None,
         nbest: int = 1,
         confidence: bool = False,
-        samples: int = SAMPLES,
+        samples: int | None = None,
         parser_weight: float | None = None,
         beam: BeamConfig | None = None,
         seed: int = 0,
@@ -149,37 +187,32 @@ class Model:
                 parser's samples by itself if there is no generator.
             nbest: The most trees to keep for a sentence.
             confidence: Give each bracket's probability, in `brackets`. For "greedy" and "rerank".
-            samples: Trees drawn from the parser for reranking and confidence, up to 1,000,000.
+            samples: Trees drawn from the parser for reranking and confidence; 100 if unset.
             parser_weight: The parser's share of the reranking score, 0 to 1. By default it is
                 the one tuned on dev, or 0 under the paper preset.
+            beam: Fixed widths, for the method "beam".
         """
-        check_choice("method", method, ParseMethod | None)
-        check_count("nbest", nbest, 1)
-        check_count("samples", samples, 1, _MOST_SAMPLES)
-        check_range("parser_weight", parser_weight, 0, 1)
-        if method and not find_method(method).ranks and nbest > 1:
-            raise ConfigError(f"{method} gives one tree; for nbest choose another method")
-        if confidence and not find_method(method).confidence:
-            raise ConfigError(f"{method} gives no confidence; choose the method greedy or rerank")
-        sentences = as_sentences(text, input, parsing_conventions(self._parts, method))
         options = ParseOptions(
+            method=method,
             nbest=nbest,
             confidence=confidence,
             samples=samples,
             parser_weight=parser_weight,
-            beam=choose_beam(beam),
+            beam=beam,
             seed=seed,
         )
+        options.check(self.parts)
+        sentences = as_sentences(text, input, parsing_conventions(self.parts, method))
         parse = find_method(method).parse
-        return map_over_processes(lambda own: parse(self._parts, own, options), sentences)
+        return map_over_processes(lambda own: parse(self.parts, own, options), sentences)
 
     def perplexity(
         self,
         text: Text,
         *,
         input: InputKind | None = None,
-        method: PerplexityMethod = "importance",
-        samples: int = SAMPLES,
+        method: PerplexityMethod | None = None,
+        samples: int | None = None,
         beam: BeamConfig | None = None,
         vocabulary: VocabularyMode | None = None,
         seed: int = 0,
@@ -187,18 +220,26 @@ class Model:
         """Return the perplexity of whole sentences, with each one's log-probability.
 
         Args:
-            method: "importance" sampling from the parser, or "beam" search.
+            method: "importance" sampling from the parser (the default), or "beam" search.
+            samples: Trees drawn for each sentence in importance sampling; 100 if unset.
+            beam: Fixed widths, for the method "beam".
             vocabulary: "open" pays for spelling out unknown words; "closed" stops at their type.
                 The default is the generator's own setting.
         """
-        check_choice("method", method, PerplexityMethod)
-        check_count("samples", samples, 1, _MOST_SAMPLES)
-        language_model = self._language_model(beam, vocabulary)
-        sentences = as_sentences(text, input, language_model.conventions)
-        if method == "beam" or self._parts.plain_name:
+        check_choice("method", method, PerplexityMethod | None)
+        check_count("samples", samples, 1, MOST_SAMPLES)
+        scorer = self.scorer(Scoring(beam=beam, vocabulary=vocabulary))
+        language_model, sentences = scorer.model, as_sentences(text, input, scorer.conventions)
+        if not scorer.provenance.beam:
+            refuse_unused("to a plain language model", method=method, samples=samples)
             return language_model.perplexity(sentences)
-        parser, generator = self._parts.parser(), self._parts.generator()
-        self._parts.warn_once(check_covers(parser, generator))
+        if method == "beam":
+            refuse_unused("to beam search", samples=samples)
+            return language_model.perplexity(sentences)
+        refuse_unused("to importance sampling", "add --method beam", beam=beam)
+        parser, generator, samples = self.parts.parser(), self.parts.generator(), samples or SAMPLES
+        check_labels_shared(parser, generator, "--method beam")
+        self.parts.warn_once(check_covers(parser, generator))
         results = by_importance(parser, generator, sentences, samples, seed, vocabulary)
         return replace(
             language_model.perplexity([]),
@@ -209,71 +250,48 @@ class Model:
     def log_prob(
         self, trees: Tree | str | Iterable[Tree | str], *, vocabulary: VocabularyMode | None = None
     ) -> list[float]:
-        """Return log p(words, tree) in nats for each tree; -inf for one it cannot build."""
+        """Return log p(words, tree) in nats for each tree; -inf for one it cannot build.
+
+        An item of a list that is no tree, or has no words, gets NaN and a warning.
+        """
         check_choice("vocabulary", vocabulary, VocabularyMode | None)
-        generator, cleaned = self._parts.generator(), []
-        keep = bool(self._parts.stored("lm").settings.get("keep_function_tags"))
-        for given in [trees] if isinstance(trees, Tree | str) else trees:
-            raw = Tree.from_string(given) if isinstance(given, str) else given
-            if (tree := normalize(raw, keep_function_tags=keep)) is None:
-                raise ConfigError(f"the tree {raw} has no words")
-            cleaned.append(tree)
-        return joint_log_probs(generator, cleaned, vocabulary)
+        generator, cleaned = self.parts.generator(), list[Tree | None]()
+        keep = bool(self.parts.stored("lm").settings.get("keep_function_tags"))
+        for number, given in enumerate([trees] if isinstance(trees, Tree | str) else trees, 1):
+            try:
+                raw = Tree.from_string(given) if isinstance(given, str) else given
+                if (tree := normalize(raw, keep_function_tags=keep)) is None:
+                    raise ConfigError(f"the tree {raw} has no words")
+                cleaned.append(tree)
+            except (ConfigError, InputError) as error:
+                if given is trees:
+                    raise
+                log.warning("item %d: %s", number, error)
+                cleaned.append(None)
+        found = iter(joint_log_probs(generator, [*filter(None, cleaned)], vocabulary))
+        return [next(found) if tree else math.nan for tree in cleaned]
 
+    @shows_scoring
     def surprisal(
-        self,
-        text: Text,
-        *,
-        input: InputKind | None = None,
-        measures: str | Iterable[str] = "surprisal",
-        beam: BeamConfig | None = None,
-        vocabulary: VocabularyMode | None = None,
-        context: bool = False,
-        also: Others = (),
-        search: SearchMethod = "beam",
-        particles: int | None = None,
-        tolerance: float | None = None,
-        analysis: Mapping[str, str] | None = None,
-        samples: int = SAMPLES,
-        seed: int = 0,
-        nbest: int = 0,
+        self, text: Text, *, input: InputKind | None = None, **keywords: Unpack[ScoringKeywords]
     ) -> list[SentenceMeasures]:
-        """Return each word's surprisal in bits, and any other `measures` ("all" for every one).
+        """Return each word's surprisal in bits, and any other `measures`.
 
-        Sentences are scored as prefixes: nothing is charged for ending them. Given trees, the
-        node counts are those of the trees.
+        Sentences are scored as prefixes: nothing is charged for ending them.
 
         Args:
-            beam: Fixed widths. By default the search spends its effort where words need it.
-            search: "particles" takes a particle filter in place of a beam.
-            particles: How many it has; 10,000 by default.
-            tolerance: How unlikely an analysis the default search still follows: 0.005 if unset.
-                From 0.0001, the widest search, to 0.5.
-            context: Let a pretrained model read the earlier sentences of the same paragraph. A
-                list is one paragraph, up to any blank item.
-            also: Other models, whose surprisal is added to each word's `also` and to `rows()`.
-            analysis: Tgrep patterns by name. Each word's `analysis`, and `rows()`, get the
-                probability that the finished tree matches each, given the words so far. The trees
-                have each word's commonest tag.
-            samples: Completions of each token's analyses, from which that is estimated.
-            nbest: How many of the likeliest analyses to keep in each word's `nbest`.
+            input: With "trees", the node counts are those of the trees.
         """
-        request = AnalysisRequest(analysis, samples, seed, nbest)
-        check_choice("vocabulary", vocabulary, VocabularyMode | None)
-        measures = [measures] if isinstance(measures, str) else list(measures)
-        chosen = choose_measures(measures)
-        only_counts = set(chosen) <= NODE_COUNTS and input == "trees" and not (also or request)
-        conventions = Conventions() if only_counts else self.conventions("lm")
-        sentences = as_sentences(text, input, conventions)
-        if only_counts and all(sentence.tree for sentence in sentences):
-            return [count_nodes(sentence, chosen) for sentence in sentences]
-        config = choose_beam(beam, search, particles, tolerance)
-        language_model = self._language_model(config, vocabulary, context, also, request)
-        if context:
-            sentences = list(with_context(sentences))
-        chosen = choose_measures(measures, language_model.measures)
-        with self._doubt.warning(chosen):
-            return language_model.measure(sentences, chosen)
+        scoring = Scoring(**keywords)
+        if not scoring.needs_model(input):
+            return [
+                count_nodes(s, scoring.chosen) for s in as_sentences(text, input, Conventions())
+            ]
+        scorer = self.scorer(scoring)
+        sentences = as_sentences(text, input, scorer.conventions)
+        results = scorer.measure([*with_context(sentences)] if scoring.context else sentences)
+        scorer.warn_of_doubt()
+        return results
 
     def predict(
         self, text: str = "", *, top: int = 10, beam: BeamConfig | None = None
@@ -285,13 +303,13 @@ class Model:
         """
         check_kind("text", text, str)
         check_count("top", top, 1)
-        language_model = self._language_model(beam)
+        language_model = self.scorer(Scoring(beam=beam)).model
         found = with_context(as_sentences(text, "text", language_model.conventions))
         *earlier, prefix = [*found] or [Sentence("", ())]
         if prefix.problem:
             raise ConfigError(f"the prefix has {prefix.problem}")
         if earlier and not language_model.reads_context:
-            log.warning("%s reads only the last sentence, %s", self._name, quoted(prefix.text))
+            log.warning("%s reads only the last sentence, %s", self.name, quoted(prefix.text))
         best = heapq.nlargest(top, language_model.predict(prefix).items(), key=lambda pair: pair[1])
         return [NextWord(text=word, probability=probability) for word, probability in best]
 
@@ -312,10 +330,10 @@ class Model:
             temperature: Below 1 favours likely actions and words; above 1, unlikely ones.
             max_words: Tokens after the prefix, at which a sentence is closed.
         """
-        batches = self._generate(count, prefix, temperature, max_words, beam, seed)
+        batches = self.generate_batches(count, prefix, temperature, max_words, beam, seed)
         return [sentence for batch in batches for sentence in batch]
 
-    def _generate(
+    def generate_batches(
         self,
         count: int,
         prefix: str,
@@ -329,9 +347,11 @@ class Model:
         check_range("temperature", temperature, 0.001, 1000)
         check_count("max_words", max_words, 1, SENTENCE_TOKENS.value)
         check_count("seed", seed, 0)
-        generator = self._parts.generator()
+        generator = self.parts.generator()
         begun = written_words(Sentence(prefix, tuple(tokenize(prefix, self.conventions("lm")))))
         check_range("the prefix's length", len(begun), 0, SENTENCE_TOKENS.value)
+        if not begun:
+            refuse_unused("without a --prefix to search", beam=beam)
         for drafts in sample_sentences(
             generator,
             count,
@@ -346,7 +366,7 @@ class Model:
     def sentiment(self, text: Text, *, input: InputKind | None = None) -> list[Sentiment]:
         """Classify each sentence and every phrase in it. Given trees keep their structure."""
         sentences = as_sentences(text, input, self.conventions("sentiment"))
-        return classify(self._parts.classifier(), self._parts.parser, sentences)
+        return classify(self.parts.classifier(), self.parts.parser, sentences)
 
     def embed(
         self, text: Text, *, input: InputKind | None = None, part: EmbeddingPart = "sentiment"
@@ -354,11 +374,11 @@ class Model:
         """Return the vector that a part gives each sentence and every phrase in it."""
         check_choice("part", part, EmbeddingPart)
         sentences = as_sentences(text, input, self.conventions(part))
-        network = self._parts.network(part)
+        network = self.parts.network(part)
         assert not isinstance(network, RNNG)
         if isinstance(network, NodeClassifier):
             return embed_phrases(
-                network.encoder, sentences, classifier_trees(network, self._parts.parser)
+                network.encoder, sentences, classifier_trees(network, self.parts.parser)
             )
         return embed_phrases(
             network.encoder, sentences, partial(own_binary_trees, network), why_unparsed
@@ -366,98 +386,131 @@ class Model:
 
     def info(self) -> dict[str, dict[str, Any]]:
         """Return each part's architecture, vocabulary and card."""
-        if self._parts.plain_name:
-            model = self._parts.plain_model()
-            described = {"fingerprint": model.fingerprint, "vocabulary_size": len(model.texts)}
-            return {"lm": described | {"revision": model.revision, "window": model.window}}
-        return {name: self._parts.describe(name) for name in self._parts.folders()}
+        return {name: self.parts.describe(name) for name in self.parts.folders()}
 
     def conventions(self, part: str) -> Conventions:
         """Return how a part, such as "parser", splits raw text."""
-        if self._parts.plain_name and part == "lm":
-            return CausalLanguageModel.conventions
-        return self._parts.network(part).vocabulary.conventions
+        return self.parts.network(part).vocabulary.conventions
 
     def fingerprint(self, part: str) -> str:
         """Return a short name for a part's exact weights, to record beside results."""
-        return self._parts.fingerprint(part)
+        return self.parts.fingerprint(part)
 
     def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
         """Return the natural log of each token's share of the generator's training data."""
-        return self._language_model().log_frequencies(tokens)
+        return self._language_model(Scoring()).log_frequencies(tokens)
 
     @property
-    def _name(self) -> str:
+    def name(self) -> str:
+        """What `load` takes to open it."""
         return self.path.name if self.path.parent == BUNDLED else str(self.path)
 
-    def _language_model(
-        self,
-        beam: SearchConfig | None = None,
-        vocabulary: VocabularyMode | None = None,
-        context: bool = False,
-        also: Others = (),
-        request: AnalysisRequest = NO_ANALYSES,
-    ) -> LanguageModel:
-        """Return all that tables, benchmarks and the explorer see of this model and `also`.
+    def open_all(self) -> None:
+        """Build every network now, so that a damaged or missing one is found at once."""
+        for name in self.parts.folders():
+            self.parts.network(name)
+
+    def scorer(self, scoring: Scoring) -> ConfiguredScorer:
+        """Return this model and those of `scoring.also`, set up for the rest of the package.
 
         With `context`, a model that cannot read any is named: as an error if none of them can.
         """
-        check_choice("vocabulary", vocabulary, VocabularyMode | None)
-        others = self._others(also)
-        request.check_names(others)
-        main = self._own_language_model(choose_beam(beam), vocabulary, self._doubt, request)
-        rest = {
-            k: other._own_language_model(choose_beam(beam), vocabulary, Doubt())
-            for k, other in others.items()
-        }
+        others = self._others(scoring.also)
+        main = self._language_model(scoring)
+        surprisal_only = replace(scoring, analysis=None, samples=None, nbest=0)
+        rest = {column: other._language_model(surprisal_only) for column, other in others.items()}
         pairs = zip([self, *others.values()], [main, *rest.values()], strict=True)
-        without = [model._name for model, own in pairs if context and not own.reads_context]
+        without = [model.name for model, own in pairs if scoring.context and not own.reads_context]
         problem = f"{' and '.join(without)} cannot use context"
         if len(without) > len(others):
             raise ConfigError(
                 f"{problem}\nhint: an hf: model can, and so can one with a --backbone"
             )
-        self._parts.warn_once(f"{problem}, so reads each sentence by itself" if without else "")
-        return SeveralModels(main, rest) if rest else main
+        self.parts.warn_once(f"{problem}, so reads each sentence by itself" if without else "")
+        return ConfiguredScorer(main, rest, scoring)
 
-    def _own_language_model(
-        self,
-        beam: SearchConfig,
-        vocabulary: VocabularyMode | None,
-        doubt: Doubt,
-        request: AnalysisRequest = NO_ANALYSES,
-    ) -> LanguageModel:
-        if not self._parts.plain_name:
-            generator, name = self._parts.generator(), self.fingerprint("lm")
-            return RNNGLanguageModel(generator, name, beam, vocabulary, doubt, request)
-        if request:
-            raise ConfigError(
-                f"{self._name} is a plain language model with no trees, so has no analyses\n"
-                "hint: choose a model with a generator, and name this one in --also"
-            )
-        if vocabulary == "closed":
-            raise ConfigError(f"{self._name} spells out every word, so is never closed")
-        return CausalLanguageModel(self._parts.plain_model(), self._english.log_frequencies)
+    def _language_model(self, scoring: Scoring) -> LanguageModel:
+        generator, name = self.parts.generator(), self.fingerprint("lm")
+        return RNNGLanguageModel(
+            generator, name, scoring.config, scoring.vocabulary, Doubt(), scoring.request
+        )
 
-    @cached_property
-    def _english(self) -> "Model":
-        """The bundled model, whose word counts stand in for those that a plain model lacks."""
-        return load(BUNDLED / "en")
+    def _why_no_parts(self) -> str:
+        return ""
 
     def _others(self, also: Others) -> dict[str, "Model"]:
         """Open the models of an `also` argument, once each, and name a column for each."""
         others: dict[str, Model] = {}
         for given in [also] if isinstance(also, str | os.PathLike | Model) else also:
             if not isinstance(given, Model) and given not in self._opened:
-                self._opened[given] = load(given, device=str(self._device))
+                self._opened[given] = load(given, device=str(self.device))
             other = given if isinstance(given, Model) else self._opened[given]
-            short = Path(other._parts.plain_name or other.path).resolve().name
+            short = Path(str(other.path).removeprefix(PLAIN_PREFIX)).resolve().name
             name = "surprisal_" + re.sub(r"\W", "_", short)
             others[f"{name}_{len(others) + 1}" if name in others else name] = other
         return others
 
 
-def _reopen(reference: PartsReference) -> Model:
-    model = Model(reference.path, reference.parser_path, reference.device)
-    model._parts.expected = reference.fingerprints
+class PlainModel(Model):
+    """A causal Hugging Face model, named hf:NAME. It gives words' probabilities, but no trees."""
+
+    def __init__(self, path: Path, parser_path: Path | None, device: torch.device) -> None:
+        self.hub_name = path.as_posix().removeprefix(PLAIN_PREFIX)
+        if not self.hub_name:
+            raise ConfigError(f"name a model after {PLAIN_PREFIX}, as in hf:openai-community/gpt2")
+        super().__init__(path, parser_path, device)
+
+    def info(self) -> dict[str, dict[str, Any]]:
+        network = self._network
+        described = {"fingerprint": network.fingerprint, "vocabulary_size": len(network.texts)}
+        return {"lm": described | {"revision": network.revision, "window": network.window}}
+
+    def conventions(self, part: str) -> Conventions:
+        return CausalLanguageModel.conventions if part == "lm" else super().conventions(part)
+
+    def fingerprint(self, part: str) -> str:
+        return self._network.fingerprint if part == "lm" else super().fingerprint(part)
+
+    def open_all(self) -> None:
+        self.fingerprint("lm")
+        super().open_all()
+
+    @cached_property
+    def _network(self) -> CausalModel:
+        network = CausalModel("language model", self.hub_name)
+        network.to(self.device)
+        return network
+
+    @cached_property
+    def _english(self) -> Model:
+        """The bundled model, whose word counts stand in for those that this one lacks."""
+        return load("en")
+
+    def _language_model(self, scoring: Scoring) -> LanguageModel:
+        refuse_unused(
+            f"to {self.name}, a plain language model with no trees, and so no analyses",
+            "choose a model with a generator, and name this one in --also",
+            analysis=scoring.analysis or None,
+            nbest=scoring.nbest or None,
+        )
+        if scoring.vocabulary == "closed":
+            raise ConfigError(f"{self.name} spells out every word, so is never closed")
+        return CausalLanguageModel(self._network, self._english.log_frequencies)
+
+    def _why_no_parts(self) -> str:
+        return (
+            f"{PLAIN_PREFIX}{self.hub_name} is a plain language model, with no trees\nhint: it "
+            "works in surprisal, perplexity, predict and the benchmarks of language models"
+        )
+
+
+def _reopen(
+    kind: type[Model],
+    path: Path,
+    parser_path: Path | None,
+    device: torch.device,
+    fingerprints: dict[str, str],
+) -> Model:
+    model = kind(path, parser_path, device)
+    model.parts.expected = fingerprints
     return model

@@ -13,7 +13,6 @@ from treewise.core.errors import ConfigError, ModelError
 from treewise.grammar.scorer import TreeScorer, VectorGrammar
 from treewise.grammar.settings import StructureSettings
 from treewise.lexicon.vocabulary import Vocabulary
-from treewise.pretrained.causal import CausalModel
 from treewise.rnng.backbone import rnng_shaped_for
 from treewise.rnng.network import RNNG
 from treewise.rnng.reranking import stored_parser_weight
@@ -29,8 +28,6 @@ from treewise.training.settings import RunSettings
 log = logging.getLogger("treewise")
 
 BUNDLED = Path(__file__).parent / "models"
-PLAIN_PREFIX = "hf:"
-"""Begins the name of a plain causal model, which has no parts."""
 
 _PARSER_LENDERS = {BUNDLED / "en-large-top-down": BUNDLED / "en-large"}
 _PRETRAINED = ("encoder", "backbone")
@@ -110,53 +107,31 @@ class MissingPartError(ModelError):
     """A model folder lacks a part that is needed."""
 
 
-@dataclass(frozen=True, slots=True)
-class PartsReference:
-    """What another process needs to open the same model."""
-
-    path: Path
-    parser_path: Path
-    device: torch.device
-    fingerprints: dict[str, str]
-    """Of the parts that have been read."""
-
-
 class Parts:
     """A model's parts. The parser may be borrowed from another folder.
 
     A part is read from disk once, whole. So its fingerprint and settings are always those of the
-    weights in use, even if the folder is trained again meanwhile.
+    weights in use, even if the folder is trained again meanwhile. `why_missing` takes the place
+    of the usual advice on a missing part.
     """
 
-    def __init__(self, path: Path, parser_path: Path, device: torch.device) -> None:
+    def __init__(
+        self, path: Path, parser_path: Path, device: torch.device, why_missing: str = ""
+    ) -> None:
         self._homes = dict.fromkeys(PARTS, path) | {"parser": parser_home(parser_path)}
-        self._device = device
+        self._device, self._why_missing = device, why_missing
         self._stored: dict[str, StoredPart] = {}
         self._networks: dict[str, PartNetwork] = {}
         self._warned: set[str] = set()
         self.expected: dict[str, str] = {}
         """The fingerprints that parts must have, in a copy of a model that had read them."""
-        name = path.as_posix()
-        self.plain_name = name.removeprefix(PLAIN_PREFIX) if name.startswith(PLAIN_PREFIX) else None
-        if self.plain_name == "":
-            raise ConfigError(f"name a model after {PLAIN_PREFIX}, as in hf:openai-community/gpt2")
-        self._plain_model: CausalModel | None = None
         self._at_opening = {
             name: fingerprint(read_settings(folder)) for name, folder in self.folders().items()
         }
 
-    def reference(self) -> PartsReference:
-        homes = [self._homes["lm"], self._homes["parser"]]
-        path, parser_path = (p if str(p).startswith(PLAIN_PREFIX) else p.absolute() for p in homes)
-        fingerprints = self.expected | {name: self.fingerprint(name) for name in self._stored}
-        return PartsReference(path, parser_path, self._device, fingerprints)
-
-    def plain_model(self) -> CausalModel:
-        """Return the transformer that a name such as hf:NAME stands for."""
-        if self._plain_model is None:
-            self._plain_model = CausalModel("language model", str(self.plain_name))
-            self._plain_model.to(self._device)
-        return self._plain_model
+    def in_use(self) -> dict[str, str]:
+        """Return the fingerprints that a copy of this model must expect."""
+        return self.expected | {name: self.fingerprint(name) for name in self._stored}
 
     def find(self, name: str) -> Path | None:
         if name not in self._homes:
@@ -170,11 +145,8 @@ class Parts:
     def folder(self, name: str) -> Path:
         """Return a part's folder, or say how to get one."""
         folder = self.find(name)
-        if folder is None and self.plain_name:
-            raise MissingPartError(
-                f"{PLAIN_PREFIX}{self.plain_name} is a plain language model, with no trees\nhint: "
-                "it works in surprisal, perplexity, predict and the benchmarks of language models"
-            )
+        if folder is None and self._why_missing:
+            raise MissingPartError(self._why_missing)
         if folder is None:
             home = self._homes[name]
             if hint := _bundled_alternative(home, name):
@@ -213,13 +185,6 @@ class Parts:
             self._stored[name] = replace(part, weights={})  # the network has them now
         return self._networks[name]
 
-    def open_all(self) -> None:
-        """Build every network now, so that a damaged or missing one is found at once."""
-        if self.plain_name:
-            self.plain_model()
-        for name in self.folders():
-            self.network(name)
-
     def parser(self) -> RNNG:
         return cast(RNNG, self.network("parser"))
 
@@ -236,8 +201,6 @@ class Parts:
         return cast(VectorGrammar, self.network("cvg"))
 
     def fingerprint(self, name: str) -> str:
-        if self.plain_name and name == "lm":
-            return self.plain_model().fingerprint
         return fingerprint(self.stored(name).settings)
 
     def describe(self, name: str) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 from typing import Any, ClassVar, Literal
 
 from treewise.core.errors import ConfigError
-from treewise.core.options import MEASURES
 from treewise.drawing.notebook import tree_svg
 from treewise.drawing.tables import html_table
+from treewise.measures import MEASURES, WordMeasures
 from treewise.text.tokens import Token
 from treewise.trees.tree import Tree
 
@@ -211,74 +211,6 @@ class Perplexity(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Analysis:
-    """A partial tree of the words so far: one survivor of a token."""
-
-    partial_tree: str
-    probability: float
-    """Its share of the word beam."""
-    continues: int | None
-    """The place, from 0, of the previous token's survivor that it extends. None at the first,
-    and for an analysis that the search has taken up again from further back."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class WordMeasures:
-    """Predictors for a stretch of text. One that was not asked for, or failed, is None.
-
-    docs/measures.md defines each. Surprisal and entropy are in bits.
-    """
-
-    text: str
-    start: int
-    end: int
-    surprisal: float | None = None
-    syntactic_surprisal: float | None = None
-    lexical_surprisal: float | None = None
-    entropy: float | None = None
-    entropy_change: float | None = None
-    next_word_entropy: float | None = None
-    distance: int | None = None
-    open_phrases: float | None = None
-    top_down: float | None = None
-    bottom_up: float | None = None
-    left_corner: float | None = None
-    search_error: float | None = None
-    unknown: bool | None = None
-    partial_tree: str | None = None
-    also: tuple[tuple[str, float | None], ...] = ()
-    """Other models' surprisal, each with the name of its column."""
-    analysis: tuple[tuple[str, float | None], ...] = ()
-    """Each pattern's name, and the probability that the finished tree matches it."""
-    nbest: tuple[Analysis, ...] = ()
-    """The likeliest analyses after its last token, best first."""
-
-    @property
-    def _other_columns(self) -> dict[str, float | None]:
-        return dict(self.analysis + self.also)
-
-
-_SUMMED = (
-    "surprisal", "syntactic_surprisal", "lexical_surprisal", "entropy_change", "distance",
-    "top_down", "bottom_up", "left_corner", "search_error",
-)  # fmt: skip
-
-
-def merge_measures(parts: Sequence[WordMeasures], text: str) -> WordMeasures:
-    """Return the measures of neighbouring tokens as one: costs add up, states are the last's."""
-    merged = {name: getattr(parts[-1], name) for name in ("end", "analysis", "nbest", *MEASURES)}
-    merged |= {"text": text, "start": parts[0].start}
-    for name in (*_SUMMED, "unknown"):
-        values = [getattr(part, name) for part in parts]
-        merged[name] = None if None in values else any(values) if name == "unknown" else sum(values)
-    merged["also"] = tuple(
-        (pairs[0][0], None if any(v is None for _, v in pairs) else sum(v for _, v in pairs))
-        for pairs in zip(*(part.also for part in parts), strict=True)
-    )
-    return WordMeasures(**merged)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class SentenceMeasures(SentenceResult):
     """Word-by-word predictors for a sentence."""
 
@@ -295,8 +227,7 @@ class SentenceMeasures(SentenceResult):
         known = [name for name in self._COLUMNS["word"] if any(r[name] is not None for r in rows)]
         words = self.tokens if unit == "token" else self.words
         return [
-            {k: row[k] for k in known} | w._other_columns
-            for row, w in zip(rows, words, strict=True)
+            {k: row[k] for k in known} | w.other_columns for row, w in zip(rows, words, strict=True)
         ]
 
     def _repr_html_(self) -> str | None:

@@ -1,6 +1,5 @@
 """The public training functions. Each names its parts and their jobs, and one driver runs them."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,8 @@ from treewise.core.files import PathLike
 from treewise.core.settings import check_kind
 from treewise.grammar.settings import StructureSettings
 from treewise.grammar.training import plan_structure
-from treewise.model import Model, load
-from treewise.parts import BUNDLED, PARTS, PLAIN_PREFIX, load_checked
+from treewise.model import PLAIN_PREFIX, Model, load
+from treewise.parts import BUNDLED, PARTS, load_checked
 from treewise.rnng.settings import TrainSettings
 from treewise.rnng.training import plan_rnng
 from treewise.sentiment.labelled import LabelledData
@@ -171,9 +170,9 @@ def train_sentiment(
     def plan(request: Request) -> list[Job]:
         has_parser = find_part(request.output, "parser") is not None
         lender = parser
-        if parser is None and from_model is not None and load(from_model)._parts.find("parser"):
+        if parser is None and from_model is not None and load(from_model).parts.find("parser"):
             lender = from_model
-        parts = load(output if has_parser else lender, device=device)._parts
+        parts = load(request.output if has_parser else lender, device=device).parts
         if parser is not None and load(parser).fingerprint("parser") != parts.fingerprint("parser"):
             raise ConfigError(
                 f"{output} has a parser of its own; leave --parser out, or change --output"
@@ -184,7 +183,7 @@ def train_sentiment(
     def open_bundled() -> Origin | None:
         if find_part(BUNDLED / "en", "sentiment") is None:
             return None
-        return _open_origins(BUNDLED / "en", ["sentiment"], Path(output), "en")["sentiment"]
+        return _open_origins("en", ["sentiment"], Path(output))["sentiment"]
 
     return _train(
         ["sentiment"], plan, output, from_model, settings, config, resume, encoding, device, quiet
@@ -269,20 +268,18 @@ def _train(
     return load(request.output, device=device)
 
 
-def _open_origins(
-    model: PathLike, parts: list[str], output: Path, name: str = ""
-) -> dict[str, Origin]:
-    name = name or os.fspath(model)
+def _open_origins(model: PathLike, parts: list[str], output: Path) -> dict[str, Origin]:
+    opened = load(model)
+    name = model if isinstance(model, str) else opened.name
     if name.startswith(PLAIN_PREFIX):
         raise ConfigError(
             f"{name} is a plain language model, with no part to go on from\n"
             f"hint: `treewise train lm --backbone {name}` trains a generator that reads through it"
         )
-    opened = load(model)
     # A stopped run needs the part that it started from, so the run must not write over that.
     if opened.path.resolve() in [own.resolve() for own in (output, *kept_models(output))]:
         raise ConfigError(f"training in {output} would write over {name}; choose another --output")
-    found = opened._parts
+    found = opened.parts
     for part in parts:
         if found.find(part) is None:
             raise ConfigError(

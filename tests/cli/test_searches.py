@@ -52,9 +52,9 @@ def test_flags_and_arguments_choose_the_same_search(options, arguments, name, ru
     [
         (("--tolerance", 0), "tolerance"),
         (("--tolerance", "nan"), "tolerance"),
-        (("--tolerance", 0.01, "--exhaustive"), "goes with the default search"),
-        (("--particles", 5), "goes with --search particles"),
-        (("--search", "particles", "--action-beam", 5), "has no beam widths"),
+        (("--tolerance", 0.01, "--exhaustive"), "--tolerance (tolerance=) cannot apply"),
+        (("--particles", 5), "without --search particles"),
+        (("--search", "particles", "--action-beam", 5), "cannot apply to a particle filter"),
         (("--search", "particles", "--particles", 0), "particles"),
     ],
 )

@@ -114,7 +114,7 @@ def test_phrase_labels_go_to_matching_nodes_only(copy, labelled, model, tmp_path
         for name in ("blocks", "phrases.tsv")
     )
     options = {"categories": False, "phrases": phrases, "copy_labels": copy}
-    first, second = gold_trees(model._parts.parser, examples, "ab", conventions, **options)
+    first, second = gold_trees(model.parts.parser, examples, "ab", conventions, **options)
     assert first.classes.tolist() == [1, 0, 0]
     assert (np.concatenate([first.classes, second.classes]) >= 0).sum() == labelled
     assert "blocks:3: 'cat the' is not a phrase of any parse" in caplog.text

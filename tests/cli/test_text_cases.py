@@ -34,7 +34,8 @@ def squeezed(text):
     ],
 )
 def test_parse_gives_one_readable_line_for_each(case, method, model, run):
-    options = ("--method", method, "--samples", 3, "--action-beam", 10)
+    quick = {"rerank": ("--samples", 3), "beam": ("--action-beam", 10)}
+    options = ("--method", method, *quick.get(method, ()))
     status, out, _ = run("parse", case, "--model", model.path, *options)
     assert status == 0
     for line, tree in zip(lines_of(case), out.split("\n")[:-1], strict=True):

@@ -183,7 +183,7 @@ def test_a_failed_parse_is_left_out_and_reported(model, run, monkeypatch, caplog
         (["NP", "a.txt"], 1, "a.txt:1: text outside any tree"),
         (["NP", "a.txt"], 1, "add --input text"),
         (["NP", "a.mrg", "--model", "zh"], 2, "add --input text"),
-        (["NP", "--text", "Hi", "--raw"], 2, "are for treebanks"),
+        (["NP", "--text", "Hi", "--raw"], 2, "only to treebanks"),
         (["NP", "a.mrg", "--raw", "--cut-lemmas"], 2, "as they stand"),
         (["NP", "a.mrg", "-o", "a.mrg"], 2, "also an input"),
         (["NP", "a.mrg", "-o", "a.xlsx", "--format", "count"], 2, "promises xlsx"),

@@ -8,7 +8,7 @@ import pytest
 
 import treewise
 from treewise.sentiment import tables
-from treewise.surprisal import regions
+from treewise.surprisal import scorer
 from treewise.surprisal.rnng import RNNGLanguageModel
 
 CASES = Path(__file__).parents[1] / "cases" / "tables"
@@ -138,7 +138,7 @@ def test_an_interrupt_keeps_the_rows_that_are_wholly_done(model, run, tmp_path, 
     (table := tmp_path / "in.csv").write_text("text\nA dog sees.\nA cat sees. The dog sees.\n")
     whole = treewise.surprisal_table(model, table, column="text").values[0][0]
     (tmp_path / "out.partial.csv").write_text("earlier")
-    monkeypatch.setattr(regions, "_CHUNK", 2)
+    monkeypatch.setattr(scorer, "_BATCH", 2)
     interrupt_the_second_call(monkeypatch, RNNGLanguageModel, "measure")
     options = ["--column", "text", "--model", model.path, "-o", tmp_path / "out.csv"]
     status, _, err = run("surprisal", table, *options)

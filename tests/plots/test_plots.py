@@ -42,7 +42,7 @@ FILES = {
 @pytest.fixture(scope="module")
 def network():
     """An SU-RNN in which DT NN favours the right child, and a second pair has learnt nothing."""
-    vocabulary = treewise.load()._parts.classifier().vocabulary
+    vocabulary = treewise.load().parts.classifier().vocabulary
     encoder = Encoder(
         RecursiveArchitecture(composition="su-rnn", hidden=2), vocabulary, [" NN", "DT NN"]
     )

@@ -84,7 +84,7 @@ def test_a_parser_learns_saves_and_takes_sentences_beyond_the_window(
     words = ["the", "dogs", "see", "the", "cats", "and"] * 9
     assert model.parse([words], input="tokens")[0].tree.leaves() == words
 
-    saved = model._parts.parser().state_dict()
+    saved = model.parts.parser().state_dict()
     name = "encoder.layer.0.output.dense.weight"
     assert (f"encoder.tuned.{name}" in saved) == fine_tune
     if fine_tune:

@@ -37,7 +37,7 @@ def test_a_stored_part_gives_the_same_outputs(folder, name, part):
 
 @pytest.mark.parametrize(("name", "part"), STORED)
 def test_every_stored_weight_is_loaded_and_no_other_is_needed(folder, name, part):
-    loaded = treewise.load(folder / name)._parts.network(part).state_dict()
+    loaded = treewise.load(folder / name).parts.network(part).state_dict()
     saved = safetensors.torch.load_file(folder / name / part / "weights.safetensors")
     torch.testing.assert_close(dict(loaded), saved, rtol=0, atol=0)
 

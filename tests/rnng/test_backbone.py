@@ -14,7 +14,7 @@ from tests.reference.rnng import log_sum
 from tests.support import save_causal_model
 from treewise import BeamConfig, TrainSettings, Tree
 from treewise.core.escapes import unescape
-from treewise.core.options import MEASURES
+from treewise.measures import MEASURES
 from treewise.pretrained.backbone import Backbone
 from treewise.pretrained.causal import Pieces
 from treewise.pretrained.token_ends import Join
@@ -159,7 +159,8 @@ def test_a_trained_one_does_all_that_a_generator_does(toy, model, causal, tmp_pa
     trained, text = treewise.load(tmp_path, parser=model.path), "the dogs see the cats."
     assert (tmp_path / "lm" / "weights.safetensors").stat().st_size < 60_000
     for method in ("rerank", "beam"):
-        assert treewise.evaluate_parser(trained, toy / "dev.mrg", method=method, samples=5).f1 > 85
+        options = {"method": method, "samples": 5 if method == "rerank" else None}
+        assert treewise.evaluate_parser(trained, toy / "dev.mrg", **options).f1 > 85
     by_beam, sampled = (
         trained.perplexity([text], method=m).log_prob for m in ("beam", "importance")
     )

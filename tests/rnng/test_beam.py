@@ -19,8 +19,9 @@ from tests.reference.rnng import (
 )
 from tests.support import PRESETS, WORDS, tiny_network
 from treewise.backend.dispatch import compiled
-from treewise.core.options import MEASURES, AdaptiveSearch, BeamConfig, ParticleFilter
+from treewise.core.options import AdaptiveSearch, BeamConfig, ParticleFilter
 from treewise.lexicon.unknown import is_type, stand_in
+from treewise.measures import MEASURES
 from treewise.parsing.rnng import parse_with_beam
 from treewise.rnng import generating
 from treewise.rnng.generating import predict_next, sample_sentences, search

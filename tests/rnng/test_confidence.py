@@ -57,12 +57,12 @@ def test_brackets_are_numbered_in_pre_order():
 
 @pytest.mark.parametrize("options", [{}, {"method": "rerank", "nbest": 3}])
 def test_confidence_adds_brackets_and_changes_nothing_else(english, options):
-    (plain,) = english.parse([TEXT], samples=20, **options)
+    (plain,) = english.parse([TEXT], samples=20 if options else None, **options)
     (parse,) = english.parse([TEXT], samples=20, confidence=True, **options)
     assert plain.brackets == ()
     assert [replace(own, brackets=()) for own in parse.nbest] == list(plain.nbest)
     assert (parse.brackets, parse.brackets[0].text) == (parse.nbest[0].brackets, TEXT)
-    (shares,) = bracket_shares(english._parts.parser(), [parse.tree.leaves()], samples=20, seed=0)
+    (shares,) = bracket_shares(english.parts.parser(), [parse.tree.leaves()], samples=20, seed=0)
     for own in parse.nbest:
         expected = [(*span[:3], shares.get(span, 0)) for span in numbered_spans(own.tree)]
         assert [(b.label, b.start, b.end, b.probability) for b in own.brackets] == expected

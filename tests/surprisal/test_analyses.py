@@ -175,7 +175,7 @@ def test_a_target_is_completed_alone_and_keeps_its_value(model, tmp_path, monkey
         (["--analysis", "entropy=NP"], "another column"),
         (["--analysis", "a=NP", "--analysis", "a=VP"], "twice"),
         (["--analysis", "a=NP", "--samples", "0"], "samples is 0"),
-        (["--samples", "5"], "goes with --analysis"),
+        (["--samples", "5"], "without --analysis"),
         (["--nbest", "2"], "--format json"),
     ],
 )

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import treewise
 from tests.support import DATA, needs_data
-from treewise.surprisal import regions
-from treewise.surprisal.cell_words import cell_words
+from treewise.surprisal import scorer
 from treewise.surprisal.rnng import RNNGLanguageModel
+from treewise.surprisal.rows.cell_words import cell_words
 from treewise.text.conventions import Conventions
 
 SENTENCES = ["The old dog isn't here.", '"Cats,"  the king said. They see birds!']
@@ -135,7 +135,7 @@ def test_another_model_is_read_at_the_same_word(model, causal):
         ("1", "--target place", "in.csv:1: no column is named 'place'"),
         ("1", "--target at --target-base 2", "target_base is 2"),
         ("1", "--target at --spillover -1", "spillover is -1"),
-        ("1", "--spillover 1", "go with --target"),
+        ("1", "--spillover 1", "without --target"),
     ],
 )
 def test_a_bad_position_is_refused(model, run, cell, flags, message):
@@ -180,7 +180,7 @@ def test_an_interrupt_counts_only_the_words_that_are_done(model, run, monkeypatc
             raise KeyboardInterrupt
         return measure(self, sentences, measures)
 
-    monkeypatch.setattr(regions, "_CHUNK", 1)
+    monkeypatch.setattr(scorer, "_BATCH", 1)
     monkeypatch.setattr(RNNGLanguageModel, "measure", interrupting)
     table = write([("The dog.", 1), ("A dog sees.", 1)])
     status, out, err = run(

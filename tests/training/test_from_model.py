@@ -186,7 +186,7 @@ def test_sentiment_keeps_its_classes_only_if_they_mean_the_same(composition, lab
     still = SentimentSettings(epochs=1, learning_rate=1e-9)
     options = {"parser": STORED / "default"}
     adapted = train("sentiment", (path, path), tmp_path / "m", origin.path, still, **options)
-    old, new = origin._parts.classifier(), adapted._parts.classifier()
+    old, new = origin.parts.classifier(), adapted.parts.classifier()
     assert (new.classes, new.vocabulary.knows("zany")) == (tuple(labels), True)
     assert_close(new.output.weight[:5], old.output.weight[: len(labels)] * ("x" in labels))
     tree = IndexedTree.of(Tree.from_string("(X (X very) (X zany))"))
@@ -197,7 +197,7 @@ def test_sentiment_keeps_its_classes_only_if_they_mean_the_same(composition, lab
 def test_a_structure_part_goes_on(part, data, tmp_path):
     still = StructureSettings(epochs=1, learning_rate=1e-9)
     adapted = train(part, data, tmp_path / "m", STORED / "default", still)
-    old, new = (own._parts.network(part) for own in (treewise.load(STORED / "default"), adapted))
+    old, new = (own.parts.network(part) for own in (treewise.load(STORED / "default"), adapted))
     assert new.vocabulary.knows("p53")
     assert_close(new.weight, old.weight)
     if part == "cvg":
@@ -206,7 +206,7 @@ def test_a_structure_part_goes_on(part, data, tmp_path):
 
 
 def test_a_new_pair_of_categories_begins_as_the_rare_ones():
-    old = treewise.load(STORED / "default")._parts.grammar().encoder
+    old = treewise.load(STORED / "default").parts.grammar().encoder
     tree = IndexedTree.of(binarize_reversibly(Tree.from_string(NEW)))
     new = extend_encoder(old, old.architecture, old.vocabulary, [tree] * 50).eval()
     assert len(new.pairs) > len(old.pairs)

@@ -139,7 +139,8 @@ def test_a_parser_is_evaluated_without_lemmas_or_broken_trees(model, tmp_path):
 def test_trees_as_a_models_input_are_checked_as_a_treebank_is(caplog):
     assert len(as_sentences(LEMMAS.read_text("utf-8"), "trees", Conventions())) == 2
     assert caplog.text.count("--cut-lemmas") == 1
-    assert len(as_sentences(["<S>", "( (CODE x))", "(N a)"], "trees", Conventions())) == 1
+    items = as_sentences(["<S>", "( (CODE x))", "(N a)"], "trees", Conventions())
+    assert [(item.words, item.flaw) for item in items] == [([], ""), ([], ""), (["a"], "")]
     for text, cause in (("<S/>", "only XML"), ("( (CODE x))", "no tree in this file has words")):
         with pytest.raises(InputError, match=cause):
             as_sentences(text, "trees", Conventions())

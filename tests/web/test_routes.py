@@ -77,8 +77,8 @@ def test_surprisal_and_the_beam(server, english):
 
 
 def test_the_search_is_the_models_own_unless_a_width_is_given(toy_server, monkeypatch):
-    beams, make = [], Model._language_model
-    monkeypatch.setattr(Model, "_language_model", lambda m, b: beams.append(b) or make(m, b))
+    beams, make = [], Model.scorer
+    monkeypatch.setattr(Model, "scorer", lambda m, s: beams.append(s.beam) or make(m, s))
     ask(toy_server, "surprisal", "the dog")
     tokens = ask(toy_server, "surprisal", "the dog", action_beam=40, top=1).body["tokens"]
     assert beams == [None, treewise.BeamConfig(action_beam=40)]

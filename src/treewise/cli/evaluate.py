@@ -7,12 +7,13 @@ from typing import Any
 from cyclopts import App
 
 import treewise
-from treewise.cli.output import open_output, to_json
+from treewise.cli.output import choose_format, open_output, to_json
 from treewise.cli.score import print_scores
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
     DEFAULT_RUNNER,
+    REPORT_FORMATS,
     SOME_FAILED,
     BeamFlags,
     Files,
@@ -23,7 +24,7 @@ from treewise.cli.shared import (
 )
 from treewise.cli.tables import DelimiterOption, QuotingOption
 from treewise.core.errors import ConfigError
-from treewise.core.options import SAMPLES, ParseMethod, VocabularyMode
+from treewise.core.options import ParseMethod, VocabularyMode
 
 app = App(name="evaluate", help="Score a model on held-out data and benchmarks.")
 
@@ -32,13 +33,13 @@ app = App(name="evaluate", help="Score a model on held-out data and benchmarks."
 def parser(
     *data: str,
     method: ParseMethod = "greedy",
-    samples: int = SAMPLES,
+    samples: int | None = None,
     parser_weight: float | None = None,
     params: str | None = None,
     by_label: bool = False,
     skip_bad: bool = False,
     cut_lemmas: bool = False,
-    format: ReportFormat = "text",
+    format: ReportFormat | None = None,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -48,18 +49,18 @@ def parser(
     Args:
         data: Files or folders of gold trees.
         method: How to parse.
-        samples: Trees drawn for reranking, up to 1,000,000.
+        samples: Trees drawn for reranking (100 if unset), up to 1,000,000.
         parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
         params: An EVALB .prm file.
         by_label: Add a table of scores by phrase label.
         skip_bad: Skip and count broken trees, rather than stop at the first.
         cut_lemmas: Cut leaves written word-lemma or word#lemma to the word.
-        format: How to print the result.
+        format: text, or json (the default for a .json file).
     """
-    paths = input_paths(data)
+    paths, format = input_paths(data), choose_format(format, files.output, REPORT_FORMATS)
     with open_output(files.output, [*paths, *filter(None, [params])]) as emit:
         scores = treewise.evaluate_parser(
-            runner.load(),
+            runner.load(uses_parser=method not in ("cvg", "pcfg", "merge")),
             paths,
             method=method,
             samples=samples,
@@ -85,7 +86,7 @@ def sentiment(
     delimiter: DelimiterOption = None,
     quoting: QuotingOption = None,
     reparse: bool = False,
-    format: ReportFormat = "text",
+    format: ReportFormat | None = None,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> None:
@@ -97,9 +98,9 @@ def sentiment(
         label: A table's column of labels.
         sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         reparse: Turn the trees back into raw text, and score roots through the model's parser.
-        format: How to print the result.
+        format: text, or json (the default for a .json file).
     """
-    paths = input_paths(data)
+    paths, format = input_paths(data), choose_format(format, files.output, REPORT_FORMATS)
     with open_output(files.output, paths) as emit:
         report = treewise.evaluate_sentiment(
             runner.load(),
@@ -119,7 +120,7 @@ def sentiment(
 def syntaxgym(
     *data: str,
     vocabulary: VocabularyMode | None = None,
-    format: ReportFormat = "text",
+    format: ReportFormat | None = None,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -141,7 +142,7 @@ def blimp(
     limit: int | None = None,
     checkpoint: str | None = None,
     vocabulary: VocabularyMode | None = None,
-    format: ReportFormat = "text",
+    format: ReportFormat | None = None,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -153,7 +154,7 @@ def blimp(
         limit: Use only the first so many pairs of each paradigm.
         checkpoint: Keep scores in this file as they come; repeat the command to resume from it.
         vocabulary: Whether unknown words are spelt out (default: the model's setting).
-        format: How to print the result.
+        format: text, or json (the default for a .json file).
     """
     if checkpoint and files.output and realpath(checkpoint) == realpath(files.output):
         raise ConfigError(f"{files.output} is also the checkpoint; choose another --output")
@@ -181,7 +182,7 @@ def reading_times(
     delimiter: DelimiterOption = None,
     quoting: QuotingOption = None,
     vocabulary: VocabularyMode | None = None,
-    format: ReportFormat = "text",
+    format: ReportFormat | None = None,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -200,7 +201,7 @@ def reading_times(
         also: Other models, whose surprisal is set against this one's. Name files before it.
         context: Let a pretrained model read the earlier sentences of each text.
         vocabulary: Whether unknown words are spelt out (default: the model's setting).
-        format: How to print the result.
+        format: text, or json (the default for a .json file).
     """
     columns = {"column": column, "group": group, "position": position, "time": time}
     options = {
@@ -222,15 +223,14 @@ def reading_times(
 def _report(
     evaluate: Callable[..., Any],
     data: Sequence[str],
-    format: ReportFormat,
+    format: ReportFormat | None,
     runner: Runner,
     files: Files,
     **options: Any,
 ) -> int:
-    paths = input_paths(data)
+    paths, format = input_paths(data), choose_format(format, files.output, REPORT_FORMATS)
     with open_output(files.output, paths) as emit:
-        report = evaluate(
-            runner.load(), paths, encoding=files.encoding, quiet=files.quiet, **options
-        )
+        model = runner.load(uses_parser=False)
+        report = evaluate(model, paths, encoding=files.encoding, quiet=files.quiet, **options)
         emit([to_json(report.to_dict()) if format == "json" else str(report)])
     return SOME_FAILED if report.failed else 0

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, TextIO, cast
+from typing import Any, BinaryIO, TextIO, cast
 
 from treewise.cli.pipes import may_wait
 from treewise.cli.rescue import keep_results
@@ -62,11 +62,6 @@ def choose_format(format: Format | None, output: str | None, offered: Sequence[F
         hint = "leave out --format, or choose another --output"
         raise ConfigError(f"{output}: the name promises {fitting[0]}, not {format}\nhint: {hint}")
     return format or fitting[0]
-
-
-def named_format(path: str | None) -> Literal["json"] | None:
-    """Return the --format that an output's name asks for, if it does."""
-    return "json" if ending(path) in (".json", ".jsonl") else None
 
 
 def check_output(path: str | None, inputs: Iterable[str]) -> None:

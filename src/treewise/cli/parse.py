@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from treewise.cli.output import named_format, on_screen, open_output, to_json
+from treewise.cli.output import choose_format, on_screen, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
@@ -20,7 +20,7 @@ from treewise.cli.shared import (
 )
 from treewise.core.errors import ConfigError
 from treewise.core.files import STDIN
-from treewise.core.options import SAMPLES, ParseMethod
+from treewise.core.options import ParseMethod
 from treewise.core.progress import Progress
 from treewise.drawing.outline import outline
 from treewise.results import Candidate, Parse
@@ -35,7 +35,7 @@ def parse(
     method: ParseMethod | None = None,
     nbest: int = 1,
     confidence: bool = False,
-    samples: int = SAMPLES,
+    samples: int | None = None,
     parser_weight: float | None = None,
     shard: Shard = None,
     beam: BeamFlags = DEFAULT_BEAM,
@@ -56,21 +56,22 @@ def parse(
         nbest: Give up to this many trees a sentence, with their scores.
         confidence: Give each bracket's probability, with the method greedy or rerank. The format
             is pretty or json, and json by default in a pipe.
-        samples: Trees drawn for reranking and for --confidence, up to 1,000,000.
+        samples: Trees drawn for reranking and for --confidence (100 if unset), up to 1,000,000.
         parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
     """
     source = Source(paths, text, input, files.encoding, shard)
-    format = format or _default_format(files.output, confidence)
-    if confidence and format == "ptb":
+    default = _default_format(files.output, confidence)
+    chosen = choose_format(format, files.output, (default, "ptb", "pretty", "json"))
+    if confidence and chosen == "ptb":
         hint = "write to a .json file, or choose --format json or pretty"
         raise ConfigError(f"the ptb format has no place for --confidence\nhint: {hint}")
     status = done = 0
     progress = Progress("parsing", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
-        model = runner.load()
+        model = runner.load(uses_parser=method not in ("cvg", "pcfg", "merge"))
         from treewise.parsing.methods import find_method, parsing_conventions
 
-        conventions = parsing_conventions(model._parts, method)
+        conventions = parsing_conventions(model.parts, method)
         slow = find_method(method).ranks or nbest > 1 or confidence
         for chunk in source.chunks(conventions, SLOW_CHUNK if slow else FAST_CHUNK):
             parses = model.parse(
@@ -84,7 +85,7 @@ def parse(
                 seed=runner.seed,
             )
             status |= report_failures(parses)
-            emit(line for result in parses for line in _lines(result, format, nbest))
+            emit(line for result in parses for line in _lines(result, chosen, nbest))
             progress.count(done := done + len(chunk))
     return status
 
@@ -92,7 +93,7 @@ def parse(
 def _default_format(output: str | None, confidence: bool) -> Literal["ptb", "pretty", "json"]:
     if on_screen(output):
         return "pretty"
-    return named_format(output) or ("json" if confidence and output in (None, STDIN) else "ptb")
+    return "json" if confidence and output in (None, STDIN) else "ptb"
 
 
 def _show(found: Parse | Candidate, format: str) -> str:

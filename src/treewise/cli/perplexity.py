@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from treewise.cli.output import Emit, aligned, open_output, to_json
+from treewise.cli.output import Emit, aligned, choose_format, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
     DEFAULT_RUNNER,
+    REPORT_FORMATS,
     BeamFlags,
     Files,
     RawText,
@@ -16,7 +17,7 @@ from treewise.cli.shared import (
     log,
     report_failures,
 )
-from treewise.core.options import SAMPLES, PerplexityMethod, VocabularyMode
+from treewise.core.options import PerplexityMethod, VocabularyMode
 from treewise.core.progress import Progress
 from treewise.results import Perplexity, SentenceProbability
 from treewise.text.sentences import InputKind
@@ -26,9 +27,9 @@ def perplexity(
     *paths: str,
     text: RawText = None,
     input: InputKind | None = None,
-    format: ReportFormat = "text",
-    method: PerplexityMethod = "importance",
-    samples: int = SAMPLES,
+    format: ReportFormat | None = None,
+    method: PerplexityMethod | None = None,
+    samples: int | None = None,
     vocabulary: VocabularyMode | None = None,
     by_sentence: bool = False,
     beam: BeamFlags = DEFAULT_BEAM,
@@ -41,16 +42,17 @@ def perplexity(
         paths: Files or folders; standard input if there are none.
         text: Text to score, in place of files.
         input: How to read it, as in parse. For a treebank, choose trees.
-        format: How to print the result.
-        method: Importance sampling from the parser, or beam search.
-        samples: Trees drawn for each sentence, up to 1,000,000.
+        format: text, or json (the default for a .json file).
+        method: Importance sampling from the parser (the default), or beam search.
+        samples: Trees drawn for each sentence (100 if unset), up to 1,000,000.
         vocabulary: open pays for spelling out unknown words (the model's setting if unset).
         by_sentence: Also give each sentence's log-probability, in nats.
     """
+    format = choose_format(format, files.output, REPORT_FORMATS)
     source = Source(paths, text, input, files.encoding)
     status, scored = 0, list[SentenceProbability]()
     with open_output(files.output, source.paths) as emit:
-        model = runner.load()
+        model = runner.load(method != "beam" and not (runner.model or "").startswith("hf:"))
         chunks = list(source.chunks(model.conventions("lm"))) or [[]]
         total, result = sum(map(len, chunks)), None
         try:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from treewise.cli.output import open_output, to_json
+from treewise.cli.output import choose_format, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
@@ -14,13 +14,14 @@ from treewise.cli.shared import (
     Runner,
     check_typed,
 )
+from treewise.core.options import refuse_unused
 
 
 def predict(
     *,
     text: Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)] = "",
     top: int = 10,
-    format: Literal["tsv", "json"] = "tsv",
+    format: Literal["tsv", "json"] | None = None,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -32,12 +33,15 @@ def predict(
     Args:
         text: The prefix. With none, the words that begin a sentence are listed.
         top: How many words.
-        format: A table, or a JSON object a line.
+        format: A table (the default), or a JSON object a line.
     """
     check_typed("--text", text)
+    refuse_unused("here, as no file is read", flags_only=True, encoding=files.encoding)
+    chosen = choose_format(format, files.output, ("tsv", "json"))
     with open_output(files.output) as emit:
-        rows = [word.rows()[0] for word in runner.load().predict(text, top=top, beam=beam.config)]
-        if format == "json":
+        words = runner.load(uses_parser=False).predict(text, top=top, beam=beam.config)
+        rows = [word.rows()[0] for word in words]
+        if chosen == "json":
             emit(map(to_json, rows))
         else:
             emit(["rank\ttoken\tprobability\tsurprisal"])

@@ -15,7 +15,7 @@ from treewise.cli.pipes import may_wait, with_pauses
 from treewise.cli.torchrun import process_count
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, find_files, read_lines, source_name
-from treewise.core.options import BeamConfig
+from treewise.core.options import BeamConfig, refuse_unused
 from treewise.core.settings import check_range
 from treewise.surprisal.context import with_context
 from treewise.text.chinese import is_chinese
@@ -36,6 +36,7 @@ _HAN_RUN = 6  # characters; few Chinese words are so long
 _TREE_START = re.compile(r"\s*\(\s*+[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
 
 ReportFormat = Literal["text", "json"]
+REPORT_FORMATS: tuple[ReportFormat, ...] = ("text", "json")
 RawText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 Shard = Annotated[
     str | None,
@@ -105,13 +106,15 @@ class Machine:
 class Runner(Machine):
     model: str | None = None
     """A model folder; en (the default), en-large, en-large-top-down, zh or zh-large; or hf:NAME
-    for a causal Hugging Face model."""
+    for a causal Hugging Face model. For a folder named en, write ./en."""
     parser: str | None = None
     """Another model folder, whose parser is used."""
     seed: int = 0
     """Seed for any sampling."""
 
-    def load(self) -> "Model":
+    def load(self, uses_parser: bool = True) -> "Model":
+        if not uses_parser:
+            refuse_unused("here, as no parser is used", flags_only=True, parser=self.parser)
         self.prepare()
         from treewise.model import load
 
@@ -162,11 +165,13 @@ class Source:
         if text is not None and list(paths):
             raise ConfigError("give files or --text, not both")
         check_typed("--text", text or "")
+        if text is not None:
+            refuse_unused("to --text", flags_only=True, encoding=encoding)
         self.paths = input_paths(paths) if text is None else []
         self.kind: InputKind = kind or ("lines" if text is None else "text")
         self._text, self._encoding, self._kind_named = text, encoding, kind is not None
-        self._shard = None if shard is None else _read_shard(shard)
-        if self._shard:
+        self.shard = None if shard is None else _read_shard(shard)
+        if self.shard:
             _check_rereadable(self.paths, "--shard")
         self._context = context
         self._looked_at: set[str] = set()
@@ -177,8 +182,8 @@ class Source:
         """Yield sentences in batches. A pause in a pipe or a terminal ends one early."""
         size *= process_count()
         end = None
-        if self._shard:
-            (number, shards), total = self._shard, sum(1 for _ in self._read(conventions))
+        if self.shard:
+            (number, shards), total = self.shard, sum(1 for _ in self._read(conventions))
             self.skipped, end = total * (number - 1) // shards, total * number // shards
         chunk: list[Sentence] = []
         length, longest = 0, _CHUNK_CHARACTERS * process_count()

@@ -18,7 +18,7 @@ from treewise.cli.shared import (
     report_failures,
 )
 from treewise.core.errors import ConfigError, InputError
-from treewise.core.options import ParseMethod
+from treewise.core.options import ParseMethod, refuse_unused
 from treewise.core.progress import Progress
 from treewise.corpus.sources import corpus_trees
 from treewise.text.sentences import InputKind
@@ -79,13 +79,19 @@ class TreeSource:
         if parsing.input == "trees" or (parsing.input is None and parsing.text is None):
             if parsing.text is not None:
                 raise ConfigError("--text is parsed; give trees in a file or on standard input")
-            if parsing.model or parsing.parser or parsing.method:
-                raise ConfigError("trees are not parsed again; for raw text, add --input text")
+            unused = {"model": parsing.model, "parser": parsing.parser, "method": parsing.method}
+            hint = "for raw text, add --input text"
+            refuse_unused("to trees, which are not parsed again", hint, flags_only=True, **unused)
             self.paths = input_paths(paths)
-        elif raw or files.keep_function_tags or files.cut_lemmas or files.skip_bad:
-            flags = "--raw, --keep-function-tags, --cut-lemmas and --skip-bad"
-            raise ConfigError(f"{flags} are for treebanks, not for text that is parsed")
         else:
+            refuse_unused(
+                "to text that is parsed, but only to treebanks",
+                flags_only=True,
+                raw=raw,
+                keep_function_tags=files.keep_function_tags,
+                cut_lemmas=files.cut_lemmas,
+                skip_bad=files.skip_bad,
+            )
             self._sentences = Source(paths, parsing.text, parsing.input, files.encoding)
             self.paths = self._sentences.paths
 
@@ -114,7 +120,7 @@ class TreeSource:
         from treewise.parsing.methods import find_method, parsing_conventions
 
         size = SLOW_CHUNK if find_method(method).ranks else FAST_CHUNK
-        for chunk in sentences.chunks(parsing_conventions(model._parts, method), size):
+        for chunk in sentences.chunks(parsing_conventions(model.parts, method), size):
             parses = model.parse(chunk, method=method, seed=self._parsing.seed)
             self.status |= report_failures(parses)
             yield from corpus_trees(parse for parse in parses if parse.status == "ok")

@@ -1,8 +1,7 @@
 """Options of a model's methods. This module does not import torch, so `--help` can read it."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 from treewise.core.errors import ConfigError
@@ -17,48 +16,10 @@ SearchMethod = Literal["beam", "particles"]
 Unit = Literal["word", "token"]
 
 
-SAMPLES = 100
+SAMPLES, MOST_SAMPLES = 100, 1_000_000
 LEAST_TOLERANCE = 0.0001
 FLATTEN = 0.8
 """The power to which the parser's distributions are raised for sampling."""
-
-MEASURES = (
-    "surprisal",
-    "syntactic_surprisal",
-    "lexical_surprisal",
-    "entropy",
-    "entropy_change",
-    "next_word_entropy",
-    "distance",
-    "open_phrases",
-    "top_down",
-    "bottom_up",
-    "left_corner",
-    "search_error",
-    "unknown",
-    "partial_tree",
-)
-NODE_COUNTS = frozenset({"top_down", "bottom_up", "left_corner"})
-
-
-def choose_measures(
-    names: str | Iterable[str], offered: Sequence[str] = MEASURES
-) -> tuple[str, ...]:
-    """Return the columns that `names` ask for, in the standard order.
-
-    Surprisal is always among them, unless only node counts are named. "all" is those `offered`.
-    """
-    listed = ",".join([names] if isinstance(names, str) else names).replace("-", "_")
-    chosen = set(listed.replace(",", " ").split())
-    for name in sorted(chosen - {"all", *MEASURES}):
-        hint = "\nhint: name files before --measures" if "." in name or "/" in name else ""
-        choices = f"choose all, or from {', '.join(MEASURES)}"
-        raise ConfigError(f"unknown measure {name!r}; {choices}{hint}")
-    if not chosen or not chosen <= NODE_COUNTS:
-        chosen.add("surprisal")
-    return tuple(
-        name for name in MEASURES if name in chosen or ("all" in chosen and name in offered)
-    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -134,24 +95,44 @@ def fixed_widths(search: SearchConfig) -> BeamConfig:
 
 
 def choose_beam(
-    beam: SearchConfig | None,
+    beam: BeamConfig | None,
     search: SearchMethod = "beam",
     particles: int | None = None,
     tolerance: float | None = None,
 ) -> SearchConfig:
     """Return the search that the arguments of these names ask for."""
     check_choice("search", search, SearchMethod)
-    if tolerance is not None and (search == "particles" or beam is not None):
-        raise ConfigError("a tolerance goes with the default search, not with widths or particles")
+    check_kind("beam", beam, BeamConfig)
     if search == "particles":
-        if beam is not None:
-            raise ConfigError("a particle filter has no beam widths; set the number of particles")
+        refuse_unused("to a particle filter", beam=beam, tolerance=tolerance)
         return ParticleFilter() if particles is None else ParticleFilter(particles)
-    if particles is not None:
-        raise ConfigError("a number of particles goes with --search particles")
-    if tolerance is not None:
-        beam = AdaptiveSearch(tolerance)
-        check_range("tolerance", tolerance, LEAST_TOLERANCE, 0.5)
-    if not isinstance(beam, ParticleFilter | AdaptiveSearch):
-        check_kind("beam", beam, BeamConfig)
-    return beam or AdaptiveSearch()
+    refuse_unused("without --search particles", particles=particles)
+    if beam is not None:
+        refuse_unused("to a beam of fixed width", tolerance=tolerance)
+        return beam
+    adaptive = AdaptiveSearch() if tolerance is None else AdaptiveSearch(tolerance)
+    check_range("tolerance", tolerance, LEAST_TOLERANCE, 0.5)
+    return adaptive
+
+
+def refuse_unused(where: str, hint: str = "", *, flags_only: bool = False, **given: object) -> None:
+    """Refuse options that would have no effect, by their names as flags and as Python arguments.
+
+    Args:
+        where: Ends the sentence "--samples cannot apply", as "to greedy parsing" does.
+        flags_only: The options belong to the command line alone.
+        given: The options, each None or False if the user did not set it.
+    """
+    named = []
+    for name, value in given.items():
+        if value is None or value is False:
+            continue
+        own = [name]
+        if isinstance(value, BeamConfig):  # one argument, but a flag for each field
+            changed = [f.name for f in fields(value) if getattr(value, f.name) != f.default]
+            own = changed or ["action_beam"]
+        flags = ", ".join("--" + flag.replace("_", "-") for flag in own)
+        named.append(flags if flags_only else f"{flags} ({name}=)")
+    if named:
+        problem = f"{', '.join(named)} cannot apply {where}"
+        raise ConfigError(f"{problem}\nhint: {hint}" if hint else problem)

@@ -16,6 +16,7 @@ from treewise.core.settings import check_range
 from treewise.evaluation.documents import parse_json
 from treewise.model import Model
 from treewise.surprisal.base import Provenance
+from treewise.surprisal.scorer import Scoring
 from treewise.text.sentences import as_sentences
 
 log = logging.getLogger("treewise")
@@ -112,14 +113,14 @@ def evaluate_blimp(
     """
     check_range("limit", limit, 1)
     read = [pair for path in find_files(pairs) for pair in _read_pairs(path, limit, encoding)]
-    language_model = model._language_model(beam, vocabulary)
-    settings = language_model.provenance
+    scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary))
+    settings = scorer.provenance
     log_probs = _open_checkpoint(Path(checkpoint), asdict(settings)) if checkpoint else {}
     missing = sorted({text for pair in read for text in (pair.good, pair.bad)} - log_probs.keys())
     with Progress("searching", quiet) as progress:
         for start in range(0, len(missing), _CHUNK):
             chunk = missing[start : start + _CHUNK]
-            found = language_model.perplexity(as_sentences(chunk, None, language_model.conventions))
+            found = scorer.model.perplexity(as_sentences(chunk, None, scorer.conventions))
             scored = {sentence.text: sentence.log_prob for sentence in found.sentences}
             log_probs |= scored
             if checkpoint:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from treewise.core.errors import InputError
 from treewise.core.files import PathLike, Paths
-from treewise.core.options import SAMPLES, BeamConfig, ParseMethod
+from treewise.core.options import BeamConfig, ParseMethod
 from treewise.core.progress import Progress
 from treewise.model import Model
 from treewise.parsing.methods import find_method
@@ -22,7 +22,7 @@ def evaluate_parser(
     gold: Paths | Iterable[Tree],
     *,
     method: ParseMethod = "greedy",
-    samples: int = SAMPLES,
+    samples: int | None = None,
     parser_weight: float | None = None,
     beam: BeamConfig | None = None,
     seed: int = 0,

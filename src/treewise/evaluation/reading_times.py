@@ -15,10 +15,11 @@ from treewise.core.options import BeamConfig, VocabularyMode
 from treewise.core.settings import check_count
 from treewise.evaluation.regression import FOLDS, Effect, effect, held_out_gain
 from treewise.evaluation.timed_words import read_timed_texts
+from treewise.measures import merge_measures
 from treewise.model import Model, Others
-from treewise.results import merge_measures
 from treewise.surprisal.base import LanguageModel, Provenance
-from treewise.surprisal.regions import Region, measure_regions
+from treewise.surprisal.rows.regions import Region, measure_regions
+from treewise.surprisal.scorer import Scoring
 from treewise.tables.dialects import Quoting
 
 log = logging.getLogger("treewise")
@@ -122,16 +123,9 @@ def evaluate_reading_times(
         delimiter=delimiter,
         quoting=quoting,
     )
-    language_model = model._language_model(beam, vocabulary, context, also)
-    measured = measure_regions(
-        language_model,
-        [[word.text for word in words] for words in texts],
-        split=True,
-        measures=["surprisal"],
-        context=context,
-        quiet=quiet,
-    )
-    models = ("surprisal", *language_model.other_columns)
+    scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary, context=context, also=also))
+    shown = [[word.text for word in words] for words in texts]
+    measured, models = measure_regions(scorer, shown, split=True, quiet=quiet), scorer.columns
     rows, failed = [], 0
     for words, regions in zip(texts, measured, strict=True):
         own = []  # each word's length, frequency, covariates and surprisals
@@ -142,7 +136,7 @@ def evaluate_reading_times(
                 log.warning("%s:%d: %s", word.source, word.line, region.failure)
             if k and region.sentence != regions[k - 1].sentence:
                 sentence_start = k
-            common = word.frequency if frequency else _log_frequency(language_model, region)
+            common = word.frequency if frequency else _log_frequency(scorer.model, region)
             own.append(
                 (len(word.text), common, *word.covariates, *_surprisals(region, len(models)))
             )
@@ -176,7 +170,7 @@ def evaluate_reading_times(
         surprisal_with_spillover=effect(x, y, sentences, list(range(first, x.shape[1]))),
         spillover=spillover,
         failed=failed,
-        settings=language_model.provenance,
+        settings=scorer.provenance,
         covariates=covariates,
         gains_over_others=gains if len(names) > 1 else {},
     )

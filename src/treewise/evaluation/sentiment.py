@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from treewise.core.options import refuse_unused
 from treewise.model import Model
 from treewise.sentiment.accuracies import Outcomes, SentimentReport
 from treewise.sentiment.gold import gold_trees
@@ -43,7 +44,13 @@ def evaluate_sentiment(
         delimiter=delimiter,
         quoting=quoting,
     )
-    network, conventions = model._parts.classifier(), model.conventions("sentiment")
+    are_trees = [isinstance(example.content, Tree) for example in examples]
+    if all(are_trees):
+        named = {"column": column != "text", "label": label != "label"}
+        refuse_unused("to trees", "", sheet=sheet, delimiter=delimiter, quoting=quoting, **named)
+    elif not any(are_trees):
+        refuse_unused("to a table, whose text is always parsed", reparse=reparse)
+    network, conventions = model.parts.classifier(), model.conventions("sentiment")
     check_labels(examples, network.classes)
 
     def as_text(example: Labelled) -> Labelled:
@@ -53,7 +60,7 @@ def evaluate_sentiment(
         return replace(example, content=join_tokens(words, conventions))
 
     trees = gold_trees(
-        model._parts.parser,
+        model.parts.parser,
         [*map(as_text, examples)],
         network.classes,
         conventions,

@@ -14,7 +14,8 @@ from treewise.evaluation.formulas import Reference
 from treewise.evaluation.suites import METRICS, Item, Suite, read_suite
 from treewise.model import Model
 from treewise.surprisal.base import Provenance
-from treewise.surprisal.regions import Region, measure_regions
+from treewise.surprisal.rows.regions import Region, measure_regions
+from treewise.surprisal.scorer import Scoring
 
 log = logging.getLogger("treewise")
 
@@ -124,18 +125,10 @@ def evaluate_syntaxgym(
             raise InputError(path, None, f"meta.name: a second suite named {suite.name}")
     items = [item for suite in read.values() for item in suite.items]
     texts = [list(regions.values()) for item in items for regions in item.conditions.values()]
-    language_model = model._language_model(beam, vocabulary)
-    measured = iter(
-        measure_regions(
-            language_model,
-            texts,
-            split=False,
-            measures=["surprisal"],
-            quiet=quiet,
-        )
-    )
+    scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary))
+    measured = iter(measure_regions(scorer, texts, split=False, quiet=quiet))
     results = tuple(_score_suite(suite, measured) for suite in read.values())
-    return SyntaxGymReport(results, language_model.provenance)
+    return SyntaxGymReport(results, scorer.provenance)
 
 
 def _score_suite(suite: Suite, measured: Iterator[list[Region]]) -> SuiteResult:

@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 from treewise.core.classes import class_names, probability_column
 from treewise.core.errors import ConfigError
-from treewise.core.options import MEASURES
 from treewise.corpus.searching import TreeMatch
 from treewise.interop.columns import FLAG, REAL, TEXT, WHOLE, Column, attributes
+from treewise.measures import MEASURES
 from treewise.results import (
     Generated,
     NextWord,
@@ -19,10 +19,12 @@ from treewise.results import (
     Status,
 )
 
+_BY_KIND = {float: REAL, int: WHOLE, bool: FLAG, str: TEXT}
 _DTYPES = {
-    **dict.fromkeys(("text", "tree", "tag", "label", "partial_tree"), TEXT),
-    **dict.fromkeys(("start", "end", "distance", "tokens", "unknown_tokens"), WHOLE),
-    **dict.fromkeys(("unknown", "cut_short"), FLAG),
+    **dict.fromkeys(("text", "tree", "tag", "label"), TEXT),
+    **dict.fromkeys(("start", "end", "tokens", "unknown_tokens"), WHOLE),
+    "cut_short": FLAG,
+    **{name: _BY_KIND[measure.kind] for name, measure in MEASURES.items()},
 }
 """Any other column holds real numbers."""
 _COUNTERS = {

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from treewise.core.errors import ConfigError, quoted
 from treewise.core.extras import require
-from treewise.core.options import BeamConfig, ParseMethod
+from treewise.core.options import BeamConfig, ParseMethod, refuse_unused
 from treewise.core.settings import check_choice
 from treewise.interop.analysis import encode
 from treewise.interop.spacy_attributes import record_key, register
@@ -70,7 +70,7 @@ class Component:
             return
         from treewise.store.parts import copy_part
 
-        for name, folder in self._model()._parts.folders().items():
+        for name, folder in self._model().parts.folders().items():
             copy_part(folder, Path(path), name)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
@@ -100,9 +100,10 @@ class Component:
 
         model, settings = self._model(), self._settings
         spans = [span for doc in docs for span in doc.sents]
-        conventions = parsing_conventions(model._parts, settings.method)
+        conventions = parsing_conventions(model.parts, settings.method)
         sentences = [_split(span, conventions) for span in spans]
-        parses = model.parse(sentences, method=settings.method, beam=settings.beam)
+        beam = settings.beam if settings.method == "beam" else None
+        parses = model.parse(sentences, method=settings.method, beam=beam)
         texts = [sentence.text for sentence in sentences]
         measures = model.surprisal(texts, beam=settings.beam) if settings.surprisal else None
         parsed = [
@@ -141,6 +142,8 @@ def make_component(
 ) -> Component:
     """Build the component from a pipeline's config."""
     check_choice("method", method, ParseMethod | None)
+    if method != "beam" and not surprisal:
+        refuse_unused('without surprisal or the method "beam"', action_beam=action_beam)
     if getattr(nlp.tokenizer, "segmenter", None) == "char":
         log.warning(
             "this pipeline makes a token of each Chinese character, so trees will have no words; "

@@ -4,13 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from treewise.core.errors import ModelError
-from treewise.core.options import ParseMethod, SearchConfig
+from treewise.core.errors import ConfigError, ModelError
+from treewise.core.options import (
+    MOST_SAMPLES,
+    SAMPLES,
+    BeamConfig,
+    ParseMethod,
+    choose_beam,
+    refuse_unused,
+)
+from treewise.core.settings import check_choice, check_count, check_kind, check_range
 from treewise.grammar.parsing import parse_by_merging, parse_with_grammar
 from treewise.parsing.confidence import with_confidence
 from treewise.parsing.rnng import parse_with_beam, parse_with_parser
 from treewise.parts import MissingPartError, Parts
 from treewise.results import Parse
+from treewise.rnng.reranking import check_labels_shared
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence
 
@@ -19,12 +28,38 @@ from treewise.text.sentences import Sentence
 class ParseOptions:
     """The arguments of `Model.parse`, which describes them."""
 
+    method: ParseMethod | None
     nbest: int
-    samples: int
+    samples: int | None
     parser_weight: float | None
-    beam: SearchConfig
+    beam: BeamConfig | None
     seed: int
     confidence: bool
+
+    def check(self, parts: Parts) -> None:
+        """Refuse a value that is out of range, and an option that the method does not use."""
+        check_choice("method", self.method, ParseMethod | None)
+        check_count("nbest", self.nbest, 1)
+        check_count("samples", self.samples, 1, MOST_SAMPLES)
+        check_range("parser_weight", self.parser_weight, 0, 1)
+        check_kind("beam", self.beam, BeamConfig)
+        name, method = self.method, find_method(self.method)
+        if name and not method.ranks and self.nbest > 1:
+            raise ConfigError(f"{name} gives one tree; for nbest choose another method")
+        if self.confidence and not method.confidence:
+            raise ConfigError(f"{name} gives no confidence; choose the method greedy or rerank")
+        if name != "beam":
+            refuse_unused("without --method beam", beam=self.beam)
+        if not self.reranks(parts):
+            refuse_unused("without --method rerank", parser_weight=self.parser_weight)
+        if not (name == "rerank" or self.confidence or (name is None and self.nbest > 1)):
+            hint = "trees are sampled for --method rerank and for --confidence"
+            refuse_unused(f"to {name or 'greedy'} parsing", hint, samples=self.samples)
+
+    def reranks(self, parts: Parts) -> bool:
+        """For `nbest`, the default is to rerank if there is a generator."""
+        by_default = self.method is None and self.nbest > 1 and parts.find("lm") is not None
+        return self.method == "rerank" or by_default
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,31 +76,32 @@ class Method:
     """Whether it can give its brackets' probabilities."""
 
 
-def _with_parser(
-    parts: Parts, sentences: Sequence[Sentence], options: ParseOptions, rerank: bool = False
-) -> list[Parse]:
-    """For `nbest`, rerank if there is a generator, and otherwise rank the parser's own samples."""
-    rerank = rerank or (options.nbest > 1 and parts.find("lm") is not None)
+def _with_parser(parts: Parts, sentences: Sequence[Sentence], options: ParseOptions) -> list[Parse]:
+    rerank, samples = options.reranks(parts), options.samples or SAMPLES
     weight = options.parser_weight
+    if rerank and weight != 1:
+        instead = "the parser alone, with --method greedy or, for --nbest, --parser-weight 1"
+        check_labels_shared(parts.parser(), parts.generator(), instead)
     if weight is None:
         weight = parts.parser_weight() if rerank else 1.0
     parses = parse_with_parser(
         parts.parser(),
         parts.generator() if rerank else None,
         sentences,
-        samples=options.samples if rerank or options.nbest > 1 else 0,
+        samples=samples if rerank or options.nbest > 1 else 0,
         parser_weight=weight,
         seed=options.seed,
         nbest=options.nbest,
     )
     if options.confidence:
-        return with_confidence(parts.parser(), sentences, parses, options.samples, options.seed)
+        return with_confidence(parts.parser(), sentences, parses, samples, options.seed)
     return parses
 
 
 def _with_beam(parts: Parts, sentences: Sequence[Sentence], options: ParseOptions) -> list[Parse]:
     tagger = parts.parser() if parts.find("parser") else None
-    return parse_with_beam(parts.generator(), tagger, sentences, options.beam, options.nbest)
+    search = choose_beam(options.beam)
+    return parse_with_beam(parts.generator(), tagger, sentences, search, options.nbest)
 
 
 def _with_grammar(
@@ -80,7 +116,7 @@ def _by_merging(parts: Parts, sentences: Sequence[Sentence], _: ParseOptions) ->
 
 METHODS: dict[ParseMethod, Method] = {
     "greedy": Method("parser", _with_parser, ranks=False, confidence=True),
-    "rerank": Method("parser", partial(_with_parser, rerank=True), ranks=True, confidence=True),
+    "rerank": Method("parser", _with_parser, ranks=True, confidence=True),
     "beam": Method("lm", _with_beam, ranks=True),
     "cvg": Method("cvg", partial(_with_grammar, rerank=True), ranks=True),
     "pcfg": Method("cvg", partial(_with_grammar, rerank=False), ranks=True),

@@ -34,7 +34,7 @@ class History:
 def read_histories(given: Model | PathLike, part: str | None) -> dict[str, History]:
     """Return each part's history: from its card, or from its checkpoint if it is not finished."""
     model, histories = _opened(given), {}
-    folders = {part: model._parts.folder(part)} if part else model._parts.folders()
+    folders = {part: model.parts.folder(part)} if part else model.parts.folders()
     for name, folder in folders.items():
         if history := _history(folder, checkpoint_path(folder.parent, name)):
             histories[name] = history
@@ -87,9 +87,9 @@ def _history(folder: Path, checkpoint: Path) -> History | None:
 
 
 def _find_untied(model: Model, part: str | None) -> tuple[Encoder, SyntacticallyUntied]:
-    recursive = filter(model._parts.find, reversed(get_args(EmbeddingPart)))  # cvg first
+    recursive = filter(model.parts.find, reversed(get_args(EmbeddingPart)))  # cvg first
     for name in [part] if part else recursive:
-        encoder = getattr(model._parts.network(name), "encoder", None)
+        encoder = getattr(model.parts.network(name), "encoder", None)
         if isinstance(encoder, Encoder) and isinstance(encoder.composition, SyntacticallyUntied):
             return encoder, encoder.composition
     raise ModelError(

@@ -9,7 +9,7 @@ from itertools import count
 
 from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.core.files import PathLike
-from treewise.core.options import MEASURES
+from treewise.measures import MEASURES
 from treewise.results import SentenceMeasures
 from treewise.tables.dialects import Quoting
 from treewise.tables.extended import MISSING, ExtendedTable, format_cell
@@ -44,16 +44,13 @@ def trials_of_results(
         raise ConfigError("expected the results of model.surprisal(...), or the path of a table")
     if conditions and len(conditions) != len(results):
         raise ConfigError(f"{len(conditions)} condition(s) for {len(results)} sentence(s)")
-    numeric = [name for name in MEASURES if name != "partial_tree"]
-    numeric += {name: None for result in results for w in result.words for name in w._other_columns}
+    numeric = [name for name, own in MEASURES.items() if own.kind is not str]
+    numeric += {name: None for result in results for w in result.words for name in w.other_columns}
     if measure not in numeric:
         raise ConfigError(f"cannot plot {measure!r}; choose from {', '.join(numeric)}")
     trials = []
     for k, result in enumerate(results):
-        values = (
-            getattr(word, measure) if measure in MEASURES else word._other_columns.get(measure)
-            for word in result.words
-        )
+        values = (word.value(measure) for word in result.words)
         trials.append(
             Trial(
                 str(conditions[k]) if conditions else "",

@@ -1,5 +1,6 @@
 """How much of the parser's score goes into reranking: tuning it on dev, and storing it."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from treewise.core.errors import ModelError
 from treewise.core.options import SAMPLES
 from treewise.core.progress import Progress, say
 from treewise.rnng.backbone import rnng_shaped_for
@@ -16,6 +18,8 @@ from treewise.store.folders import fingerprint, read_settings, update_card, upda
 from treewise.store.parts import load_part, restore_network
 from treewise.trees.scoring import score
 from treewise.trees.tree import Tree
+
+log = logging.getLogger("treewise")
 
 # A weight of 0 is the paper's procedure, which leaves out the greedy tree, so it is never chosen.
 _WEIGHTS = [k / 10 for k in range(1, 11)]
@@ -37,6 +41,24 @@ def _tuned_weights(*pair: Mapping[str, Any]) -> list[float]:
     return [float(tuned["parser_weight"]) for tuned in tunings if tuned.get("parts") == names]
 
 
+def missing_labels(parser: RNNG, generator: RNNG) -> str:
+    """Say which of the parser's labels the generator lacks, or return ''.
+
+    The generator gives no probability to a tree with such a label, however right the tree is.
+    """
+    missing = ", ".join(sorted(set(parser.labels) - set(generator.labels)))
+    return missing and f"the generator lacks the parser's labels {missing}"
+
+
+def check_labels_shared(parser: RNNG, generator: RNNG, instead: str) -> None:
+    """Refuse a generator that cannot score the parser's trees. `instead` is a way to do without."""
+    if problem := missing_labels(parser, generator):
+        raise ModelError(
+            f"{problem}, so it cannot score the parser's trees\n"
+            f"hint: train it on the same trees, with `treewise train lm`; or use {instead}"
+        )
+
+
 def tune_pair(
     parser: Path,
     generator: Path,
@@ -53,6 +75,9 @@ def tune_pair(
     networks = [
         restore_network(own, load_part(own), device, rnng_shaped_for) for own in (parser, generator)
     ]
+    if problem := missing_labels(*networks):
+        log.warning("%s, so it cannot rerank until it is trained on the same trees", problem)
+        return
     tuned = {
         "parts": [*map(fingerprint, pair)],
         **tune_parser_weight(networks[0], networks[1], dev, seconds, quiet),

@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from treewise.core.errors import ConfigError, quoted
-from treewise.core.options import MEASURES, SAMPLES
+from treewise.core.options import MOST_SAMPLES, SAMPLES, refuse_unused
 from treewise.core.settings import check_count
 from treewise.corpus.patterns import NAME, TreePattern
-from treewise.results import Analysis
+from treewise.measures import MEASURES, Analysis
 from treewise.search.beam import Survivors
 from treewise.transitions.base import SHIFT, TransitionSystem
 
-COMPLETED_AT_ONCE = 8
-"""Sentences in a batch when there are patterns: few, so that an interruption loses little."""
-_MOST_SAMPLES = 1_000_000
 _COLUMNS = (
     *MEASURES, "text", "start", "end", "token", "sentence_id", "token_id", "nbest",
     "word", "word_position", "from_target", "target_word", "status", "message", "source", "line",
@@ -26,15 +23,17 @@ class AnalysisRequest:
     def __init__(
         self,
         analysis: Mapping[str, str] | None = None,
-        samples: int = SAMPLES,
+        samples: int | None = None,
         seed: int = 0,
         nbest: int = 0,
     ) -> None:
-        check_count("samples", samples, 1, _MOST_SAMPLES)
+        check_count("samples", samples, 1, MOST_SAMPLES)
         check_count("nbest", nbest, 0)
         if not isinstance(analysis, Mapping | None):
             raise ConfigError('analysis gives each pattern a name, as in {"object": "NP > VP"}')
-        self.samples, self.seed, self.nbest = samples, seed, nbest
+        if not analysis:
+            refuse_unused("without --analysis NAME=PATTERN", samples=samples)
+        self.samples, self.seed, self.nbest = samples or SAMPLES, seed, nbest
         self.patterns: dict[str, TreePattern] = {}
         for name, pattern in (analysis or {}).items():
             if not (isinstance(name, str) and re.fullmatch(NAME, name)):

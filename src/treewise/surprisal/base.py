@@ -1,10 +1,12 @@
-"""All that tables, benchmarks and the explorer see of a language model."""
+"""All that a `ConfiguredScorer` sees of a language model."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from treewise.results import Analysis, Perplexity, SentenceMeasures
+from treewise.measures import Analysis
+from treewise.results import Perplexity, SentenceMeasures
+from treewise.surprisal.doubt import Doubt
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence
 
@@ -27,24 +29,15 @@ class Provenance:
 class LanguageModel(Protocol):
     """A model of sentences, with the settings of any search already chosen."""
 
-    @property
-    def conventions(self) -> Conventions:
-        """How it splits raw text."""
-
-    @property
-    def provenance(self) -> Provenance: ...
-
-    @property
-    def measures(self) -> Sequence[str]:
-        """The measures that it can give."""
-
-    @property
-    def other_columns(self) -> Sequence[str]:
-        """The names in each word's `analysis` and `also`."""
-
-    @property
-    def reads_context(self) -> bool:
-        """Whether a sentence's `context` makes any difference to it."""
+    conventions: Conventions
+    """How it splits raw text."""
+    provenance: Provenance
+    measures: tuple[str, ...]
+    """The measures that it can give."""
+    reads_context: bool
+    """Whether a sentence's `context` makes any difference to it."""
+    doubt: Doubt
+    """Counts the words that its search has measured."""
 
     def measure(
         self, sentences: Sequence[Sentence], measures: Sequence[str]

@@ -16,16 +16,16 @@ import numpy as np
 from treewise.backend.distributed import map_over_processes
 from treewise.core.arrays import Booleans
 from treewise.core.errors import ConfigError
-from treewise.core.options import NODE_COUNTS
+from treewise.measures import BITS, NODE_COUNTS, Analysis
 from treewise.outcomes import header, over_usable, written_words
 from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind, Pieces
-from treewise.results import Analysis, Perplexity, SentenceMeasures, SentenceProbability
+from treewise.results import Perplexity, SentenceMeasures, SentenceProbability
 from treewise.surprisal.base import Provenance
-from treewise.surprisal.measures import assemble_measures
+from treewise.surprisal.doubt import Doubt
+from treewise.surprisal.records import assemble_measures
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence
 
-_BITS = 1 / math.log(2)
 _AT_ONCE = 40  # `over_usable` then takes 500 sentences at a time
 
 
@@ -33,23 +33,26 @@ class CausalLanguageModel:
     """`frequencies` gives words' log frequencies, as a pretrained model comes with no counts."""
 
     conventions = Conventions(tokenizer="english", split_hyphens=True)
-    measures = ("surprisal", "next_word_entropy", "unknown")
-    other_columns = ()
+    measures: tuple[str, ...] = ("surprisal", "next_word_entropy", "unknown")
     reads_context = True
 
     def __init__(
         self, model: CausalModel, frequencies: Callable[[Iterable[str]], list[float]]
     ) -> None:
-        self._model, self.log_frequencies = model, frequencies
+        self._model, self.log_frequencies, self.doubt = model, frequencies, Doubt()
         self.provenance = Provenance(f"hf:{model.name} {model.fingerprint}", "", "open")
 
     def measure(
         self, sentences: Sequence[Sentence], measures: Sequence[str]
     ) -> list[SentenceMeasures]:
-        given_trees = all(sentence.tree for sentence in sentences)
+        given_trees = all(sentence.tree for sentence in sentences if sentence.usable)
         for name in measures:
             if name not in self.measures and not (given_trees and name in NODE_COUNTS):
-                raise self._no_syntax(f"the measure {name}")
+                raise ConfigError(
+                    f"hf:{self._model.name} is a plain language model with no trees, so cannot "
+                    f"give the measure {name}; its measures are {', '.join(self.measures)}\nhint: "
+                    f"`treewise train lm --backbone {self._model.name}` makes one that has trees"
+                )
 
         def measure_share(own: list[Sentence]) -> list[SentenceMeasures]:
             return [
@@ -62,7 +65,7 @@ class CausalLanguageModel:
     def analyse(
         self, sentence: Sentence, measures: Sequence[str]
     ) -> tuple[SentenceMeasures, list[list[Analysis]]]:
-        raise self._no_syntax("analyses")
+        return self.measure([sentence], measures)[0], [[] for _ in sentence.tokens]
 
     def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
         results = (
@@ -70,7 +73,7 @@ class CausalLanguageModel:
                 **header(sentence),
                 tokens=len(sentence.tokens),
                 unknown_tokens=sum(own["unknown"] for own in values or ()),
-                log_prob=-sum(own["surprisal"] for own in values) / _BITS if values else None,
+                log_prob=-sum(own["surprisal"] for own in values) / BITS if values else None,
             )
             for sentence, values in over_usable(sentences, self._token_values, _AT_ONCE)
         )
@@ -110,8 +113,8 @@ class CausalLanguageModel:
             nats = expected.entropies[row, Kind.SPACE] / mass + math.log(mass)
             values.append(
                 {
-                    "surprisal": max(0.0, -float(log_prob + charged)) * _BITS,
-                    "next_word_entropy": max(0.0, float(nats)) * _BITS,
+                    "surprisal": max(0.0, -float(log_prob + charged)) * BITS,
+                    "next_word_entropy": max(0.0, float(nats)) * BITS,
                     "unknown": self._model.unknown_piece in token,
                 }
             )
@@ -123,10 +126,3 @@ class CausalLanguageModel:
             return ~ENDS_WORD
         result: Booleans = np.arange(len(Kind)) == Kind.SPACE
         return result
-
-    def _no_syntax(self, wanted: str) -> ConfigError:
-        return ConfigError(
-            f"hf:{self._model.name} is a plain language model with no trees, so cannot give "
-            f"{wanted}; its measures are {', '.join(self.measures)}\n"
-            f"hint: `treewise train lm --backbone {self._model.name}` makes one that has trees too"
-        )

@@ -1,9 +1,7 @@
 """Counting the words of a run whose surprisal the search may have got wrong."""
 
-import logging
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from treewise.core.options import (
@@ -14,8 +12,6 @@ from treewise.core.options import (
     SearchConfig,
 )
 from treewise.results import SentenceMeasures
-
-log = logging.getLogger("treewise")
 
 DOUBTFUL_BITS = 0.5
 
@@ -31,11 +27,10 @@ def count_doubtful(record: SentenceMeasures, errors: Sequence[float]) -> int:
 
 @dataclass(slots=True)
 class Doubt:
-    """A running count. A command turns `warns` off, as it ends with a line of its own."""
+    """A running count."""
 
     words: int = 0
     doubtful: int = 0
-    warns: bool = True
 
     def __str__(self) -> str:
         return f"{self.doubtful:,} of {self.words:,} word(s) in doubt by over {DOUBTFUL_BITS} bits"
@@ -46,15 +41,6 @@ class Doubt:
             return str(self)
         scope = ", counting those that are not targets" if with_targets else ""
         return f"{self}{scope} (see --measures search_error); {_advice(search)}"
-
-    @contextmanager
-    def warning(self, measures: Sequence[str]) -> Iterator[None]:
-        """Warn if any word measured in the block is in doubt, unless `measures` will show it."""
-        words, doubtful = self.words, self.doubtful
-        yield
-        new = Doubt(self.words - words, self.doubtful - doubtful)
-        if new.doubtful and self.warns and "search_error" not in measures:
-            log.warning("%s; the measure search_error shows which", new)
 
 
 def _advice(search: SearchConfig) -> str:

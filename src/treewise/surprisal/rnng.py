@@ -1,7 +1,6 @@
 """An RNNG's generator as a `LanguageModel`: measures read off the beam's survivors."""
 
 import logging
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -10,9 +9,10 @@ from typing import Any
 from treewise.backend.distributed import map_over_processes
 from treewise.core.arrays import log_sum
 from treewise.core.errors import quoted
-from treewise.core.options import MEASURES, SearchConfig, VocabularyMode, fixed_widths
+from treewise.core.options import SearchConfig, VocabularyMode, fixed_widths
+from treewise.measures import BITS, MEASURES, Analysis, SearchedToken
 from treewise.outcomes import over_usable, written_words
-from treewise.results import Analysis, Perplexity, SentenceMeasures
+from treewise.results import Perplexity, SentenceMeasures
 from treewise.rnng.generating import predict_next, search
 from treewise.rnng.lexical import is_unknown, spelling, vocabulary_mode, vocabulary_size
 from treewise.rnng.network import RNNG
@@ -21,13 +21,11 @@ from treewise.surprisal.analyses import NO_ANALYSES, AnalysisRequest, rank_analy
 from treewise.surprisal.base import Provenance
 from treewise.surprisal.completions import MatchEstimator, warn_of_unknown_names
 from treewise.surprisal.doubt import Doubt, count_doubtful
-from treewise.surprisal.measures import assemble_measures
 from treewise.surprisal.probability import by_beam
+from treewise.surprisal.records import assemble_measures
 from treewise.text.sentences import Sentence
 
 log = logging.getLogger("treewise")
-
-_BITS = 1 / math.log(2)
 
 
 class RNNGLanguageModel:
@@ -45,12 +43,13 @@ class RNNGLanguageModel:
         doubt: Doubt,
         request: AnalysisRequest = NO_ANALYSES,
     ) -> None:
-        self._generator, self._beam, self._doubt = generator, beam, doubt
+        self._generator, self._beam, self.doubt = generator, beam, doubt
         self._vocabulary = vocabulary_mode(generator, vocabulary)
         self.conventions = generator.vocabulary.conventions
-        self.measures, self.reads_context = MEASURES, generator.architecture.backbone is not None
+        self.measures = tuple(MEASURES)
+        self.reads_context = generator.architecture.backbone is not None
         self.provenance = Provenance(name, str(beam), self._vocabulary)
-        self._request, self.other_columns = request, tuple(request.patterns)
+        self._request = request
         warn_of_unknown_names(generator, [*request.patterns.values()])
         if request.patterns and generator.architecture.backbone:
             log.warning(
@@ -77,13 +76,13 @@ class RNNGLanguageModel:
             for sentence, path in searched:
                 analyses = self._analyses(sentence, path or [], estimator) if request else []
                 record = self._record(sentence, path or [], measures, analyses)
-                errors = [word.error * _BITS for word in path or [] if word]
+                errors = [word.error * BITS for word in path or [] if word]
                 results.append((record, count_doubtful(record, errors)))
             return results
 
         results = map_over_processes(measure_share, list(sentences))
-        self._doubt.words += sum(len(record.words) for record, _ in results)
-        self._doubt.doubtful += sum(doubtful for _, doubtful in results)
+        self.doubt.words += sum(len(record.words) for record, _ in results)
+        self.doubt.doubtful += sum(doubtful for _, doubtful in results)
         return [record for record, _ in results]
 
     def analyse(
@@ -112,7 +111,7 @@ class RNNGLanguageModel:
         self, sentence: Sentence, path: Sequence[Survivors | None], estimator: MatchEstimator
     ) -> list[dict[str, Any]]:
         """Return each token's `analysis` and `nbest`."""
-        words, names = written_words(sentence), self.other_columns
+        words, names = written_words(sentence), self._request.patterns
         path = [*path] or [None] * len(words)
         ranked = rank_analyses(self._generator.transitions, words, path, self._request.nbest)
         values = []
@@ -129,7 +128,7 @@ class RNNGLanguageModel:
         measures: Sequence[str],
         analyses: Sequence[dict[str, Any]] = (),
     ) -> SentenceMeasures:
-        values, failure = self._token_values(sentence.words, path), ""
+        values, failure = self._token_values(sentence.words, path, measures), ""
         if len(values) < len(sentence.tokens):
             failure = f"{DEAD_BEAM} at {quoted(sentence.words[len(values)])}"
             values += [{} for _ in sentence.tokens[len(values) :]]
@@ -141,46 +140,30 @@ class RNNGLanguageModel:
         return assemble_measures(sentence, values, measures, failure, unspaced)
 
     def _token_values(
-        self, words: list[str], path: Sequence[Survivors | None]
+        self, words: list[str], path: Sequence[Survivors | None], measures: Sequence[str]
     ) -> list[dict[str, Any]]:
         """Return the measures of each token up to where the beam died."""
         values: list[dict[str, Any]] = []
+        readers = {name: read for name in measures if (read := MEASURES[name].from_search)}
         last_entropy = 0.0
+
+        def show(actions: list[int]) -> str:
+            return self._generator.transitions.show_partial(actions, words)
+
         spellings = spelling(self._generator, words[: len(path)], self._vocabulary)
         for beam, spelt in zip(path, spellings, strict=True):
             if beam is None:
                 break
             prefix = log_sum(beam.log_probs)
-            entropy = max(0.0, float(beam.shares @ (prefix - beam.log_probs))) * _BITS
+            entropy = max(0.0, float(beam.shares @ (prefix - beam.log_probs))) * BITS
             # Rounding can take either a hair below zero.
-            syntactic = max(0.0, -beam.syntactic_log_prob) * _BITS
-            lexical = max(0.0, beam.syntactic_log_prob - beam.word_log_prob - float(spelt)) * _BITS
-            values.append(
-                {
-                    "surprisal": syntactic + lexical,
-                    "syntactic_surprisal": syntactic,
-                    "lexical_surprisal": lexical,
-                    "search_error": beam.error * _BITS,
-                    "entropy": entropy,
-                    "entropy_change": entropy - last_entropy,
-                    "next_word_entropy": beam.next_entropy and beam.next_entropy * _BITS,
-                    "distance": beam.rounds,
-                    "open_phrases": beam.containing,
-                    "top_down": beam.begun,
-                    "bottom_up": beam.closed,
-                    "left_corner": beam.left_corners,
-                    "partial_tree": beam.actions
-                    and self._generator.transitions.show_partial(beam.actions[0], words),
-                }
-            )
+            syntactic = max(0.0, -beam.syntactic_log_prob) * BITS
+            lexical = max(0.0, beam.syntactic_log_prob - beam.word_log_prob - float(spelt)) * BITS
+            token = SearchedToken(beam, syntactic, lexical, entropy, last_entropy, show)
+            values.append({name: read(token) for name, read in readers.items()})
             last_entropy = entropy
         return values
 
 
 def _outputs_for(measures: Sequence[str]) -> BeamOutputs:
-    return BeamOutputs(
-        actions="partial_tree" in measures,
-        next_entropy="next_word_entropy" in measures,
-        open_counts="top_down" in measures or "open_phrases" in measures,
-        closing_counts="bottom_up" in measures or "left_corner" in measures,
-    )
+    return BeamOutputs(**{need: True for name in measures if (need := MEASURES[name].needs)})

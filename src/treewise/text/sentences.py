@@ -1,11 +1,12 @@
 """Sentences ready for a model, from each kind of input."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from treewise.core.errors import ConfigError, quoted
+from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.core.settings import check_choice
 from treewise.text.conventions import Conventions
@@ -95,7 +96,8 @@ def as_sentences(text: Text, kind: InputKind | None, conventions: Conventions) -
     """Return the sentences of a Python argument.
 
     A string is prose, unless `kind` says otherwise. A list holds one sentence an item: a string,
-    a `Tree`, a list of tokens (`kind` "tokens") or a list of (word, tag) pairs ("tagged").
+    a `Tree`, a list of tokens (`kind` "tokens") or a list of (word, tag) pairs ("tagged"). An
+    item that cannot be read gives a sentence with a `flaw`.
     Any `input_warnings` are logged, except for a `Sentence`, which whoever made it has checked.
     """
     check_choice("input", kind, InputKind | None)
@@ -114,9 +116,8 @@ def as_sentences(text: Text, kind: InputKind | None, conventions: Conventions) -
         if isinstance(item, Sentence):
             sentences.append(item)
         else:
-            for sentence in _from_item(item, kind, conventions):
-                sentences.append(replace(sentence, line=number))
-                warner.check(sentences[-1])
+            sentences.append(replace(_from_item(item, kind, conventions), line=number))
+            warner.check(sentences[-1])
     return sentences
 
 
@@ -130,22 +131,35 @@ def _from_string(text: str, kind: InputKind, conventions: Conventions) -> list[S
     return list(read_sentences(lines if text else [], kind, conventions))
 
 
-def _from_item(item: object, kind: InputKind | None, conventions: Conventions) -> list[Sentence]:
+def _from_item(item: object, kind: InputKind | None, conventions: Conventions) -> Sentence:
     if isinstance(item, Tree):
         tree = normalize(item, keep_function_tags=True)
-        return [from_tree(tree) if tree else Sentence("", ())]
+        return from_tree(tree) if tree else Sentence("", ())
+    if isinstance(item, str) and kind in ("trees", "text"):
+        try:
+            if kind == "text":
+                found = _from_string(item, kind, conventions)
+            else:  # one item may be only markup or a CODE node, though a file may not
+                lines = item.lstrip("\ufeff").split("\n")
+                found = [from_tree(own.tree) for own in TreebankReader().read(lines, "<text>")]
+        except InputError as error:
+            return Sentence(item, (), flaw=error.problem)
+        if len(found) > 1:
+            advice = "give each an item of its own, or pass one string in place of the list"
+            return Sentence(item, (), flaw=f"this item holds {len(found)} sentences; {advice}")
+        return found[0] if found else Sentence("", ())
     if isinstance(item, str):
-        if kind == "trees":  # one item may be only markup or a CODE node, though a file may not
-            lines = item.lstrip("\ufeff").split("\n")
-            return [from_tree(found.tree) for found in TreebankReader().read(lines, "<text>")]
-        if kind == "text":
-            return _from_string(item, kind, conventions)
-        return [_from_line(item, kind or "lines", conventions)]
-    if isinstance(item, Sequence):
-        if kind == "tokens" and all(isinstance(word, str) for word in item):
-            return [_from_words(item)]
-        if kind == "tagged" and all(_is_pair(pair) for pair in item):
-            return [_from_words([word for word, _ in item], [tag for _, tag in item])]
+        return _from_line(item, kind or "lines", conventions)
+    if item is None or (isinstance(item, float) and math.isnan(item)):  # as from a data frame
+        return Sentence("", (), flaw=f"this item is {item}, not text")
+    if isinstance(item, Sequence) and kind == "tokens":
+        if all(isinstance(word, str) for word in item):
+            return _from_words(item)
+        return Sentence("", (), flaw=f"{quoted(str(item))} is not a list of strings")
+    if isinstance(item, Sequence) and kind == "tagged":
+        if all(_is_pair(pair) for pair in item):
+            return _from_words([word for word, _ in item], [tag for _, tag in item])
+        return Sentence("", (), flaw=f"{quoted(str(item))} is not a list of (word, tag) pairs")
     raise ConfigError(
         'a sentence must be a string or a Tree, a list of strings with input="tokens", or a list '
         f'of (word, tag) pairs with input="tagged"; got {quoted(str(item))}'

@@ -9,11 +9,13 @@ from typing import Any
 from treewise.core.classes import class_names
 from treewise.core.errors import ModelError
 from treewise.core.options import BeamConfig, ParseMethod
-from treewise.model import Model
+from treewise.measures import Analysis
+from treewise.model import Model, PlainModel
 from treewise.parsing.methods import METHODS, usable_methods
 from treewise.parts import BUNDLED
 from treewise.pictures import draw
-from treewise.results import Analysis, SentenceResult
+from treewise.results import SentenceResult
+from treewise.surprisal.scorer import Scoring
 from treewise.text.conventions import Conventions
 from treewise.text.input_warnings import input_warnings
 from treewise.text.sentences import Sentence
@@ -32,11 +34,11 @@ class Answers:
 
     def __init__(self, model: Model, limits: Limits) -> None:
         self._model, self._limits = model, limits
-        self._is_plain = model._parts.plain_name is not None
-        self._method: ParseMethod = next(iter(usable_methods(model._parts)), "greedy")
+        self._hub_name = model.hub_name if isinstance(model, PlainModel) else ""
+        self._method: ParseMethod = next(iter(usable_methods(model.parts)), "greedy")
         self._needs = {
             "parse": [METHODS[self._method].part],
-            "surprisal": [] if self._is_plain else ["lm"],
+            "surprisal": [] if self._hub_name else ["lm"],
             "sentiment": ["sentiment", "parser"],
         }
         self.unavailable = {
@@ -49,7 +51,7 @@ class Answers:
     def load(self, route: str) -> None:
         """Load the parts that a route needs, unless they are loaded already."""
         for part in self._needs[route]:
-            self._model._parts.network(part)
+            self._model.parts.network(part)
 
     def parse(self, question: ParseQuestion) -> Json:
         conventions = self._model.conventions(METHODS[self._method].part)
@@ -71,16 +73,11 @@ class Answers:
     def surprisal(self, question: SurprisalQuestion) -> Json:
         width = question.action_beam
         beam = None if width is None else BeamConfig(action_beam=width)
-        language_model = self._model._language_model(beam)
+        language_model = self._model.scorer(Scoring(beam=beam)).model
         sentence = read_sentence(question, language_model.conventions, self._limits)
         measures = [name for name in _MEASURES if name in language_model.measures]
-        beams: list[list[Analysis]]
-        if self._is_plain:
-            [result] = language_model.measure([sentence], measures)
-            beams, transitions = [[] for _ in sentence.tokens], None
-        else:
-            result, beams = language_model.analyse(sentence, measures)
-            transitions = self._model._parts.generator().transitions.name
+        result, beams = language_model.analyse(sentence, measures)
+        transitions = None if self._hub_name else self._model.parts.generator().transitions.name
         _check(result)
         rows = zip(result.rows("token"), beams, strict=True)
         return {
@@ -111,10 +108,10 @@ class Answers:
     def _why_missing(self, parts: list[str]) -> str:
         try:
             for part in parts:
-                self._model._parts.folder(part)
+                self._model.parts.folder(part)
         except ModelError as error:  # here a model is known by its name, not by its folder
             message = str(error).replace(f"{BUNDLED}{os.sep}", "the bundled model ")
-            plain = self._model._parts.plain_name
+            plain = self._hub_name
             return message.replace(plain, plain.rpartition("/")[2], 1) if plain else message
         return ""
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from treewise.core.errors import ConfigError, quoted
-from treewise.model import Model, load
-from treewise.parts import BUNDLED, PLAIN_PREFIX, parser_home
+from treewise.model import PLAIN_PREFIX, Model, PlainModel, load
+from treewise.parts import BUNDLED, parser_home
 from treewise.web.answers import Answers, Json
 from treewise.web.limits import Limits
 
@@ -22,7 +22,7 @@ class OfferedModels:
         self._answers: dict[str, Answers] = {}
         bundled = sorted(folder.name for folder in BUNDLED.glob("*/"))
         for model in named:
-            model._parts.open_all()
+            model.open_all()
             name = _name(model)
             # A bundled model's name always means that model, so that links and examples hold.
             taken = [] if _is_bundled(model) else [*bundled, *self._answers]
@@ -30,7 +30,7 @@ class OfferedModels:
         self._parts = list(self._default.info())
         for name in bundled:
             if name not in self._answers:
-                model = load(BUNDLED / name, device=str(self._default._device))
+                model = load(BUNDLED / name, device=str(self._default.device))
                 self._answers[name] = Answers(model, limits)
 
     def find(self, name: str | None) -> Answers:
@@ -57,7 +57,7 @@ class OfferedModels:
 
 def _borrowed_parser(model: Model) -> str:
     """Return the name of the model that lends this one its parser, or ''."""
-    parser = model._parts.find("parser")
+    parser = model.parts.find("parser")
     borrowed = parser and parser.parent != parser_home(model.path)
     return parser.parent.resolve().name if parser and borrowed else ""
 
@@ -67,8 +67,8 @@ def _is_bundled(model: Model) -> bool:
 
 
 def _name(model: Model) -> str:
-    if plain := model._parts.plain_name:
-        return PLAIN_PREFIX + plain.rpartition("/")[2]
+    if isinstance(model, PlainModel):
+        return PLAIN_PREFIX + model.hub_name.rpartition("/")[2]
     name, lender = model.path.resolve().name, _borrowed_parser(model)
     return f"{name} with the parser of {lender}" if lender else name
 

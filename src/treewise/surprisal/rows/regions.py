@@ -8,16 +8,15 @@ from itertools import accumulate
 
 from treewise.core.errors import quoted
 from treewise.core.progress import Progress
+from treewise.measures import WordMeasures
 from treewise.pretrained.natural_text import joins_previous
-from treewise.results import SentenceMeasures, WordMeasures
-from treewise.surprisal.base import LanguageModel
+from treewise.results import SentenceMeasures
 from treewise.surprisal.context import with_context
+from treewise.surprisal.scorer import ConfiguredScorer
 from treewise.text.prose import sentence_spans
 from treewise.text.sentences import Sentence, from_text
 
 log = logging.getLogger("treewise")
-
-_CHUNK = 250
 
 
 @dataclass(slots=True)
@@ -41,35 +40,33 @@ class Region:
 
 
 def measure_regions(
-    model: LanguageModel,
+    scorer: ConfiguredScorer,
     texts: Sequence[Sequence[str]],
     *,
     split: bool,
-    measures: Sequence[str],
     quiet: bool,
-    context: bool = False,
-    at_once: int | None = None,
     wanted: Sequence[Sequence[range]] | None = None,
     on_sentence: Callable[[Sentence, int, int], None] | None = None,
     on_interrupt: Callable[[list[list[Region]], KeyboardInterrupt], None] | None = None,
 ) -> list[list[Region]]:
     """Join each text's pieces with spaces, measure it, and deal the tokens back by their offsets.
 
-    With `split`, a text may hold several sentences. Otherwise it is exactly one. With `context`,
-    the model may read a text's earlier sentences. `at_once` is the size of a batch of sentences.
+    With `split`, a text may hold several sentences. Otherwise it is exactly one.
     `wanted` has, for each piece, the offsets in it of the tokens whose values will be read.
     `on_sentence` is given each sentence before any is measured, with the numbers of the text and
     the piece in which it starts.
     `on_interrupt` is given the regions so far, in which an unfinished one has no tokens.
     """
-    if model.reads_context:
+    if scorer.reads_context:
         _warn_of_detached(texts)
     sentences = []
     for number, pieces in enumerate(texts):
         text = " ".join(pieces)
         spans = sentence_spans(text) if split else [(0, len(text))]
         sentences += [(text[start:end], number, start) for start, end in spans]
-    split_up = [from_text(text, model.conventions, str(number), 1) for text, number, _ in sentences]
+    split_up = [
+        from_text(text, scorer.conventions, str(number), 1) for text, number, _ in sentences
+    ]
     ends = _piece_ends(texts)
     if wanted:
         for k, (_, number, start) in enumerate(sentences):
@@ -79,19 +76,19 @@ def measure_regions(
     if on_sentence:
         for sentence, (_, number, start) in zip(split_up, sentences, strict=True):
             on_sentence(sentence, number, bisect_right(ends[number], start))
-    if context:
+    if scorer.scoring.context:
         split_up = [*with_context(split_up)]  # each text is a source of its own
         if not any(sentence.context for sentence in split_up):
             log.warning("context has no effect here, as no text has a second sentence")
     # In sorted order, sentences with a common beginning fall in one chunk and share its work.
     order = sorted(range(len(sentences)), key=lambda k: (split_up[k].context, split_up[k].text))
     results: dict[int, SentenceMeasures] = {}
-    size = at_once or _CHUNK
+    size = scorer.batch_size
     try:
         with Progress("searching", quiet) as progress:
             for first in range(0, len(order), size):
                 chunk = order[first : first + size]
-                found = model.measure([split_up[k] for k in chunk], measures)
+                found = scorer.measure([split_up[k] for k in chunk])
                 results.update(zip(chunk, found, strict=True))
                 progress.update(len(results) / len(order))
     except KeyboardInterrupt as interrupt:

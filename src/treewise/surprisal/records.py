@@ -1,13 +1,13 @@
-"""From the values of tokens to a sentence's record. docs/measures.md defines each measure."""
+"""From the values of tokens to a sentence's record."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from treewise.measures import MEASURES, WordMeasures, merge_measures
 from treewise.outcomes import header
-from treewise.results import SentenceMeasures, WordMeasures, merge_measures
+from treewise.results import SentenceMeasures
 from treewise.text.folding import fold
 from treewise.text.sentences import Sentence
-from treewise.trees.counts import left_corner_counts, node_counts
 
 
 def assemble_measures(
@@ -18,10 +18,10 @@ def assemble_measures(
     unspaced: bool = False,
 ) -> SentenceMeasures:
     """Return the record, given each token's values. With `unspaced`, each token is a word."""
-    if sentence.tree:
-        counts = zip(node_counts(sentence.tree), left_corner_counts(sentence.tree), strict=True)
-        for own, ((begun, closed), corners) in zip(values, counts, strict=True):
-            own.update(top_down=begun, bottom_up=closed, left_corner=corners)
+    for name in measures:
+        if sentence.tree and (count := MEASURES[name].from_tree):
+            for own, value in zip(values, count(sentence.tree), strict=True):
+                own[name] = value
     chosen: list[dict[str, Any]] = [{name: own.get(name) for name in measures} for own in values]
     for own, given in zip(chosen, values, strict=True):
         own.update(analysis=given.get("analysis", ()), nbest=given.get("nbest", ()))

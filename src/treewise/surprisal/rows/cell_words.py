@@ -2,12 +2,11 @@
 
 import logging
 from bisect import bisect_right
-from dataclasses import dataclass
 from itertools import pairwise
 
-from treewise.core.errors import ConfigError, InputError, quoted
-from treewise.core.settings import check_count
-from treewise.surprisal.regions import Region
+from treewise.core.errors import InputError, quoted
+from treewise.surprisal.rows.layout import TableLayout
+from treewise.surprisal.rows.regions import Region
 from treewise.tables.table import Table
 from treewise.text.conventions import Conventions
 from treewise.text.folding import fold
@@ -15,22 +14,6 @@ from treewise.text.input_warnings import is_segmented
 from treewise.text.tokens import Token, tokenize
 
 log = logging.getLogger("treewise")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class WordChoice:
-    """Which words of a cell get values. `surprisal_table` describes the fields."""
-
-    by_word: bool = False
-    target: str | None = None
-    target_base: int = 1
-    spillover: int | None = None
-
-    def __post_init__(self) -> None:
-        check_count("target_base", self.target_base, 0, 1)
-        check_count("spillover", self.spillover, 0)
-        if self.target is None and (self.target_base != 1 or self.spillover is not None):
-            raise ConfigError("--target-base and --spillover go with --target COLUMN")
 
 
 def cell_words(text: str, conventions: Conventions) -> list[Token]:
@@ -53,11 +36,11 @@ def word_regions(cell: Region, words: list[Token]) -> list[Region]:
     return regions
 
 
-def find_targets(table: Table, words: list[list[Token]], choice: WordChoice) -> list[int | None]:
+def find_targets(table: Table, words: list[list[Token]], layout: TableLayout) -> list[int | None]:
     """Return each row's target as an index into its `words`; None if its cell has no number."""
-    if choice.target is None:
+    if layout.target is None:
         return [None] * len(table.rows)
-    name, base = choice.target, choice.target_base
+    name, base = layout.target, 0 if layout.target_base == 0 else 1
     positions = table.whole_numbers(table.column(name))
     targets: list[int | None] = []
     without, cut_short = list[int](), list[int]()
@@ -76,7 +59,7 @@ def find_targets(table: Table, words: list[list[Token]], choice: WordChoice) -> 
             hint = f"it is read as counting the words of its own row, from {base}"
             raise InputError(table.source, row.line, problem, hint)
         targets.append(position - base)
-        if position - base + (choice.spillover or 0) >= len(own):
+        if position - base + (layout.spillover or 0) >= len(own):
             cut_short.append(row.line)
     if without:
         message = "%s:%d: %s has no number, so there is no target, in %d row(s) from here"
@@ -85,6 +68,6 @@ def find_targets(table: Table, words: list[list[Token]], choice: WordChoice) -> 
         log.warning(
             "%s:%d: fewer than %d word(s) follow the target, in %d row(s) from here; those that "
             "do are used",
-            *(table.source, cut_short[0], choice.spillover, len(cut_short)),
+            *(table.source, cut_short[0], layout.spillover, len(cut_short)),
         )
     return targets

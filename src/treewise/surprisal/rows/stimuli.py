@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from treewise.core.errors import quoted
-from treewise.core.options import MEASURES
+from treewise.core.options import refuse_unused
 from treewise.core.progress import say
-from treewise.results import WordMeasures, merge_measures
-from treewise.surprisal.base import LanguageModel
-from treewise.surprisal.cell_words import WordChoice, cell_words, find_targets, word_regions
-from treewise.surprisal.regions import Region, measure_regions
+from treewise.measures import WordMeasures, merge_measures
+from treewise.surprisal.rows.cell_words import cell_words, find_targets, word_regions
+from treewise.surprisal.rows.layout import TableLayout
+from treewise.surprisal.rows.regions import Region, measure_regions
+from treewise.surprisal.scorer import ConfiguredScorer
 from treewise.tables.extended import ExtendedTable, TableInterrupt, unused_names
 from treewise.tables.table import Cell, Table
 from treewise.tables.texts import read_texts
@@ -36,32 +37,22 @@ class _Stretch:
 
 
 def add_measures(
-    language_model: LanguageModel,
-    table: Table,
-    *,
-    column: str,
-    group: str | Sequence[str],
-    position: str | None,
-    split: bool,
-    choice: WordChoice,
-    positions: bool,
-    chosen: tuple[str, ...],
-    context: bool,
-    quiet: bool,
-    at_once: int | None = None,
+    scorer: ConfiguredScorer, table: Table, layout: TableLayout, quiet: bool
 ) -> ExtendedTable:
-    """Add a column for each `chosen` measure. `surprisal_table` describes the other arguments."""
-    at, conventions = table.column(column), language_model.conventions
-    texts = read_texts(table, at, [group] if isinstance(group, str) else group, position)
-    needs_words = choice.by_word or choice.target is not None
+    """Return the table with the scorer's columns added."""
+    refuse_unused("to a table", nbest=scorer.scoring.nbest or None)
+    scorer.scoring.request.check_names(table.header.cells)
+    at, conventions = table.column(layout.column or ""), scorer.conventions
+    columns = scorer.columns
+    texts = read_texts(table, at, layout.group, layout.position)
+    needs_words = layout.by_word or layout.target is not None
     words = [cell_words(row.cell(at), conventions) if needs_words else [] for row in table.rows]
-    targets = find_targets(table, words, choice)
-    stretches = [_stretches(*pair, choice) for pair in zip(words, targets, strict=True)]
-    written = table.repeated([*map(len, stretches)]) if choice.by_word else table
-    columns = (*chosen, *language_model.other_columns)
-    names = unused_names(_label_names(choice) + _POSITIONS * positions + columns, table)
+    targets = find_targets(table, words, layout)
+    stretches = [_stretches(*pair, layout) for pair in zip(words, targets, strict=True)]
+    written = table.repeated([*map(len, stretches)]) if layout.by_word else table
+    names = unused_names(_label_names(layout) + _POSITIONS * layout.positions + columns, table)
     say(_describe(table, texts), quiet)
-    warner = InputWarner(conventions, split=split)
+    warner = InputWarner(conventions, split=not layout.no_split)
 
     def check(sentence: Sentence, text: int, piece: int) -> None:
         line = table.rows[texts[text][piece]].line
@@ -73,7 +64,8 @@ def add_measures(
         for rows, cells in zip(texts, measured, strict=True):
             for k, cell in zip(rows, cells, strict=True):
                 own = word_regions(cell, words[k])
-                places = _places(own if choice.by_word else [cell], counts) if positions else None
+                units = own if layout.by_word else [cell]
+                places = _places(units, counts) if layout.positions else None
                 added[k] = [_values(cell, own, part, columns, places) for part in stretches[k]]
                 if cell.failure:
                     failures.append(f"{table.source}:{table.rows[k].line}: {cell.failure}")
@@ -82,18 +74,15 @@ def add_measures(
         return ExtendedTable(written, names, values, tuple(failures), at)
 
     def stop(so_far: list[list[Region]], interrupt: KeyboardInterrupt) -> None:
-        raise TableInterrupt(extended(so_far), len(_label_names(choice))) from interrupt
+        raise TableInterrupt(extended(so_far), len(_label_names(layout))) from interrupt
 
     wanted = None
-    if choice.target is not None:
+    if layout.target is not None:
         wanted = [[_offsets(words[k], stretches[k]) for k in rows] for rows in texts]
     measured = measure_regions(
-        language_model,
+        scorer,
         [[table.rows[k].cell(at) for k in rows] for rows in texts],
-        split=split,
-        measures=chosen,
-        context=context,
-        at_once=at_once,
+        split=not layout.no_split,
         wanted=wanted,
         quiet=quiet,
         on_sentence=check,
@@ -102,23 +91,23 @@ def add_measures(
     return extended(measured)
 
 
-def _label_names(choice: WordChoice) -> tuple[str, ...]:
-    if choice.by_word:
-        return ("word", "word_position", *("from_target",) * (choice.target is not None))
-    return () if choice.target is None else ("target_word",)
+def _label_names(layout: TableLayout) -> tuple[str, ...]:
+    if layout.by_word:
+        return ("word", "word_position", *("from_target",) * (layout.target is not None))
+    return () if layout.target is None else ("target_word",)
 
 
-def _stretches(words: list[Token], target: int | None, choice: WordChoice) -> list[_Stretch]:
+def _stretches(words: list[Token], target: int | None, layout: TableLayout) -> list[_Stretch]:
     """Return what a row of the input becomes. Each row gives at least one, so none is lost."""
-    if not choice.by_word and choice.target is None:
+    if not layout.by_word and layout.target is None:
         return [_Stretch()]
-    nothing = _Stretch((None,) * len(_label_names(choice)), slice(0))
-    near = slice(0) if target is None else slice(target, target + (choice.spillover or 0) + 1)
-    if not choice.by_word:
+    nothing = _Stretch((None,) * len(_label_names(layout)), slice(0))
+    near = slice(0) if target is None else slice(target, target + (layout.spillover or 0) + 1)
+    if not layout.by_word:
         shown = " ".join(word.text for word in words[near])
         return [_Stretch((shown,), near) if shown else nothing]
     stretches = []
-    for k in range(len(words))[slice(None) if choice.spillover is None else near]:
+    for k in range(len(words))[slice(None) if layout.spillover is None else near]:
         labels = words[k].text, k + 1, None if target is None else k - target
         stretches.append(_Stretch(labels[: len(nothing.labels)], slice(k, k + 1)))
     return stretches or [nothing]
@@ -158,9 +147,7 @@ def _places(regions: list[Region], counts: Counter[int]) -> list[tuple[int, int]
 def _merged(tokens: list[WordMeasures], columns: Sequence[str]) -> tuple[Cell, ...]:
     if not tokens:
         return (None,) * len(columns)
-    merged = merge_measures(tokens, "")
-    others = merged._other_columns
-    return tuple(getattr(merged, name) if name in MEASURES else others[name] for name in columns)
+    return tuple(map(merge_measures(tokens, "").value, columns))
 
 
 def _describe(table: Table, texts: list[list[int]]) -> str:

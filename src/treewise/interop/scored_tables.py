@@ -1,21 +1,14 @@
 """The public functions that give a user's table back with a model's columns added."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from typing import Unpack
 
 from treewise.core.files import PathLike
-from treewise.core.options import (
-    SAMPLES,
-    BeamConfig,
-    SearchMethod,
-    VocabularyMode,
-    choose_beam,
-    choose_measures,
-)
-from treewise.model import Model, Others
+from treewise.model import Model, ScoringKeywords, shows_scoring
 from treewise.sentiment.tables import add_sentiment
-from treewise.surprisal.analyses import COMPLETED_AT_ONCE, AnalysisRequest
-from treewise.surprisal.cell_words import WordChoice
-from treewise.surprisal.stimuli import add_measures
+from treewise.surprisal.rows.layout import TableLayout
+from treewise.surprisal.rows.stimuli import add_measures
+from treewise.surprisal.scorer import Scoring
 from treewise.tables.dialects import Quoting
 from treewise.tables.extended import ExtendedTable
 from treewise.tables.files import read_table
@@ -23,6 +16,7 @@ from treewise.text.input_warnings import InputWarner
 from treewise.text.sentences import from_text
 
 
+@shows_scoring
 def surprisal_table(
     model: Model,
     path: PathLike,
@@ -33,25 +27,15 @@ def surprisal_table(
     split: bool = True,
     by_word: bool = False,
     target: str | None = None,
-    target_base: int = 1,
+    target_base: int | None = None,
     spillover: int | None = None,
     sheet: str | None = None,
     delimiter: str | None = None,
     quoting: Quoting | None = None,
     positions: bool = False,
-    measures: str | Iterable[str] = "surprisal",
-    beam: BeamConfig | None = None,
-    vocabulary: VocabularyMode | None = None,
-    context: bool = False,
-    also: Others = (),
-    search: SearchMethod = "beam",
-    particles: int | None = None,
-    tolerance: float | None = None,
-    analysis: Mapping[str, str] | None = None,
-    samples: int = SAMPLES,
-    seed: int = 0,
     encoding: str | None = None,
     quiet: bool = False,
+    **keywords: Unpack[ScoringKeywords],
 ) -> ExtendedTable:
     """Return a CSV, TSV or xlsx table with a column for each measure.
 
@@ -65,45 +49,33 @@ def surprisal_table(
         target: A column that gives the position of one word in each row's text. The measures are
             then that word's, and it is added as target_word. With `by_word`, each word gets its
             distance from_target instead.
-        target_base: 1 or 0: the number that `target` gives to a text's first word.
+        target_base: The number that `target` gives to a text's first word: 1 (if unset) or 0.
         spillover: Merge this many words after the target with it. With `by_word`, keep only the
             target and these words.
         sheet: The sheet of a workbook; by default the active or first one that has the column.
         delimiter: A table's delimiter, such as "tab", "space" or ";"; by default the header's.
         quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.
         positions: Also add each row's sentence_id, and its token_id among that sentence's rows.
-        context: Let a pretrained model read the earlier sentences of each text.
-        also: Other models, whose surprisal is added in further columns.
-        analysis: Tgrep patterns by name, each of which adds a column; see `Model.surprisal`.
-        samples: Completions of each token's analyses, from which those are estimated.
     """
-    measures = [measures] if isinstance(measures, str) else list(measures)
-    choose_measures(measures)  # a wrong name is refused before any work
-    request = AnalysisRequest(analysis, samples, seed)
-    choice = WordChoice(
-        by_word=by_word, target=target, target_base=target_base, spillover=spillover
+    scoring = Scoring(**keywords)
+    layout = TableLayout(
+        column=column,
+        group=(group,) if isinstance(group, str) else tuple(group),
+        position=position,
+        no_split=not split,
+        by_word=by_word,
+        target=target,
+        target_base=target_base,
+        spillover=spillover,
+        sheet=sheet,
+        delimiter=delimiter,
+        quoting=quoting,
+        positions=positions,
     )
-    table = read_table(path, column, encoding, sheet, delimiter=delimiter, quoting=quoting)
-    request.check_names(table.header.cells)
-    language_model = model._language_model(
-        choose_beam(beam, search, particles, tolerance), vocabulary, context, also, request
-    )
-    chosen = choose_measures(measures, language_model.measures)
-    with model._doubt.warning(chosen):
-        return add_measures(
-            language_model,
-            table,
-            column=column,
-            group=group,
-            position=position,
-            split=split,
-            choice=choice,
-            positions=positions,
-            chosen=chosen,
-            context=context,
-            quiet=quiet,
-            at_once=COMPLETED_AT_ONCE if request else None,
-        )
+    table, scorer = layout.read(path, encoding), model.scorer(scoring)
+    extended = add_measures(scorer, table, layout, quiet)
+    scorer.warn_of_doubt()
+    return extended
 
 
 def sentiment_table(
@@ -129,5 +101,5 @@ def sentiment_table(
     for row in table.rows:
         if not row.cell(at).isascii():  # no other cell can draw a warning, so none is split twice
             warner.check(from_text(row.cell(at), conventions, table.source, row.line))
-    parts = model._parts
+    parts = model.parts
     return add_sentiment(parts.classifier(), parts.parser, table, column, key_phrase, quiet)
