@@ -1,16 +1,15 @@
 """A model folder, and the methods that apply its parts to text."""
 
 import heapq
-import inspect
 import logging
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, Unpack
 
 import torch
 
@@ -18,6 +17,7 @@ from treewise.backend.distributed import map_over_processes
 from treewise.backend.runtime import find_device
 from treewise.core.errors import ConfigError, InputError, ModelError, quoted
 from treewise.core.files import PathLike
+from treewise.core.keywords import shows_keywords
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.core.options import (
     MOST_SAMPLES,
@@ -77,7 +77,6 @@ PLAIN_PREFIX = "hf:"
 """Begins the name of a `PlainModel`."""
 
 Others = Sequence["Model | PathLike"] | PathLike
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class ScoringKeywords(TypedDict, total=False):
@@ -95,16 +94,6 @@ class ScoringKeywords(TypedDict, total=False):
     samples: int | None
     seed: int
     nbest: int
-
-
-def shows_scoring(function: _Function) -> _Function:
-    """Make `help()` show the arguments of `Scoring` in place of a function's `**keywords`."""
-    own, added = inspect.signature(function), inspect.signature(Scoring).parameters.values()
-    shown = own.replace(parameters=[*[*own.parameters.values()][:-1], *added])
-    function.__signature__ = shown  # type: ignore[attr-defined]
-    described = (inspect.getdoc(Scoring) or "").partition("Args:")[2]
-    function.__doc__ = f"{inspect.getdoc(function)}{described}"
-    return function
 
 
 def load(
@@ -271,7 +260,7 @@ class Model:
         found = iter(joint_log_probs(generator, [*filter(None, cleaned)], vocabulary))
         return [next(found) if tree else math.nan for tree in cleaned]
 
-    @shows_scoring
+    @shows_keywords(Scoring)
     def surprisal(
         self, text: Text, *, input: InputKind | None = None, **keywords: Unpack[ScoringKeywords]
     ) -> list[SentenceMeasures]:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from treewise.backend.runtime import find_device
 from treewise.core.errors import ConfigError
 from treewise.core.files import PathLike
+from treewise.core.keywords import shows_keywords
 from treewise.core.settings import check_kind
 from treewise.grammar.settings import StructureSettings
 from treewise.grammar.training import plan_structure
@@ -28,211 +30,12 @@ from treewise.training.origin import Origin
 from treewise.training.settings import RunSettings
 
 
-def train_rnng(
-    train: Treebank,
-    *,
-    dev: Treebank,
-    output: PathLike,
-    from_model: PathLike | None = None,
-    settings: TrainSettings | None = None,
-    config: PathLike | None = None,
-    resume: bool = False,
-    encoding: str | None = None,
-    device: str = "cpu",
-    quiet: bool = False,
-) -> Model:
-    """Train a parser and then a generator, tune their reranking, and return the model.
-
-    Args:
-        train: Files, folders or trees to learn from.
-        dev: The same, held out: the weights that score best on them are the ones saved.
-        output: The model folder. Its other parts are left alone.
-        from_model: A model folder or a bundled model, such as "en", to go on from. Its parts keep
-            their architecture, and gain the words and labels of `train`.
-        settings: These override `config`, which overrides the preset.
-        config: A TOML file of settings, with optional [parser] and [lm] tables.
-        resume: Go on from the folder's checkpoints.
-        encoding: For files that are not UTF-8 and have no byte-order mark.
-        device: The torch device to train on.
-        quiet: Show no progress.
-    """
-    plan = partial(plan_rnng, train, dev)
-    return _train(
-        ["parser", "lm"],
-        plan,
-        output,
-        from_model,
-        settings,
-        config,
-        resume,
-        encoding,
-        device,
-        quiet,
-    )
-
-
-def train_parser(
-    train: Treebank,
-    *,
-    dev: Treebank,
-    output: PathLike,
-    from_model: PathLike | None = None,
-    settings: TrainSettings | None = None,
-    config: PathLike | None = None,
-    resume: bool = False,
-    encoding: str | None = None,
-    device: str = "cpu",
-    quiet: bool = False,
-) -> Model:
-    """Train only the discriminative parser. The arguments are those of `train_rnng`."""
-    plan = partial(plan_rnng, train, dev)
-    return _train(
-        ["parser"], plan, output, from_model, settings, config, resume, encoding, device, quiet
-    )
-
-
-def train_lm(
-    train: Treebank,
-    *,
-    dev: Treebank,
-    output: PathLike,
-    from_model: PathLike | None = None,
-    settings: TrainSettings | None = None,
-    config: PathLike | None = None,
-    resume: bool = False,
-    encoding: str | None = None,
-    device: str = "cpu",
-    quiet: bool = False,
-) -> Model:
-    """Train only the generator. The arguments are those of `train_rnng`."""
-    plan = partial(plan_rnng, train, dev)
-    return _train(
-        ["lm"], plan, output, from_model, settings, config, resume, encoding, device, quiet
-    )
-
-
-def train_sentiment(
-    train: LabelledData,
-    *,
-    output: PathLike,
-    dev: LabelledData | None = None,
-    column: str = "text",
-    label: str = "label",
-    sheet: str | None = None,
-    delimiter: str | None = None,
-    quoting: Quoting | None = None,
-    classes: Sequence[str] | None = None,
-    phrases: PathLike | None = None,
-    vectors: PathLike | None = None,
-    parser: PathLike | None = None,
-    from_model: PathLike | None = None,
-    settings: SentimentSettings | None = None,
-    config: PathLike | None = None,
-    resume: bool = False,
-    encoding: str | None = None,
-    device: str = "cpu",
-    quiet: bool = False,
-) -> Model:
-    """Train a recursive network to classify every phrase, and return the model.
-
-    Args:
-        train: Trees with a class at each node, or tables of text and label.
-        dev: The same, held out. By default a tenth of `train` is.
-        column: A table's column of text.
-        label: A table's column of labels.
-        sheet: A workbook's sheet; by default the active or first one with the column.
-        delimiter: A table's delimiter, such as "tab", "space" or ";"; by default the header's.
-        quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.
-        classes: The labels, in order; by default those in `train`.
-        phrases: A table of phrases and their labels, for whichever nodes have those words.
-        vectors: A GloVe or word2vec text file.
-        parser: The model that parses raw text; by default `output`, or else `from_model`, or else
-            the bundled one. If `output` has no parser, it gets a copy.
-        from_model: A model whose sentiment part to go on from, with the classes of `train`. For
-            English raw text it is "en" by default, unless `vectors` is given, or the settings name
-            a composition, a number of hidden units or an encoder.
-
-    The other arguments are those of `train_rnng`.
-    """
-    data = SentimentData(
-        train=train,
-        dev=dev,
-        column=column,
-        label=label,
-        sheet=sheet,
-        delimiter=delimiter,
-        quoting=quoting,
-        classes=classes,
-        phrases=phrases,
-        vectors=vectors,
-    )
-
-    def plan(request: Request) -> list[Job]:
-        has_parser = find_part(request.output, "parser") is not None
-        lender = parser
-        if parser is None and from_model is not None and load(from_model).parts.find("parser"):
-            lender = from_model
-        parts = load(request.output if has_parser else lender, device=device).parts
-        if parser is not None and load(parser).fingerprint("parser") != parts.fingerprint("parser"):
-            raise ConfigError(
-                f"{output} has a parser of its own; leave --parser out, or change --output"
-            )
-        folder = partial(parts.folder, "parser")
-        return plan_sentiment(data, parts.parser, folder, open_bundled, request)
-
-    def open_bundled() -> Origin | None:
-        if find_part(BUNDLED / "en", "sentiment") is None:
-            return None
-        return _open_origins("en", ["sentiment"], Path(output))["sentiment"]
-
-    return _train(
-        ["sentiment"], plan, output, from_model, settings, config, resume, encoding, device, quiet
-    )
-
-
-def train_merge(
-    train: Treebank,
-    *,
-    dev: Treebank,
-    output: PathLike,
-    vectors: PathLike | None = None,
-    from_model: PathLike | None = None,
-    settings: StructureSettings | None = None,
-    config: PathLike | None = None,
-    resume: bool = False,
-    encoding: str | None = None,
-    device: str = "cpu",
-    quiet: bool = False,
-) -> Model:
-    """Train a recursive network to parse by joining adjacent phrases, and return the model.
-
-    `vectors` is a GloVe or word2vec text file. The other arguments are those of `train_rnng`.
-    """
-    plan = partial(plan_structure, train, dev, vectors)
-    return _train(
-        ["merge"], plan, output, from_model, settings, config, resume, encoding, device, quiet
-    )
-
-
-def train_cvg(
-    train: Treebank,
-    *,
-    dev: Treebank,
-    output: PathLike,
-    vectors: PathLike | None = None,
-    from_model: PathLike | None = None,
-    settings: StructureSettings | None = None,
-    config: PathLike | None = None,
-    resume: bool = False,
-    encoding: str | None = None,
-    device: str = "cpu",
-    quiet: bool = False,
-) -> Model:
-    """Train a PCFG and a network that reranks its trees. The arguments are as in `train_merge`."""
-    plan = partial(plan_structure, train, dev, vectors)
-    return _train(
-        ["cvg"], plan, output, from_model, settings, config, resume, encoding, device, quiet
-    )
+class _RunKeywords(TypedDict, total=False):
+    config: PathLike | None
+    resume: bool
+    encoding: str | None
+    device: str
+    quiet: bool
 
 
 def _train(
@@ -241,12 +44,22 @@ def _train(
     output: PathLike,
     from_model: PathLike | None,
     settings: RunSettings | None,
-    config: PathLike | None,
-    resume: bool,
-    encoding: str | None,
-    device: str,
-    quiet: bool,
+    *,
+    config: PathLike | None = None,
+    resume: bool = False,
+    encoding: str | None = None,
+    device: str = "cpu",
+    quiet: bool = False,
 ) -> Model:
+    """Train some parts.
+
+    Args:
+        config: A TOML file of settings, with an optional table for each part, such as [lm].
+        resume: Go on from the folder's checkpoints.
+        encoding: For files that are not UTF-8 and have no byte-order mark.
+        device: The torch device to train on.
+        quiet: Show no progress.
+    """
     kinds = {name: kind.settings for name, kind in PARTS.items()}
     check_kind("settings", settings, kinds[parts[0]])
     request = Request(
@@ -266,6 +79,168 @@ def _train(
             load_checked(found, other)
     run_jobs(request, plan)
     return load(request.output, device=device)
+
+
+@shows_keywords(_train)
+def train_rnng(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    from_model: PathLike | None = None,
+    settings: TrainSettings | None = None,
+    **keywords: Unpack[_RunKeywords],
+) -> Model:
+    """Train a parser and then a generator, tune their reranking, and return the model.
+
+    Args:
+        train: Files, folders or trees to learn from.
+        dev: The same, held out: the weights that score best on them are the ones saved.
+        output: The model folder. Its other parts are left alone.
+        from_model: A model folder or a bundled model, such as "en", to go on from. Its parts keep
+            their architecture, and gain the words and labels of `train`.
+        settings: These override `config`, which overrides the preset.
+    """
+    plan = partial(plan_rnng, train, dev)
+    return _train(["parser", "lm"], plan, output, from_model, settings, **keywords)
+
+
+@shows_keywords(_train)
+def train_parser(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    from_model: PathLike | None = None,
+    settings: TrainSettings | None = None,
+    **keywords: Unpack[_RunKeywords],
+) -> Model:
+    """Train only the discriminative parser. The other arguments are those of `train_rnng`."""
+    plan = partial(plan_rnng, train, dev)
+    return _train(["parser"], plan, output, from_model, settings, **keywords)
+
+
+@shows_keywords(_train)
+def train_lm(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    from_model: PathLike | None = None,
+    settings: TrainSettings | None = None,
+    **keywords: Unpack[_RunKeywords],
+) -> Model:
+    """Train only the generator. The other arguments are those of `train_rnng`."""
+    plan = partial(plan_rnng, train, dev)
+    return _train(["lm"], plan, output, from_model, settings, **keywords)
+
+
+@shows_keywords(_train)
+def train_sentiment(
+    train: LabelledData,
+    *,
+    output: PathLike,
+    dev: LabelledData | None = None,
+    column: str = "text",
+    label: str = "label",
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    quoting: Quoting | None = None,
+    classes: Sequence[str] | None = None,
+    phrases: PathLike | None = None,
+    vectors: PathLike | None = None,
+    parser: PathLike | None = None,
+    from_model: PathLike | None = None,
+    settings: SentimentSettings | None = None,
+    **keywords: Unpack[_RunKeywords],
+) -> Model:
+    """Train a recursive network to classify every phrase, and return the model.
+
+    Args:
+        train: Trees with a class at each node, or tables of text and label.
+        dev: The same, held out. By default a tenth of `train` is.
+        column: A table's column of text.
+        label: A table's column of labels.
+        sheet: A workbook's sheet; by default the active or first one with the column.
+        delimiter: A table's delimiter, such as "tab", "space" or ";"; by default the header's.
+        quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.
+        classes: The labels, in order; by default those in `train`.
+        phrases: A table of phrases and their labels, for whichever nodes have those words.
+        vectors: A GloVe or word2vec text file.
+        parser: The model that parses raw text; by default `output`, or else `from_model`, or else
+            the bundled one. If `output` has no parser, it gets a copy.
+        from_model: A model whose sentiment part to go on from, with the classes of `train`. For
+            English raw text it is "en" by default, unless `vectors` is given, or the settings name
+            a composition, a number of hidden units or an encoder.
+        output, settings: As in `train_rnng`.
+    """
+    data = SentimentData(
+        train=train,
+        dev=dev,
+        column=column,
+        label=label,
+        sheet=sheet,
+        delimiter=delimiter,
+        quoting=quoting,
+        classes=classes,
+        phrases=phrases,
+        vectors=vectors,
+    )
+
+    def plan(request: Request) -> list[Job]:
+        has_parser = find_part(request.output, "parser") is not None
+        lender = parser
+        if parser is None and from_model is not None and load(from_model).parts.find("parser"):
+            lender = from_model
+        parts = load(request.output if has_parser else lender, device=str(request.device)).parts
+        if parser is not None and load(parser).fingerprint("parser") != parts.fingerprint("parser"):
+            raise ConfigError(
+                f"{output} has a parser of its own; leave --parser out, or change --output"
+            )
+        folder = partial(parts.folder, "parser")
+        return plan_sentiment(data, parts.parser, folder, open_bundled, request)
+
+    def open_bundled() -> Origin | None:
+        if find_part(BUNDLED / "en", "sentiment") is None:
+            return None
+        return _open_origins("en", ["sentiment"], Path(output))["sentiment"]
+
+    return _train(["sentiment"], plan, output, from_model, settings, **keywords)
+
+
+@shows_keywords(_train)
+def train_merge(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    vectors: PathLike | None = None,
+    from_model: PathLike | None = None,
+    settings: StructureSettings | None = None,
+    **keywords: Unpack[_RunKeywords],
+) -> Model:
+    """Train a recursive network to parse by joining adjacent phrases, and return the model.
+
+    `vectors` is a GloVe or word2vec text file. The other arguments are those of `train_rnng`.
+    """
+    plan = partial(plan_structure, train, dev, vectors)
+    return _train(["merge"], plan, output, from_model, settings, **keywords)
+
+
+@shows_keywords(_train)
+def train_cvg(
+    train: Treebank,
+    *,
+    dev: Treebank,
+    output: PathLike,
+    vectors: PathLike | None = None,
+    from_model: PathLike | None = None,
+    settings: StructureSettings | None = None,
+    **keywords: Unpack[_RunKeywords],
+) -> Model:
+    """Train a PCFG and a network that reranks its trees. Otherwise it is like `train_merge`."""
+    plan = partial(plan_structure, train, dev, vectors)
+    return _train(["cvg"], plan, output, from_model, settings, **keywords)
 
 
 def _open_origins(model: PathLike, parts: list[str], output: Path) -> dict[str, Origin]:

@@ -1,10 +1,12 @@
 """treewise evaluate parser|sentiment|syntaxgym|blimp|reading-times"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from os.path import realpath
 from typing import Any
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 import treewise
 from treewise.cli.output import choose_format, open_output, to_json
@@ -158,29 +160,42 @@ def blimp(
     """
     if checkpoint and files.output and realpath(checkpoint) == realpath(files.output):
         raise ConfigError(f"{files.output} is also the checkpoint; choose another --output")
-    options = {
-        "limit": limit,
-        "checkpoint": checkpoint,
-        "beam": beam.config,
-        "vocabulary": vocabulary,
-    }
-    return _report(treewise.evaluate_blimp, data, format, runner, files, **options)
+    evaluate = partial(treewise.evaluate_blimp, limit=limit, checkpoint=checkpoint)
+    return _report(evaluate, data, format, runner, files, beam=beam.config, vocabulary=vocabulary)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class RegressionFlags:
+    column: str = "word"
+    """The column of words as shown."""
+    group: str = "item"
+    """The column that names the text."""
+    position: str = "zone"
+    """The column that numbers the words of a text."""
+    time: str = "meanItemRT"
+    """The column of reading times."""
+    frequency: str | None = None
+    """A column of log frequencies (counted in the model's training data if unset)."""
+    spillover: int = 2
+    """How many earlier words are predictors too."""
+    covariates: Several = ()
+    """Columns of numbers to add to the baseline."""
+    also: Several = ()
+    """Other models, whose surprisal is set against this one's. Name files before it."""
+    context: bool = False
+    """Let a pretrained model read the earlier sentences of each text."""
+    delimiter: DelimiterOption = None
+    quoting: QuotingOption = None
+
+
+_DEFAULT_REGRESSION = RegressionFlags()
 
 
 @app.command
 def reading_times(
     *data: str,
-    column: str = "word",
-    group: str = "item",
-    position: str = "zone",
-    time: str = "meanItemRT",
-    frequency: str | None = None,
-    spillover: int = 2,
-    covariates: Several = (),
-    also: Several = (),
-    context: bool = False,
-    delimiter: DelimiterOption = None,
-    quoting: QuotingOption = None,
+    regression: RegressionFlags = _DEFAULT_REGRESSION,
     vocabulary: VocabularyMode | None = None,
     format: ReportFormat | None = None,
     beam: BeamFlags = DEFAULT_BEAM,
@@ -191,33 +206,11 @@ def reading_times(
 
     Args:
         data: A table with a row for each word, or one of words and one of times (or their folder).
-        column: The column of words as shown.
-        group: The column that names the text.
-        position: The column that numbers the words of a text.
-        time: The column of reading times.
-        frequency: A column of log frequencies (counted in the model's training data if unset).
-        spillover: How many earlier words are predictors too.
-        covariates: Columns of numbers to add to the baseline.
-        also: Other models, whose surprisal is set against this one's. Name files before it.
-        context: Let a pretrained model read the earlier sentences of each text.
         vocabulary: Whether unknown words are spelt out (default: the model's setting).
         format: text, or json (the default for a .json file).
     """
-    columns = {"column": column, "group": group, "position": position, "time": time}
-    options = {
-        "frequency": frequency,
-        "spillover": spillover,
-        "covariates": covariates,
-        "also": also,
-        "context": context,
-        "delimiter": delimiter,
-        "quoting": quoting,
-        "beam": beam.config,
-        "vocabulary": vocabulary,
-    }
-    return _report(
-        treewise.evaluate_reading_times, data, format, runner, files, **columns, **options
-    )
+    evaluate = partial(treewise.evaluate_reading_times, **vars(regression))
+    return _report(evaluate, data, format, runner, files, beam=beam.config, vocabulary=vocabulary)
 
 
 def _report(

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from treewise.core.files import PathLike
-from treewise.model import Model, ScoringKeywords, shows_scoring
+from treewise.core.keywords import shows_keywords
+from treewise.model import Model, ScoringKeywords
 from treewise.sentiment.tables import add_sentiment
 from treewise.surprisal.rows.layout import TableLayout
 from treewise.surprisal.rows.stimuli import add_measures
@@ -16,7 +17,7 @@ from treewise.text.input_warnings import InputWarner
 from treewise.text.sentences import from_text
 
 
-@shows_scoring
+@shows_keywords(Scoring)
 def surprisal_table(
     model: Model,
     path: PathLike,

@@ -64,9 +64,9 @@ def rank_analyses(
     system: TransitionSystem,
     words: Sequence[str],
     path: Sequence[Survivors | None],
-    count: int | None = None,
+    count: int,
 ) -> list[list[Analysis]]:
-    """Return each token's best `count` survivors, or all of them; none from where the beam died."""
+    """Return each token's best `count` survivors; none from where the beam died."""
     ranked: list[list[Analysis]] = []
     earlier: dict[tuple[int, ...], int] = {}
     for survivors in path:

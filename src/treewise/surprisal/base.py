@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from treewise.measures import Analysis
 from treewise.results import Perplexity, SentenceMeasures
 from treewise.surprisal.doubt import Doubt
 from treewise.text.conventions import Conventions
@@ -43,11 +42,6 @@ class LanguageModel(Protocol):
         self, sentences: Sequence[Sentence], measures: Sequence[str]
     ) -> list[SentenceMeasures]:
         """Return the named measures of each word. Sentences are scored as prefixes."""
-
-    def analyse(
-        self, sentence: Sentence, measures: Sequence[str]
-    ) -> tuple[SentenceMeasures, list[list[Analysis]]]:
-        """Return a usable sentence's measures, and each token's analyses, best first."""
 
     def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
         """Return the probabilities of whole sentences, their endings included."""

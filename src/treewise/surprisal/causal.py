@@ -16,7 +16,7 @@ import numpy as np
 from treewise.backend.distributed import map_over_processes
 from treewise.core.arrays import Booleans
 from treewise.core.errors import ConfigError
-from treewise.measures import BITS, NODE_COUNTS, Analysis
+from treewise.measures import BITS, NODE_COUNTS
 from treewise.outcomes import header, over_usable, written_words
 from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind, Pieces
 from treewise.results import Perplexity, SentenceMeasures, SentenceProbability
@@ -61,11 +61,6 @@ class CausalLanguageModel:
             ]
 
         return map_over_processes(measure_share, list(sentences))
-
-    def analyse(
-        self, sentence: Sentence, measures: Sequence[str]
-    ) -> tuple[SentenceMeasures, list[list[Analysis]]]:
-        return self.measure([sentence], measures)[0], [[] for _ in sentence.tokens]
 
     def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
         results = (

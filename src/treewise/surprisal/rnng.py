@@ -10,7 +10,7 @@ from treewise.backend.distributed import map_over_processes
 from treewise.core.arrays import log_sum
 from treewise.core.errors import quoted
 from treewise.core.options import SearchConfig, VocabularyMode, fixed_widths
-from treewise.measures import BITS, MEASURES, Analysis, SearchedToken
+from treewise.measures import BITS, MEASURES, SearchedToken
 from treewise.outcomes import over_usable, written_words
 from treewise.results import Perplexity, SentenceMeasures
 from treewise.rnng.generating import predict_next, search
@@ -61,7 +61,8 @@ class RNNGLanguageModel:
     def measure(
         self, sentences: Sequence[Sentence], measures: Sequence[str]
     ) -> list[SentenceMeasures]:
-        outputs, request = _outputs_for(measures), self._request
+        outputs = BeamOutputs(**{need: True for name in measures if (need := MEASURES[name].needs)})
+        request = self._request
         outputs = replace(outputs, actions=True) if request else outputs
         estimator = MatchEstimator(
             self._generator, request.patterns.values(), request.samples, request.seed
@@ -84,14 +85,6 @@ class RNNGLanguageModel:
         self.doubt.words += sum(len(record.words) for record, _ in results)
         self.doubt.doubtful += sum(doubtful for _, doubtful in results)
         return [record for record, _ in results]
-
-    def analyse(
-        self, sentence: Sentence, measures: Sequence[str]
-    ) -> tuple[SentenceMeasures, list[list[Analysis]]]:
-        outputs = replace(_outputs_for(measures), actions=True)
-        [path] = search(self._generator, [written_words(sentence)], self._beam, outputs)
-        beams = rank_analyses(self._generator.transitions, sentence.words, path)
-        return self._record(sentence, path, measures), beams
 
     def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
         return Perplexity(
@@ -126,7 +119,7 @@ class RNNGLanguageModel:
         sentence: Sentence,
         path: Sequence[Survivors | None],
         measures: Sequence[str],
-        analyses: Sequence[dict[str, Any]] = (),
+        analyses: Sequence[dict[str, Any]],
     ) -> SentenceMeasures:
         values, failure = self._token_values(sentence.words, path, measures), ""
         if len(values) < len(sentence.tokens):
@@ -163,7 +156,3 @@ class RNNGLanguageModel:
             values.append({name: read(token) for name, read in readers.items()})
             last_entropy = entropy
         return values
-
-
-def _outputs_for(measures: Sequence[str]) -> BeamOutputs:
-    return BeamOutputs(**{need: True for name in measures if (need := MEASURES[name].needs)})

@@ -1,6 +1,7 @@
 """What each route computes, as JSON values. This knows nothing of Flask."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from http import HTTPStatus
@@ -73,21 +74,23 @@ class Answers:
     def surprisal(self, question: SurprisalQuestion) -> Json:
         width = question.action_beam
         beam = None if width is None else BeamConfig(action_beam=width)
-        language_model = self._model.scorer(Scoring(beam=beam)).model
-        sentence = read_sentence(question, language_model.conventions, self._limits)
-        measures = [name for name in _MEASURES if name in language_model.measures]
-        result, beams = language_model.analyse(sentence, measures)
+        scoring = Scoring(beam=beam, measures="unknown")
+        if not self._hub_name:  # every analysis, so that they can be counted
+            scoring = Scoring(beam=beam, measures=_MEASURES, nbest=sys.maxsize)
+        scorer = self._model.scorer(scoring)
+        sentence = read_sentence(question, scorer.conventions, self._limits)
+        [result] = scorer.measure([sentence])
         transitions = None if self._hub_name else self._model.parts.generator().transitions.name
         _check(result)
-        rows = zip(result.rows("token"), beams, strict=True)
+        rows = zip(result.rows("token"), result.tokens, strict=True)
         return {
             "text": result.text,
             "tokens": [
-                row | _describe_beam(analyses, question.top, first=k == 0)
-                for k, (row, analyses) in enumerate(rows)
+                row | _describe_beam(token.nbest, question.top, first=k == 0)
+                for k, (row, token) in enumerate(rows)
             ],
             "transitions": transitions,
-            "warnings": _warnings(sentence, language_model.conventions),
+            "warnings": _warnings(sentence, scorer.conventions),
         }
 
     def sentiment(self, question: Question) -> Json:
