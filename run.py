@@ -57,6 +57,10 @@ def install(venv: Path, scripts: Path) -> None:
     for step in [pip] if active else [[sys.executable, "-m", "venv", str(venv)], pip]:
         if subprocess.call(step, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
             sys.exit("error: the installation failed; README.md lists the supported systems")
+    # This only saves the first job a wait. If it fails, that job will say why.
+    subprocess.call(
+        [pip[0], "-m", "treewise.compiling"], cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr
+    )
     stamp.write_text(wanted)
 
 

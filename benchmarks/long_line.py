@@ -9,7 +9,6 @@ import time
 from itertools import accumulate
 
 import treewise
-from treewise.backend.dispatch import compiled
 from treewise.cli.shared import Machine
 
 TOKENS = 1000
@@ -35,5 +34,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with compiled():
-        main()
+    main()

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 import treewise
-from treewise.backend.dispatch import compiled
 from treewise.cli.shared import Machine
 from treewise.surprisal.doubt import DOUBTFUL_BITS
 
@@ -74,5 +73,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with compiled():
-        main()
+    main()

@@ -9,6 +9,7 @@ import treewise
 from tests.support import save_causal_model, toy_treebank
 from treewise.backend import products
 from treewise.cli import main
+from treewise.compiling import compile_everything
 
 Outcome = namedtuple("Outcome", "status out err")
 
@@ -25,6 +26,11 @@ torch.set_num_threads(1)
 
 _EXPECTED_SKIPS = ("no CUDA device", "../shared/", "LaTeX", "no oneDNN")
 """Parts of the reasons for which a test may be skipped in CI."""
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # so that no test sees the notice of compiling
+        compile_everything()
 
 
 def _fail_unexpected_skip(report):

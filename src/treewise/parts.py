@@ -21,6 +21,7 @@ from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.settings import SentimentSettings
 from treewise.store.errors import reporting_damage
 from treewise.store.folders import find_part, fingerprint, read_settings
+from treewise.store.migrations import lost_its_card
 from treewise.store.parts import StoredPart, load_part, restore_network
 from treewise.store.quantised import dequantise
 from treewise.training.settings import RunSettings
@@ -207,8 +208,6 @@ class Parts:
         """Return a part's architecture, vocabulary and card."""
         part = self.stored(name)
         architecture = dict(part.settings["architecture"])
-        if name in ("parser", "lm"):  # formats 1 and 2 do not store it
-            architecture.setdefault("transitions", "top-down")
         weights, vocabulary, labels = self._outline(name)
         conventions = vocabulary.to_json()["conventions"]
         if conventions["tokenizer"] != "chinese":
@@ -240,7 +239,7 @@ class Parts:
         """Return the parser's share of the reranking score."""
         pair = {name: self.stored(name) for name in ("parser", "lm")}
         for name, part in pair.items():
-            if part.settings["format"] < 3 and "settings" not in part.card:
+            if lost_its_card(part.settings, part.card):
                 self.warn_once(
                     f"{self._homes[name] / name} has lost its card.json, where a part of its "
                     "format may keep the tuned reranking weight; restore it, or set --parser-weight"

@@ -1,4 +1,4 @@
-"""The compiled route and the threads give what plain torch gives in one thread."""
+"""The compiled loops and the threads give what plain torch gives in one thread."""
 
 import gc
 import os
@@ -11,10 +11,10 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from treewise.backend import derived, dispatch, jit, threads
-from treewise.backend.dispatch import compiled, compiled_if_worthwhile, is_compiled
+from treewise.backend import derived, jit, threads
 from treewise.backend.matmul import Affine
 from treewise.backend.products import linear
+from treewise.layers import tape
 from treewise.layers.levels import forest
 from treewise.layers.lstm import LSTM
 
@@ -33,7 +33,7 @@ def test_the_packed_product_equals_the_sum_of_terms(shape):
 
 @pytest.mark.parametrize("dim", [1, 7, 64])
 @pytest.mark.parametrize("scale", [0.01, 3, 1000])
-def test_the_compiled_lstm_matches_torch_forwards_and_backwards(dim, scale):
+def test_the_compiled_lstm_matches_torch_forwards_and_backwards(dim, scale, monkeypatch):
     torch.manual_seed(0)
     random, nodes = np.random.default_rng(0), 150
     parent, depth = np.array([random.integers(-1, k) if k else -1 for k in range(nodes)]), []
@@ -42,8 +42,8 @@ def test_the_compiled_lstm_matches_torch_forwards_and_backwards(dim, scale):
     lstm, table = LSTM(5, dim, 2, 0, 0), (torch.randn(9, 5) * scale).requires_grad_()
     reads, weights, results = random.integers(9, size=nodes), torch.randn(nodes, dim), []
     for enabled in (False, True):
-        with compiled(enabled):
-            states = lstm(table, forest(parent, np.array(depth)), reads)
+        monkeypatch.setattr(tape, "is_compiled", lambda _, enabled=enabled: enabled)
+        states = lstm(table, forest(parent, np.array(depth)), reads)
         results.append([states, *torch.autograd.grad(states, [table, *lstm.parameters()], weights)])
     for plain, fused in zip(*results, strict=True):
         assert_close(fused, plain, atol=3e-5 * max(1, scale), rtol=1e-4)
@@ -53,38 +53,12 @@ def test_packed_weights_follow_every_kind_of_change_and_go_with_their_tensor():
     weight, x = torch.nn.Parameter(torch.randn(40, 30)), torch.randn(3, 30)
     kept = len(derived._kept)
     for change in (lambda w: w.detach()[7, 3].add_(1), lambda w: w.data.mul_(2), lambda w: None):
-        with compiled(), torch.inference_mode():
+        with torch.inference_mode():
             assert_close(linear(x, weight), x @ weight.T, atol=1e-4, rtol=1e-5)
         change(weight)
     del weight
     gc.collect()
     assert len(derived._kept) <= kept
-
-
-def test_only_float32_is_compiled_and_only_when_asked():
-    single, double = torch.zeros(1), torch.zeros(1, dtype=torch.float64)
-    assert not is_compiled(single)
-    with compiled():
-        assert (is_compiled(single), is_compiled(double)) == (True, False)
-    with compiled(False), compiled():
-        assert not is_compiled(single)
-
-
-@pytest.mark.parametrize(("on_disk", "plain_jobs"), [(True, 1), (False, 37)])
-def test_small_jobs_do_not_wait_for_the_compiler(on_disk, plain_jobs, monkeypatch):
-    monkeypatch.setattr(dispatch, "_plain_seconds", 0.0)
-    monkeypatch.setattr(dispatch, "_is_on_disk", lambda _: on_disk)
-    routes = []
-    for _ in range(40):
-        with compiled_if_worthwhile(0.4):
-            routes.append(is_compiled(torch.zeros(1)))
-    assert routes == [False] * plain_jobs + [True] * (40 - plain_jobs)
-
-
-def test_without_numba_torch_does_the_work(monkeypatch, caplog):
-    monkeypatch.setitem(sys.modules, "numba", None)
-    assert not dispatch._has_numba.__wrapped__()
-    assert "without numba" in caplog.text
 
 
 def test_an_interrupt_while_compiling_is_raised_afterwards():
@@ -116,3 +90,25 @@ def test_code_compiled_for_any_processor_has_the_same_tiles_on_all():
     program = "from treewise.backend import matmul; print(matmul.WIDTH)"
     environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
     assert int(subprocess.check_output([sys.executable, "-c", program], env=environment)) == 16
+
+
+def test_with_no_writable_cache_it_compiles_and_says_so_once():
+    program = (
+        "from numba.core import caching; caching.CacheImpl._locator_classes = []\n"
+        "import numpy as np; from treewise.backend.matmul import Affine\n"
+        "print(Affine(np.ones((1, 2), np.float32))(np.ones((1, 2), np.float32))[0, 0])"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr.count("compiling")) == ("2.0\n", 1)
+    assert "NUMBA_CACHE_DIR" in done.stderr
+
+
+def test_compiling_beforehand_leaves_no_kernel_out():
+    program = (
+        "import gc, numba; from treewise.compiling import compile_everything\n"
+        "compile_everything()\n"
+        "found = [o for o in gc.get_objects() if type(o) is numba.core.registry.CPUDispatcher]\n"
+        "kernels = [own for own in found if type(own._cache).__module__.startswith('treewise')]\n"
+        "print(len(kernels) > 5, {len(own.signatures) for own in kernels})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True {1}\n"

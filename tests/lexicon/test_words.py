@@ -1,6 +1,5 @@
 import math
 from itertools import product
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,16 +8,14 @@ import torch
 from tests.support import tiny_network
 from treewise.backend.pointwise import dropout, scaled_dropout
 from treewise.backend.products import linear
-from treewise.lexicon.compiled_words import CompiledWordScorer
 from treewise.lexicon.spelling import Speller
 from treewise.lexicon.unknown import SHAPES, learn_types, shape, stand_in, type_name, unknown_type
 from treewise.lexicon.vocabulary import build_vocabulary
-from treewise.lexicon.words import ClassSoftmax, WordScorer
 
 STEMS = ["".join(letters) for letters in product("bd", "aiou", "bcdfghjklmnpqrtvwxz")]
 
 
-def test_the_class_softmax_is_a_distribution_by_either_route():
+def test_the_class_softmax_is_a_distribution_and_draws_by_it():
     network = tiny_network("lm")
     states, entries = (
         torch.randn(1, 3, dtype=torch.float64),
@@ -27,8 +24,14 @@ def test_the_class_softmax_is_a_distribution_by_either_route():
     one_by_one = network.words(states.expand(len(entries), 3), entries, network.embedding.weight)
     assert len(network.vocabulary.class_sizes) > 2
     assert one_by_one.exp().sum().item() == pytest.approx(1)
-    whole = network.words.distribution(states, network.embedding.weight)[0]
-    torch.testing.assert_close(whole.flip(0), one_by_one)
+    chosen = []
+
+    def last(log_probs):
+        chosen.append(log_probs[0, -1].item())
+        return log_probs.shape[1] - 1
+
+    assert network.words.draw(states, network.embedding.weight, last) == entries[0]
+    assert sum(chosen) == pytest.approx(one_by_one[0].item())
 
 
 def test_types_are_learnt_from_the_rare_words_of_any_language():
@@ -83,24 +86,3 @@ def test_dropout_keeps_the_mean():
     with scaled_dropout(0.5):
         gentler = dropout(torch.ones(333, 301), 0.25, training=True)
     assert (gentler == 0).float().mean().item() == pytest.approx(0.125, abs=0.01)
-
-
-@pytest.mark.parametrize("scorer", [WordScorer, CompiledWordScorer])
-@pytest.mark.parametrize("sizes", [[1], [3, 1, 2], [70, 5, 130, 64], [2] * 70])
-def test_a_search_scores_words_as_the_whole_distribution_does(scorer, sizes):
-    torch.manual_seed(0)
-    random, count = np.random.default_rng(0), sum(sizes)
-    tags = np.repeat(random.choice(["N", "V", "P"], len(sizes)), sizes)
-    vocabulary = SimpleNamespace(class_sizes=sizes, counts=[1] * count, tags=tags.tolist())
-    softmax, vectors, states = ClassSoftmax(vocabulary, 7), torch.empty(count, 7), torch.randn(9, 7)
-    for _ in range(2):  # the second time, the weights have changed since they were packed
-        with torch.no_grad():
-            for weight in (vectors, *softmax.parameters()):
-                weight.normal_()
-            words = np.repeat(random.integers(count, size=12), random.integers(1, 9, 12))
-            rows = random.integers(len(states), size=len(words))
-            found, given_tag = scorer(softmax, vectors, vocabulary)(states, rows, words)
-            probs = softmax.distribution(states, vectors).double().exp().numpy()
-        for k, (row, word) in enumerate(zip(rows, words, strict=True)):
-            own, of_tag = probs[row, word], probs[row, tags == tags[word]].sum()
-            assert (found[k], given_tag[k]) == pytest.approx(np.log([own, own / of_tag]), abs=1e-4)

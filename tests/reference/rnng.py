@@ -297,12 +297,25 @@ def adaptive_search(literal, tolerance):
     An entry of the agenda is a share, a state, and an action that the state has yet to take.
     """
 
+    def hope(state, action):
+        if action in (None, SHIFT) or not literal.shape.look_ahead:
+            return 0.2
+        network, word = literal.network, literal.words[state.position]
+        head, vocabulary = network.look_ahead, network.vocabulary
+        hidden = head.hidden.weight @ literal.u(state) + head.hidden.bias
+        logits = head.output.weight @ (hidden + head.action_offsets[action]).relu()
+        firsts = [sum(vocabulary.class_sizes[:k]) for k in range(len(vocabulary.class_sizes))]
+        own = max(first for first in firsts if first <= vocabulary.word_id(word))
+        tag = sorted({vocabulary.tags[first] for first in firsts}).index(vocabulary.tags[own])
+        return float(torch.softmax(logits + head.output.bias, 0)[tag]) + 0.01
+
     def waiting(agenda):
         return sum(share for share, _, _ in agenda)
 
     def above_threshold(agenda, tag, taken):
-        threshold = tolerance * (tag + 0.2 * waiting(agenda)) * (1 + (taken * tolerance / 10) ** 2)
-        return [share > threshold for share, _, _ in agenda]
+        hoped = [share * hope(state, action) for share, state, action in agenda]
+        threshold = tolerance * (tag + sum(hoped)) * (1 + (taken * tolerance / 10) ** 2)
+        return [own / 0.2 > threshold for own in hoped]
 
     def take(state, action):
         return literal.apply(state, action, literal.options(state)[action])
@@ -334,6 +347,8 @@ def adaptive_search(literal, tolerance):
         found.sort(key=lambda entry: -entry[0])
         total = log_sum(log_prob for log_prob, _ in found)
         here = [(share, s, a) for share, s, a in agenda if s.position + (a == SHIFT) == position]
+        if literal.shape.look_ahead:
+            here = [(share * min(hope(s, a) / tag, 1.5), s, a) for share, s, a in here]
         log_prob = total - before - math.log(1 + late - 0.5 * waiting(here))
         results.append(([take(state, SHIFT) for _, state in found], log_prob))
         growth = min(0.1 / math.sqrt(min(tag, 1)), 0.5 / max(waiting(agenda), 1e-9))

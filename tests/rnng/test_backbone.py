@@ -22,7 +22,7 @@ from treewise.rnng.generating import predict_next, search
 from treewise.rnng.presets import make_plan
 from treewise.rnng.scoring import score_trees
 from treewise.rnng.task import build_network
-from treewise.search.beam import BeamOutputs
+from treewise.search.survivors import BeamOutputs
 from treewise.surprisal.analyses import AnalysisRequest
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.rnng import RNNGLanguageModel
@@ -207,3 +207,15 @@ def test_patterns_draw_a_warning_of_their_cost(causal, caplog):
     generator, request = tiny_generator(causal, "in-order"), AnalysisRequest({"x": "X"}, samples=7)
     RNNGLanguageModel(generator, "", UNPRUNED, None, Doubt(), request)
     assert "seconds a sample at each word, and there are 7 samples" in caplog.text
+
+
+def test_a_backbone_named_in_also_runs_once(toy, causal, tmp_path, monkeypatch):
+    settings = TrainSettings(backbone=str(causal), hidden=4, reader_hidden=4, epochs=1)
+    data = {"dev": toy / "dev.mrg", "output": tmp_path, "quiet": True}
+    model = treewise.train_lm(toy / "train.mrg", settings=settings, **data)
+    plain, text = treewise.load(f"hf:{causal}"), "the dog cannot see. the old kings see the cats."
+    expected = [word.surprisal for own in plain.surprisal(text, context=True) for word in own.words]
+    monkeypatch.setattr(plain._network, "_run", None)
+    found = model.surprisal(text, also=plain, context=True)
+    bits = [dict(word.also)["surprisal_tiny"] for own in found for word in own.words]
+    assert bits == pytest.approx(expected, abs=1e-4)

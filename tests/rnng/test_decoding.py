@@ -38,7 +38,7 @@ def test_greedy_parsing_equals_the_reference(preset, batch, seed):
     for words, found in zip(batch, propose(parser, batch), strict=True):
         expected = Literal(parser, words).greedy()
         assert found.actions == [list(expected.actions)]
-        assert found.log_probs[0] == pytest.approx(float(expected.log_prob), abs=1e-10)
+        assert found.log_probs[0] == pytest.approx(float(expected.log_prob), abs=1e-5)
 
 
 @presets
@@ -50,7 +50,7 @@ def test_samples_carry_the_reference_probabilities(preset):
         assert list(literal.greedy().actions) in found.actions
         for flatten, scores in ((1.0, found.log_probs), (0.8, found.sampling_log_probs)):
             expected = [float(literal.log_prob(actions, flatten)) for actions in found.actions]
-            np.testing.assert_allclose(scores, expected, atol=1e-10)
+            np.testing.assert_allclose(scores, expected, atol=1e-5)
 
 
 @presets

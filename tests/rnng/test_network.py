@@ -9,7 +9,7 @@ from torch.testing import assert_close
 
 from tests.reference.rnng import Literal
 from tests.support import PRESETS, WORDS, tiny_network, trees
-from treewise.backend.dispatch import compiled
+from treewise.layers import tape
 from treewise.rnng import scoring
 from treewise.rnng.graph import build_graph
 from treewise.rnng.scoring import score_trees
@@ -86,16 +86,17 @@ def test_scores_do_not_depend_on_batch_or_order(part, preset, batch):
         np.testing.assert_allclose(scores(batch), together, rtol=1e-10)
 
 
-@pytest.mark.parametrize("fused", [False, True])
-def test_float32_agrees_with_float64(part, preset, fused, route):
+@pytest.mark.parametrize("compiled", [False, True])
+def test_float32_agrees_with_float64(part, preset, compiled, route, monkeypatch):
+    if not compiled:  # as on any other device
+        monkeypatch.setattr(tape, "is_compiled", lambda _: False)
     network = tiny_network(part, preset)
     tree = Tree.from_string("(X (Y (N a) (N b)) (Y (N c) (X (N dd) (N zz))))")
     results = []
     for dtype in (torch.float64, torch.float32):
         network = network.to(dtype)
-        with compiled(fused):
-            actions = network.transitions.encode(tree)
-            loss = fast_log_probs(network, [tree.leaves()], [[actions]]).sum()
+        actions = network.transitions.encode(tree)
+        loss = fast_log_probs(network, [tree.leaves()], [[actions]]).sum()
         gradients = torch.autograd.grad(loss, list(network.parameters()), materialize_grads=True)
         results.append([value.float() for value in (loss, *gradients)])
     assert_close(*results, rtol=1e-3, atol=1e-4)

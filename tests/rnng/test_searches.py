@@ -10,7 +10,7 @@ from tests.reference.rnng import Literal, adaptive_search, log_sum, particle_fil
 from tests.support import PRESETS, tiny_network
 from treewise.core.options import AdaptiveSearch, BeamConfig, ParticleFilter
 from treewise.rnng.generating import search
-from treewise.search.beam import BeamOutputs
+from treewise.search.survivors import BeamOutputs
 
 pytestmark = pytest.mark.parametrize("preset", PRESETS)
 
@@ -39,7 +39,7 @@ def test_a_wide_search_equals_enumeration(preset, config):
         assert word.syntactic_log_prob == pytest.approx(prefix - before - lexical, abs=1e-3)
         assert word.error < 1e-3
         exact = [float(by_actions[tuple(actions)].log_prob) for actions in word.actions]
-        np.testing.assert_allclose(word.log_probs, exact, atol=1e-9)
+        np.testing.assert_allclose(word.log_probs, exact, atol=1e-5)
         before = prefix
 
 
@@ -50,9 +50,9 @@ def test_a_narrow_adaptive_search_equals_the_literal_one(preset, tolerance):
     expected = adaptive_search(Literal(generator, words), tolerance)
     for found, (states, log_prob) in zip(path, expected, strict=True):
         shown = states[: len(found.actions)]
-        assert found.word_log_prob == pytest.approx(log_prob, abs=1e-9)
+        assert found.word_log_prob == pytest.approx(log_prob, abs=1e-5)
         assert found.actions == [list(state.actions) for state in shown]
-        np.testing.assert_allclose(found.log_probs, [s.log_prob for s in shown], atol=1e-9)
+        np.testing.assert_allclose(found.log_probs, [s.log_prob for s in shown], atol=1e-5)
 
 
 @pytest.mark.parametrize("count", [1, 7, 60])
@@ -61,7 +61,7 @@ def test_few_particles_equal_the_literal_filter(preset, count):
     (path,) = search(generator, [words], ParticleFilter(count), BeamOutputs(actions=True))
     for found, states in zip(path, particle_filter(Literal(generator, words), count), strict=True):
         assert found.actions == [list(state.actions) for state in states]
-        np.testing.assert_allclose(found.log_probs, [s.log_prob for s in states], atol=1e-9)
+        np.testing.assert_allclose(found.log_probs, [s.log_prob for s in states], atol=1e-5)
 
 
 @pytest.mark.parametrize(

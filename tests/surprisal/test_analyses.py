@@ -3,23 +3,21 @@
 import json
 import math
 
-import numpy as np
 import pytest
 import torch
 
 import treewise
 from tests.reference.rnng import Literal
 from tests.rnng.test_backbone import SYSTEMS, tiny_generator
-from tests.support import PRESETS, tiny_network
+from tests.support import tiny_network
 from treewise import BeamConfig, ConfigError
-from treewise.rnng.generator_pool import VocabularyPool
-from treewise.search.sampling import draw_columns
 from treewise.surprisal import completions
 from treewise.surprisal.analyses import AnalysisRequest
+from treewise.surprisal.completions import MatchEstimator
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.rnng import RNNGLanguageModel
 from treewise.text.sentences import as_sentences
-from treewise.transitions.base import REDUCE, SHIFT
+from treewise.transitions.rules import REDUCE, SHIFT
 
 WIDE = BeamConfig(action_beam=5000, word_beam=5000, exhaustive=True)
 PP = {"pp": "PP"}
@@ -68,32 +66,6 @@ def test_the_chance_of_ending_agrees_with_enumeration(transitions, monkeypatch):
     [[_, found]] = estimates(generator, ["a b"], {"goes_on": "__ ,, (b ,, a)"}, 800)
     assert 0.1 < ending < 0.9
     assert found["goes_on"] == pytest.approx(1 - ending, abs=0.06)
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-@torch.inference_mode()
-def test_drawing_by_class_and_reading_on_equal_the_plain_way(preset):
-    generator, count, room = tiny_network("lm", preset), 20, 4
-    pool = VocabularyPool.for_sampling(generator, ["b"], count, room - 1)
-    rows, slots = np.arange(count), np.arange(count) * room
-    states, texts = pool.advance(pool.start(slots), np.full(count, SHIFT), slots), [["b"]] * count
-    for step in (1, 2):
-        prediction = pool.predict(states, slots + step)
-        log_probs = generator.words.distribution(prediction.vectors, generator.embedding.weight)
-        streams, twins = ([np.random.default_rng([step, k]) for k in rows] for _ in range(2))
-        words = pool.draw_words(prediction, rows, slots + step, streams, 1.0)
-        for word, entry in zip(words, draw_columns(log_probs.numpy(), 1.0, twins), strict=True):
-            known = generator.vocabulary.knows(word)
-            assert not known or generator.vocabulary.word_id(word) == entry
-        texts = [[*text, word] for text, word in zip(texts, words, strict=True)]
-        states = pool.advance(states, np.full(count, SHIFT), slots + step)
-    plain = VocabularyPool(generator, generator.read(texts))
-    expected = plain.start(slots)
-    for step in range(3):
-        expected = plain.advance(expected, np.full(count, SHIFT), slots + step)
-    np.testing.assert_allclose(
-        pool.predict(states, slots + 3).log_probs, plain.predict(expected, slots + 3).log_probs
-    )
 
 
 def test_a_value_depends_only_on_the_seed_and_the_words_so_far(model):
@@ -152,16 +124,16 @@ def test_tables_and_frames_get_a_column_for_each_pattern(model, run, tmp_path):
 
 
 def test_a_target_is_completed_alone_and_keeps_its_value(model, tmp_path, monkeypatch):
-    path, prefixes, complete = tmp_path / "items.csv", [], completions.complete
+    path, prefixes, complete = tmp_path / "items.csv", [], MatchEstimator._drafts
     path.write_text("item,text,at\n1,the dog sees,\n1,a cat near the dog,2\n")
     options = {"column": "text", "group": "item", "by_word": True, "analysis": PP, "samples": 20}
     whole = treewise.surprisal_table(model, path, **options).records()
 
-    def recorded(generator, prefix, *rest):
+    def recorded(estimator, prefix, *rest):
         prefixes.append(prefix[-1])
-        return complete(generator, prefix, *rest)
+        return complete(estimator, prefix, *rest)
 
-    monkeypatch.setattr(completions, "complete", recorded)
+    monkeypatch.setattr(MatchEstimator, "_drafts", recorded)
     kept = treewise.surprisal_table(model, path, target="at", spillover=1, **options).records()
     assert prefixes == ["cat", "near"]
     assert [row["pp"] for row in kept[1:]] == [row["pp"] for row in whole[4:6]]

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
@@ -83,8 +84,12 @@ def test_an_extended_network_begins_where_the_old_one_ended(part, preset):
     if part == "parser":
         assert_close(new.tagger.weight[1:], old.tagger.weight)
         return
-    before, after = (n.words.distribution(torch.ones(1, 3), n.embedding.weight) for n in (old, new))
-    assert_close(after[:, :-1].log_softmax(1), before)
+    before, after = (
+        n.words(torch.ones(size, 3), np.arange(size), n.embedding.weight)
+        for n, size in ((old, old.vocabulary.size), (new, new.vocabulary.size))
+    )
+    assert_close(after[:-1].log_softmax(0), before)
+    assert_close(new.look_ahead.action_offsets[[0, 1, 3, 5]], old.look_ahead.action_offsets)
 
 
 def test_a_word_with_only_a_vector_keeps_it_when_it_gains_a_count():

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from tests.support import trees
 from treewise import ConfigError, Tree, action_names
 from treewise.rnng.graph import build_graph
-from treewise.transitions.base import REDUCE, State
+from treewise.transitions.rules import REDUCE, State
 from treewise.transitions.systems import SYSTEMS
 from treewise.trees.counts import left_corner_counts
 

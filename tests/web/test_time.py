@@ -8,7 +8,8 @@ from threading import Event
 import pytest
 
 from tests.web.client import PATIENCE, ask, call, refusal, send, serving
-from treewise.rnng.pool import Pool
+from treewise.engine.pool import Pool
+from treewise.search import agenda
 from treewise.web.worker import Worker
 
 TEXT = "the old dog sees the cats ."
@@ -30,13 +31,16 @@ class Gate:
 
 @pytest.fixture
 def gate(model, english, monkeypatch):
-    gate, predict, run = Gate(), Pool.predict, Worker.run
+    gate, run = Gate(), Worker.run
 
-    def held(*arguments):
-        gate.steps += 1
-        gate.reached.set()
-        gate.opened.wait(PATIENCE)
-        return predict(*arguments)
+    def held(step):
+        def wait_and_step(*arguments):
+            gate.steps += 1
+            gate.reached.set()
+            gate.opened.wait(PATIENCE)
+            return step(*arguments)
+
+        return wait_and_step
 
     def watched(*arguments):
         try:
@@ -44,7 +48,8 @@ def gate(model, english, monkeypatch):
         finally:
             gate.request_ended.set()
 
-    monkeypatch.setattr(Pool, "predict", held)
+    monkeypatch.setattr(Pool, "predict", held(Pool.predict))
+    monkeypatch.setattr(agenda, "run_rounds", held(agenda.run_rounds))
     monkeypatch.setattr(Worker, "run", watched)
     return gate
 

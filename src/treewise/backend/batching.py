@@ -3,18 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-import torch
-
 from treewise.backend.threads import parallel_map
 
 Result = TypeVar("Result")
-
-_CUDA_BATCHES = 16  # of the processor's size, which keep a GPU busy in about 3 GB
-
-
-def budget_on(device: torch.device, budget: int) -> int:
-    """Return the size of a batch on `device`, given the size that suits the processor."""
-    return budget * _CUDA_BATCHES if device.type == "cuda" else budget
 
 
 def in_batches(

@@ -13,7 +13,7 @@ _kept: dict[tuple[int, Hashable], tuple[list[Any], Any]] = {}
 
 
 def derived(name: Hashable, weights: Sequence[Tensor], build: Callable[[], Value]) -> Value:
-    """Return `build()`, which depends only on some CPU `weights` and must not refer to them."""
+    """Return `build()`, which depends only on some `weights` and must not refer to them."""
     key, stamp = (id(weights[0]), name), [*map(_stamp, weights)]
     kept = _kept.get(key)
     if kept is None:
@@ -26,6 +26,6 @@ def derived(name: Hashable, weights: Sequence[Tensor], build: Callable[[], Value
 
 def _stamp(weight: Tensor) -> tuple[int, int, bytes]:
     """torch counts changes made in place, except through `.data`. A sample shows those."""
-    values = weight.detach().numpy().ravel(order="K")
+    values = weight.numpy(force=True).ravel(order="K")
     version = 0 if weight.is_inference() else weight._version
     return weight.data_ptr(), version, values[:: len(values) // _SAMPLED | 1].tobytes()

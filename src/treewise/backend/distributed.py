@@ -82,7 +82,7 @@ def all_sum(tensors: Sequence[Tensor]) -> None:
     """Replace each tensor by its sum over the processes."""
     if world_size() > 1:
         flat = torch.cat([tensor.flatten() for tensor in tensors])
-        total = flat if flat.is_cuda else flat.cpu()
+        total = flat.cpu()
         _collective(distributed.all_reduce, total)
         for tensor, own in zip(tensors, total.split([t.numel() for t in tensors]), strict=True):
             tensor.copy_(own.view(tensor.shape))

@@ -1,4 +1,7 @@
-"""Compiling loops with numba, for this processor. The machine code is kept on disk."""
+"""Compiling loops with numba, for this processor. The machine code is kept on disk.
+
+This uses private parts of numba, so pyproject.toml bounds its version.
+"""
 
 import hashlib
 import signal
@@ -10,15 +13,19 @@ from pickle import UnpicklingError
 from typing import Any
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 
+from treewise.core.progress import say
 from treewise.core.signals import on_stop
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nnan", "nsz"}}
+_FAST_MATH = {"contract", "nnan", "nsz"}
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 _CACHE_FAULTS = (OSError, EOFError, UnpicklingError)
 # numba notices when a kernel's own file changes, but not when that of one which it calls does.
-_SHARED = b"".join(Path(__file__).with_name(f).read_bytes() for f in ("matmul.py", "kernels.py"))
-_VERSION = hashlib.sha256(_SHARED).hexdigest()
+_CALLED = ("backend/jit.py", "backend/matmul.py", "backend/kernels.py", "engine/*.py", "*/rules.py")
+_FILES = sorted(file for name in _CALLED for file in Path(__file__).parents[1].glob(name))
+_VERSION = hashlib.sha256(b"".join(map(Path.read_bytes, _FILES))).hexdigest()
 
 
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
@@ -38,35 +45,44 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return (*super()._index_key(signature, codegen), _VERSION)
 
-    def holds_code_for(self, codegen: Any) -> bool:
-        with suppress(*_CACHE_FAULTS):
-            wanted = self._index_key(None, codegen)[1:]
-            return any(key[1:] == wanted for key in self._cache_file._load_index())
-        return False
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says why the first call is slow, once."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        compiled = compiling.data["dispatcher"]
+        if not self.said and compiled.py_func.__module__.startswith("treewise."):
+            self.said, often = True, "once"
+            if not isinstance(compiled._cache, _OptionalCache):
+                often = "in every run, unless NUMBA_CACHE_DIR names a folder that can be written to"
+            say(f"treewise: compiling for this processor, up to a minute, {often}", quiet=False)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function when Python first calls it. It runs without Python's lock."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS, fastmath=_FAST_MATH, no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError, OSError):  # no folder can be written to
         compiled._cache = _OptionalCache(function)  # in place of cache=True
     compiled.compile = partial(_without_interruption, compiled.compile)
     return compiled
 
 
-def subroutine(function: Callable[..., Any]) -> Any:
-    """Compile a function that only kernels call. It must not make arrays, and builds sooner."""
+def subroutine(function: Callable[..., Any], in_any_order: bool = False) -> Any:
+    """Compile a function that only kernels call. It must not make arrays, and builds sooner.
+
+    With `in_any_order`, its sums may be regrouped, so that they are vectorised.
+    """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(**_OPTIONS, **options)(function)
-
-
-def is_ready(compiled: Any) -> bool:
-    """Return whether a kernel can run without being compiled first."""
-    cache = compiled._cache
-    stored = isinstance(cache, _OptionalCache) and cache.holds_code_for(
-        compiled.targetctx.codegen()
-    )
-    return bool(compiled.signatures or stored)
+    fast_math = _FAST_MATH | {"reassoc"} if in_any_order else _FAST_MATH
+    return numba.njit(**_OPTIONS, **options, fastmath=fast_math)(function)
 
 
 def _without_interruption(compile_for: Callable[[Any], Any], signature: Any) -> Any:

@@ -4,6 +4,7 @@ Each loop reads its rows where they lie and passes over them once, where torch m
 Row numbers are not checked. `treewise.backend.cell` has the equations.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,17 @@ def _as_float(_: Any, bits: Any) -> Any:
     return float32(uint32), emit
 
 
+@intrinsic
+def _larger(_: Any, first: Any, second: Any) -> Any:
+    """max(), in the form that LLVM vectorises."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        greater = builder.fcmp_ordered(">", *values, flags=["nnan", "nsz"])
+        return builder.select(greater, *values, flags=["nnan", "nsz"])
+
+    return float32(float32, float32), emit
+
+
 @subroutine
 def exp(x: Any) -> Any:
     """Return e^x for x clamped to [-80, 80], as 2^k e^r for a small r, so that loops vectorise."""
@@ -48,11 +60,29 @@ def tanh(x: Any) -> Any:
     return _TWO / (_ONE + exp(-_TWO * x)) - _ONE
 
 
+@partial(subroutine, in_any_order=True)
+def log_sum(values: Floats) -> Any:
+    """Return log(sum(exp(values)))."""
+    largest, total = float32(-np.inf), float32(0)
+    for j in range(len(values)):
+        largest = _larger(largest, values[j])
+    for j in range(len(values)):
+        total += exp(values[j] - largest)
+    return largest + np.log(total)
+
+
 @subroutine
 def add(row: Floats, values: Floats) -> None:
     """Add to a row as many of `values` as it has room for."""
     for j in range(len(row)):
         row[j] += values[j]
+
+
+@subroutine
+def copy(row: Floats, values: Floats) -> None:
+    """Fill a row with as many of `values` as it has room for."""
+    for j in range(len(row)):
+        row[j] = values[j]
 
 
 @subroutine

@@ -6,6 +6,7 @@ summed a *tile* at a time: up to six rows by one panel, held in the processor's 
 Each row's sum is taken in the same order, so it does not depend on the other rows.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numba
@@ -22,8 +23,8 @@ if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
 WIDTH = 64 if "+avx512f" in _FEATURES else 16
 """So that a tile fills three quarters of the registers, with AVX-512, AVX2 or NEON."""
-_TILE_ROWS = 6
-_BLOCK_ROWS = 16 * _TILE_ROWS  # these stay in the cache while every panel passes over them
+TILE_ROWS = 6
+BLOCK_ROWS = 16 * TILE_ROWS  # these stay in the cache while every panel passes over them
 _ALIGNMENT = 64  # bytes
 
 
@@ -50,53 +51,58 @@ def pack(weight: Floats) -> Floats:
     return panels
 
 
-def _emit_tile(builder: Any, inputs: list[Any], panel: Any, outputs: list[Any], depth: Any) -> None:
-    """Write the LLVM code for: outputs[r][:WIDTH] += sum over k of inputs[r][k] * panel[k]."""
-    vector, lane = ir.VectorType(ir.FloatType(), WIDTH), ir.IntType(32)
-    everywhere = ir.Constant(ir.VectorType(lane, WIDTH), None)
-    panel, *outputs = (builder.bitcast(own, vector.as_pointer()) for own in (panel, *outputs))
-    sums = [cgutils.alloca_once_value(builder, builder.load(own, align=4)) for own in outputs]
-    with cgutils.for_range(builder, depth) as loop:
-        weights = builder.load(builder.gep(panel, [loop.index]), align=4)
-        for row, total in zip(inputs, sums, strict=True):
-            x = builder.insert_element(
-                vector(None), builder.load(builder.gep(row, [loop.index])), lane(0)
-            )
-            term = builder.fmul(
-                builder.shuffle_vector(x, x, everywhere), weights, flags=["contract"]
-            )
-            builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
-    for own, total in zip(outputs, sums, strict=True):
-        builder.store(builder.load(total), own, align=4)
+def splat(builder: Any, value: Any) -> Any:
+    """Write the LLVM code that repeats a value `WIDTH` times."""
+    lane = ir.IntType(32)
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, lane(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(lane, WIDTH)(None))
+
+
+def row_start(builder: Any, table: Any, row: Any) -> Any:
+    return builder.gep(table.data, [builder.mul(row, builder.extract_value(table.shape, 1))])
+
+
+def for_each_count(builder: Any, rows: Any) -> Iterator[int]:
+    """Yield each number of rows that a tile can have. The code written meanwhile runs for it."""
+    done = builder.append_basic_block()
+    switch = builder.switch(rows, done)
+    for count in range(1, TILE_ROWS + 1):
+        switch.add_case(count, case := builder.append_basic_block())
+        builder.position_at_end(case)
+        yield count
+        builder.branch(done)
+    builder.position_at_end(done)
 
 
 @intrinsic
-def _tile(_: Any, x: Any, x_rows: Any, panel: Any, out: Any, out_rows: Any, column: Any) -> Any:
+def add_tile(_: Any, x: Any, x_rows: Any, panel: Any, out: Any, out_rows: Any, column: Any) -> Any:
     """Add x[x_rows] @ panel to out[out_rows, column : column + WIDTH], for up to six rows."""
+    vector = ir.VectorType(ir.FloatType(), WIDTH).as_pointer()
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        kinds = signature.args[:5]
         x, x_rows, panel, out, out_rows = (
             context.make_array(kind)(context, builder, value)
-            for kind, value in zip(kinds, values, strict=False)
+            for kind, value in zip(signature.args[:5], values, strict=False)
         )
 
-        def start_of(table: Any, rows: Any, k: int) -> Any:
-            row = builder.load(cgutils.gep(builder, rows.data, k))
-            return builder.gep(
-                table.data, [builder.mul(row, builder.extract_value(table.shape, 1))]
-            )
+        def starts(table: Any, rows: Any, count: int) -> list[Any]:
+            numbers = (builder.load(cgutils.gep(builder, rows.data, k)) for k in range(count))
+            return [row_start(builder, table, number) for number in numbers]
 
-        depth, done = builder.extract_value(panel.shape, 0), builder.append_basic_block()
-        switch = builder.switch(x_rows.nitems, done)
-        for count in range(1, _TILE_ROWS + 1):
-            switch.add_case(count, case := builder.append_basic_block())
-            builder.position_at_end(case)
-            inputs = [start_of(x, x_rows, k) for k in range(count)]
-            outputs = [builder.gep(start_of(out, out_rows, k), [values[5]]) for k in range(count)]
-            _emit_tile(builder, inputs, panel.data, outputs, depth)
-            builder.branch(done)
-        builder.position_at_end(done)
+        lines = builder.bitcast(panel.data, vector)
+        for count in for_each_count(builder, x_rows.nitems):
+            inputs, outputs = starts(x, x_rows, count), starts(out, out_rows, count)
+            outputs = [builder.bitcast(builder.gep(own, [values[5]]), vector) for own in outputs]
+            sums = [cgutils.alloca_once_value(builder, builder.load(o, align=4)) for o in outputs]
+            with cgutils.for_range(builder, builder.extract_value(panel.shape, 0)) as loop:
+                weights = builder.load(builder.gep(lines, [loop.index]), align=4)
+                for row, total in zip(inputs, sums, strict=True):
+                    value = splat(builder, builder.load(builder.gep(row, [loop.index])))
+                    term = builder.fmul(value, weights, flags=["contract"])
+                    term = builder.fadd(builder.load(total), term, flags=["contract"])
+                    builder.store(term, total)
+            for own, total in zip(outputs, sums, strict=True):
+                builder.store(builder.load(total), own, align=4)
 
     assert all(own.layout == "C" for own in (x, x_rows, panel, out, out_rows))
     return numba.void(x, x_rows, panel, out, out_rows, numba.int64), emit
@@ -105,30 +111,17 @@ def _tile(_: Any, x: Any, x_rows: Any, panel: Any, out: Any, out_rows: Any, colu
 @subroutine
 def add_product(x: Floats, x_rows: Integers, panels: Floats, out: Floats, rows: Integers) -> None:
     """Add x[x_rows] @ weight.T to out[rows], whose rows must differ and have `padded` columns."""
-    for block in range(0, len(x_rows), _BLOCK_ROWS):
-        end = min(block + _BLOCK_ROWS, len(x_rows))
+    for block in range(0, len(x_rows), BLOCK_ROWS):
+        end = min(block + BLOCK_ROWS, len(x_rows))
         for panel in range(len(panels)):
-            for first in range(block, end, _TILE_ROWS):
-                last = min(first + _TILE_ROWS, end)
-                _tile(x, x_rows[first:last], panels[panel], out, rows[first:last], panel * WIDTH)
-
-
-@subroutine
-def set_product(
-    x: Floats, x_rows: Integers, panels: Floats, bias: Floats, out: Floats, rows: Integers
-) -> None:
-    """Set out[rows] to x[x_rows] @ weight.T + bias. The bias has `padded` columns too."""
-    for k in range(len(x_rows)):
-        row = out[rows[k]]
-        for j in range(len(bias)):
-            row[j] = bias[j]
-    add_product(x, x_rows, panels, out, rows)
+            for first in range(block, end, TILE_ROWS):
+                last = min(first + TILE_ROWS, end)
+                add_tile(x, x_rows[first:last], panels[panel], out, rows[first:last], panel * WIDTH)
 
 
 @kernel
-def _multiply(x: Floats, panels: Floats, bias: Floats, out: Floats) -> None:
-    rows = np.arange(len(x))
-    set_product(x, rows, panels, bias, out, rows)
+def _add_every_product(x: Floats, rows: Integers, panels: Floats, out: Floats) -> None:
+    add_product(x, rows, panels, out, rows)
 
 
 class Affine:
@@ -142,5 +135,6 @@ class Affine:
     def __call__(self, x: Floats) -> Floats:
         """Map contiguous [rows, inputs] to [rows, `padded` outputs]."""
         out = np.empty((len(x), len(self.bias)), np.float32)
-        _multiply(x, self.panels, self.bias, out)
+        out[:] = self.bias
+        _add_every_product(x, np.arange(len(x)), self.panels, out)
         return out

@@ -2,7 +2,7 @@
 
 PyTorch sends float32 products to MKL, which leaves AVX-512 unused on AMD processors. oneDNN, which
 PyTorch also ships, uses it on all, and lets a weight be laid out once for many products. Without
-AVX-512, MKL is the faster. On the compiled route, a few rows go to `treewise.backend.matmul`.
+AVX-512, MKL is the faster. A few rows go to `treewise.backend.matmul`.
 """
 
 from typing import Any
@@ -13,7 +13,8 @@ from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
 from treewise.backend.derived import derived
-from treewise.backend.dispatch import is_compiled
+from treewise.backend.matmul import Affine
+from treewise.backend.tensors import is_compiled
 
 HAS_ONEDNN = (
     torch.backends.mkldnn.is_available()
@@ -67,8 +68,6 @@ def weight_gradient(output_gradient: Tensor, x: Tensor) -> Tensor:
 
 
 def _few_rows(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    from treewise.backend.matmul import Affine
-
     weights = [weight] if bias is None else [weight, bias]
     affine = derived(Affine, weights, lambda: Affine(*(own.detach().numpy() for own in weights)))
     return torch.from_numpy(affine(x.contiguous().numpy())[:, : len(weight)]).contiguous()

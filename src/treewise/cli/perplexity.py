@@ -86,9 +86,8 @@ def _report(result: Perplexity, format: ReportFormat, by_sentence: bool, emit: E
     if format == "json":
         emit([to_json(totals | ({"by_sentence": result.sentences} if by_sentence else {}))])
     elif result.tokens:
-        if by_sentence:
-            emit(f"{s.source}:{s.line}\t{s.log_prob:.4f}" for s in result.scored)
+        lines = [f"{s.source}:{s.line}\t{s.log_prob:.4f}" for s in result.scored if by_sentence]
         shown = {k: f"{v:.2f}" if isinstance(v, float) else v for k, v in totals.items()}
-        emit(aligned({name: value for name, value in shown.items() if value is not None}))
+        emit(lines + aligned({name: value for name, value in shown.items() if value is not None}))
     else:
         log.warning("no sentence was scored, so there is no perplexity")

@@ -1,11 +1,14 @@
 """Options that several commands take, and the input that they name."""
 
+import gc
 import logging
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -92,6 +95,7 @@ class Machine:
     def prepare(self) -> None:
         """Import torch, and set the process up for it."""
         check_range("threads", self.threads, 1, 1024)
+        _import_networks()
         import torch
 
         from treewise.backend.runtime import keep_freed_memory
@@ -122,6 +126,17 @@ class Runner(Machine):
 
 
 DEFAULT_FILES, DEFAULT_MACHINE, DEFAULT_RUNNER = Files(), Machine(), Runner()
+
+
+@cache
+def _import_networks() -> None:
+    """Import torch and numba, whose many objects the cycle collector need never look through."""
+    gc.disable()
+    try:
+        import_module("treewise.model")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def input_paths(paths: Iterable[str]) -> list[str]:

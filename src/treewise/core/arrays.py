@@ -22,7 +22,7 @@ def log_sum(log_probs: Floats) -> float:
 
 def entropy_of(probs: Floats) -> float:
     """Return a distribution's entropy, in nats."""
-    return max(0.0, float(-probs @ np.log(np.maximum(probs, 1e-300, dtype=np.float64))))
+    return max(0.0, float(-(probs * np.log(np.maximum(probs, 1e-30))).sum()))
 
 
 def sum_by(groups: Integers, values: Floats, count: int = 0) -> Floats:

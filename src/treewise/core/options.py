@@ -87,11 +87,12 @@ class ParticleFilter:
 
 
 SearchConfig = BeamConfig | ParticleFilter | AdaptiveSearch
+_AFTER_WORDS = BeamConfig(action_beam=200, word_beam=100)
 
 
 def fixed_widths(search: SearchConfig) -> BeamConfig:
     """Return the widths for what follows a word: closing phrases, ending, and predicting."""
-    return search if isinstance(search, BeamConfig) else BeamConfig(action_beam=200, word_beam=100)
+    return search if isinstance(search, BeamConfig) else _AFTER_WORDS
 
 
 def choose_beam(

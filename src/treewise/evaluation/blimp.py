@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -172,9 +173,11 @@ def _read_pairs(path: str, limit: int | None, encoding: str | None) -> list[_Pai
 def _open_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, float | None]:
     """Read a file of JSON lines: the settings, then scores. A line that was cut off is ignored."""
     lines = [line for line in read_all_lines(str(path)) if line] if path.exists() else []
+    header = json.dumps(settings)
+    lines = [*dropwhile(lambda line: line != header and header.startswith(line), lines)]
     if not lines:
         _append(path, settings)
-    elif lines[0] != json.dumps(settings):
+    elif lines[0] != header:
         raise ConfigError(
             f"{path} is not a checkpoint of this model with these settings; name another file"
         )

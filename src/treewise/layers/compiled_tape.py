@@ -1,4 +1,4 @@
-"""A `Tape` on the compiled route."""
+"""A `Tape` in compiled loops, for float32 on the processor."""
 
 import numpy as np
 import torch

@@ -7,12 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from treewise.backend.cell import activate
 from treewise.backend.pointwise import dropout
-from treewise.backend.products import Linear, PackedLinear
+from treewise.backend.products import Linear
 from treewise.backend.tensors import take
 from treewise.core.arrays import Integers
-from treewise.layers.growing import GrowingTensor
 from treewise.layers.levels import Forest
 from treewise.layers.tape import open_tape
 
@@ -82,40 +80,3 @@ class LSTM(nn.Module):
             weight = dropout(weight, self.weight_dropout, self.training)
             table = _Recurrence.apply(self.inputs[k](table), weight, reads, forest)  # type: ignore[no-untyped-call]
         return take(table, forest.schedule.row)
-
-
-class Stepper:
-    """The states of an `LSTM`, added a few at a time in decoding. State 0 is all zeros."""
-
-    def __init__(self, lstm: LSTM) -> None:
-        self.inputs = [PackedLinear(layer.weight, layer.bias) for layer in lstm.inputs]  # type: ignore[arg-type]
-        self._recurrent = [PackedLinear(weight) for weight in lstm.recurrent]
-        zero = lstm.recurrent[0].new_zeros((1, lstm.recurrent[0].shape[1]))
-        self._hidden = [GrowingTensor(zero.clone()) for _ in self.inputs]
-        self._cells = [GrowingTensor(zero.clone()) for _ in self.inputs]
-
-    def __len__(self) -> int:
-        return self._hidden[0].size
-
-    def output(self, states: Integers) -> Tensor:
-        """Return the top layer's h, [states, dim]."""
-        return take(self._hidden[-1].data, states)
-
-    def step(self, parents: Integers, gates: Tensor) -> None:
-        """Add a state after each parent, paying for the recurrent product once for each.
-
-        `gates` is `self.inputs[0]` of what the new states read, and is overwritten.
-        """
-        distinct, parent_of = np.unique(parents, return_inverse=True)
-        for k, (hidden, cells) in enumerate(zip(self._hidden, self._cells, strict=True)):
-            gates += take(self._recurrent[k](take(hidden.data, distinct)), parent_of)
-            new_hidden, new_cells = activate(gates, take(cells.data, parents))
-            hidden.append(new_hidden)
-            cells.append(new_cells)
-            if k + 1 < len(self.inputs):
-                gates = self.inputs[k + 1](new_hidden)
-
-    def keep(self, states: Integers) -> None:
-        """Forget all other states, and number these from 0."""
-        for table in (*self._hidden, *self._cells):
-            table.keep(states)

@@ -9,11 +9,10 @@ from typing import Protocol
 from torch import Tensor
 
 from treewise.backend.cell import activate, differentiate
-from treewise.backend.dispatch import is_compiled
 from treewise.backend.products import PackedLinear, weight_gradient
-from treewise.backend.tensors import indices, take
+from treewise.backend.tensors import indices, is_compiled, take
 from treewise.core.arrays import Integers
-from treewise.layers.cuda_tape import CudaTape
+from treewise.layers.compiled_tape import CompiledTape
 from treewise.layers.levels import Forest
 
 
@@ -46,16 +45,13 @@ def open_tape(
         reads: [nodes] the row of `inputs` that each node reads, in schedule order.
         learning: Whether a backward pass will follow.
     """
-    if is_compiled(inputs):
-        from treewise.layers.compiled_tape import CompiledTape
-
-        return CompiledTape(forest, inputs.detach(), reads, weight, learning)
-    return (CudaTape if inputs.is_cuda else _PlainTape)(
-        forest, inputs.detach(), reads, weight, learning
-    )
+    kind = CompiledTape if is_compiled(inputs) else _PlainTape
+    return kind(forest, inputs.detach(), reads, weight, learning)
 
 
 class _PlainTape:
+    """In torch, for any device and precision."""
+
     def __init__(
         self, forest: Forest, inputs: Tensor, reads: Integers, weight: Tensor, learning: bool
     ) -> None:

@@ -77,7 +77,7 @@ class PieceSpeller(nn.Module):
             if choice >= _FIRST_PIECE:
                 parts = parts._replace(pieces=(*parts.pieces, self._pieces[choice - _FIRST_PIECE]))
             elif choice == _STEM and not step:
-                stem = draw(softmax.distribution(tanh(self.to_stem(state)), vectors))
+                stem = softmax.draw(tanh(self.to_stem(state)), vectors, draw)
                 parts = parts._replace(stem=self._vocabulary.entries[stem])
             else:
                 break

@@ -14,6 +14,7 @@ from treewise.core.settings import check_choice, from_mapping
 from treewise.lexicon.spelling import Speller
 from treewise.lexicon.unknown import is_type, learn_types, shape, unknown_type
 from treewise.lexicon.word_pieces import Cut, cut, learn_pieces, piece_name, type_by_stem
+from treewise.store.migrations import upgrade_word
 from treewise.text.conventions import Conventions, Tokenizer
 
 Features = Literal["word", "word+type", "pieces", "affixes"]
@@ -55,10 +56,10 @@ class Vocabulary:
         self.features, self.conventions = features, conventions
         self._tokens = sum(counts)
         self._ids = {entry: number for number, entry in enumerate(entries)}
-        for number, entry in enumerate(entries):  # formats 1 and 2 stored words less folded
+        for number, entry in enumerate(entries):
             if not entry.isascii():
                 kind, space, word = entry.rpartition(" ")
-                self._ids.setdefault(kind + space + conventions.form(word), number)
+                self._ids.setdefault(kind + space + upgrade_word(word, conventions), number)
         self._features_of = lru_cache(maxsize=1 << 16)(self._find_features)
         self._boundary = (ABSENT,) * (len(self._find_features("a")) - 1) + (self._ids[_BOUNDARY],)
 

@@ -1,6 +1,6 @@
 """Words into vectors, and vectors into word probabilities."""
 
-from itertools import pairwise
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -10,10 +10,8 @@ from torch.nn import functional
 from treewise.backend.pointwise import uniform
 from treewise.backend.products import Linear
 from treewise.backend.tensors import indices, take
-from treewise.core.arrays import Floats, Integers, starts
+from treewise.core.arrays import Integers, starts
 from treewise.lexicon.vocabulary import ABSENT, Vocabulary
-
-_BLOCK_ROWS = 64
 
 
 class WordEmbedding(nn.Module):
@@ -53,6 +51,9 @@ class ClassSoftmax(nn.Module):
         self._sizes: list[int] = sizes.tolist()
         self.class_of = np.repeat(np.arange(len(sizes)), sizes)
         self.first = starts(sizes)
+        tags = [vocabulary.tags[entry] for entry in self.first.tolist()]
+        self.tags = sorted(set(tags))
+        self.class_tags: Integers = np.array([*map(self.tags.index, tags)])
         counts = np.array(vocabulary.counts)
         class_counts = np.bincount(self.class_of, counts)
         self.classes = Linear(dim, len(sizes))
@@ -64,7 +65,7 @@ class ClassSoftmax(nn.Module):
         order = np.argsort(self.class_of[words], kind="stable")
         words, states = words[order], take(states, order)
         classes = self.class_of[words]
-        within = (self._class_by_class if states.is_cpu else self._in_blocks)(
+        within = self._class_by_class(
             states, classes, indices(words - self.first[classes], states), vectors
         )
         between = functional.cross_entropy(
@@ -87,74 +88,13 @@ class ClassSoftmax(nn.Module):
         ]
         return torch.cat(within)
 
-    def _in_blocks(
-        self, states: Tensor, classes: Integers, members: Tensor, vectors: Tensor
-    ) -> Tensor:
-        """Do the same in one product, as suits a GPU: each class's rows fill whole blocks."""
-        counts = np.bincount(classes)
-        blocks = -(-counts // _BLOCK_ROWS)
-        rank = np.arange(len(classes)) - starts(counts)[classes]
-        places = indices(_BLOCK_ROWS * starts(blocks)[classes] + rank, states)
-        owners = np.repeat(np.arange(len(counts)), blocks)
-        padded = states.new_zeros((len(owners) * _BLOCK_ROWS, states.shape[1]))
-        padded = padded.index_copy(0, places, states).unflatten(0, (-1, _BLOCK_ROWS))
-
-        columns = torch.arange(max(self._sizes), device=states.device)
-        spare = columns >= indices(np.array(self._sizes)[owners], states)[:, None]
-        entries = (indices(self.first[owners], states)[:, None] + columns).masked_fill(spare, 0)
-        weights = take(vectors, entries.flatten()).unflatten(0, entries.shape)
-        biases = take(self.bias, entries.flatten()).view_as(entries).masked_fill(spare, -torch.inf)
-        logits = (padded @ weights.mT + biases[:, None]).flatten(0, 1)
-        return functional.cross_entropy(take(logits, places), members, reduction="none")
-
-    def distribution(self, states: Tensor, vectors: Tensor) -> Tensor:
-        """Return log p of every entry, [rows, entries]."""
-        between = self.classes(states).log_softmax(1)
-        within = [
-            functional.linear(states, weight, bias).log_softmax(1) + between[:, k, None]
-            for k, (weight, bias) in enumerate(zip(*self.by_class(vectors), strict=True))
-        ]
-        return torch.cat(within, dim=1)
+    def draw(self, state: Tensor, vectors: Tensor, choose: Callable[[Tensor], int]) -> int:
+        """Return an entry, given u, [1, dim]. `choose` picks a column of log-probabilities."""
+        number = choose(self.classes(state).log_softmax(1))
+        own = slice(self.first[number], self.first[number] + self._sizes[number])
+        logits = functional.linear(state, vectors[own], self.bias[own])
+        return int(own.start) + choose(logits.log_softmax(1))
 
     def by_class(self, vectors: Tensor) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
         weights = torch.split(vectors, [*self._sizes, len(vectors) - len(self.bias)])
         return weights[:-1], torch.split(self.bias, self._sizes)
-
-
-class WordScorer:
-    """A `ClassSoftmax` prepared for a search, in which runs of rows ask for the same word.
-
-    The tables are small, so after the products it works in NumPy, whose calls cost less.
-    """
-
-    def __init__(self, softmax: ClassSoftmax, vectors: Tensor, vocabulary: Vocabulary) -> None:
-        self._softmax, self._vectors, self._bias = softmax, vectors.detach(), softmax.bias.detach()
-        self._sizes = vocabulary.class_sizes
-        self._tags = tags_of_classes(softmax, vocabulary)
-
-    def __call__(self, states: Tensor, rows: Integers, words: Integers) -> tuple[Floats, Floats]:
-        """Return log p(word | state) in some rows, and the same given also its class's tag."""
-        softmax, states, rows = self._softmax, take(states, rows), np.arange(len(words))
-        classes, logits = softmax.class_of[words], softmax.classes(states).detach().cpu().numpy()
-        changes = (classes[1:] != classes[:-1]).nonzero()[0] + 1
-        members = np.full((len(words), max(self._sizes)), -np.inf, logits.dtype)
-        for start, end in pairwise([0, *changes.tolist(), len(words)]):
-            first, size = softmax.first.item(classes[start]), self._sizes[classes[start]]
-            weights = self._vectors[first : first + size], self._bias[first : first + size]
-            members[start:end, :size] = functional.linear(states[start:end], *weights).cpu().numpy()
-        within = members[rows, words - softmax.first[classes]] - _log_sums(members)
-        own = logits[rows, classes] + within
-        of_tag = np.where(self._tags[classes, None] == self._tags, logits, -np.inf)
-        return own - _log_sums(logits), own - _log_sums(of_tag)
-
-
-def tags_of_classes(softmax: ClassSoftmax, vocabulary: Vocabulary) -> Integers:
-    """Return a number for each class, which is the same for classes of one tag."""
-    tags = [vocabulary.tags[entry] for entry in softmax.first.tolist()]
-    return np.unique(tags, return_inverse=True)[1]
-
-
-def _log_sums(table: Floats) -> Floats:
-    largest = np.maximum.reduce(table, axis=1)
-    sums: Floats = largest + np.log(np.add.reduce(np.exp(table - largest[:, None]), axis=1))
-    return sums

@@ -14,7 +14,7 @@ from treewise.rnng.generating import search
 from treewise.rnng.lexical import commonest_tags, spelling
 from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import mix, score_proposals, shortlists
-from treewise.search.beam import DEAD_BEAM, BeamOutputs
+from treewise.search.survivors import DEAD_BEAM, BeamOutputs
 from treewise.text.sentences import Sentence
 from treewise.transitions.base import TransitionSystem
 

@@ -67,6 +67,8 @@ class Backbone:
         self, sentences: Sequence[Pieces], joins: Sequence[Sequence[Join]]
     ) -> list[np.ndarray]:
         expected = self.model.expect(sentences, self._groups)
+        for sentence, own in zip(sentences, expected, strict=True):
+            self.model.note(sentence, own, self._group_kinds)
         return [*map(self._records, sentences, joins, expected)]
 
     def _records(self, pieces: Pieces, joins: Sequence[Join], expected: Expectations) -> np.ndarray:

@@ -14,12 +14,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from treewise.backend.batching import budget_on
 from treewise.backend.tensors import indices
 from treewise.core.arrays import Booleans, Floats, Integers
 from treewise.core.errors import ModelError
 from treewise.pretrained.hub import not_causal, open_causal
 from treewise.pretrained.natural_text import natural_text
+from treewise.pretrained.once import notes
 from treewise.text.conventions import Conventions
 
 _LONGEST_WINDOW = 2048
@@ -207,6 +207,28 @@ class CausalModel:
                 own.log_probs[row], own.masses[row], own.entropies[row], own.features[row] = values
         return found
 
+    def expect_kinds(self, sentences: Sequence[Pieces]) -> list[Expectations]:
+        """Return `expect`'s totals for each `Kind`, with no features."""
+        noted = [(notes.get() or {}).get(self._key(sentence)) for sentence in sentences]
+        unread = [sentence for sentence, own in zip(sentences, noted, strict=True) if not own]
+        read = iter(self.expect(unread, self.kinds, features=False))
+        return [own or next(read) for own in noted]
+
+    def note(self, sentence: Pieces, expected: Expectations, kinds: Integers) -> None:
+        """Keep what `expect` gave for groups of these `kinds`, if inside `reading_once`."""
+        if (noted := notes.get()) is not None:
+            masses, entropies = (
+                np.stack([own[:, kinds == kind].sum(axis=1) for kind in Kind], axis=1)
+                for own in (expected.masses, expected.entropies)
+            )
+            no_features = np.zeros((len(masses), 0))
+            noted[self._key(sentence)] = Expectations(
+                expected.log_probs, masses, entropies, no_features
+            )
+
+    def _key(self, sentence: Pieces) -> object:
+        return self.fingerprint, tuple(sentence.context), tuple(sentence.own)
+
     @torch.no_grad()
     def next_pieces(self, texts: Sequence[list[int]]) -> Floats:
         """Return the probability of every piece after each text, [texts, pieces]."""
@@ -246,7 +268,7 @@ class CausalModel:
         runs.sort(key=lambda run: len(run[0]))
         while runs:
             length = len(runs[-1][0]) + 1
-            batch, room = [runs.pop()], budget_on(self._network.device, _BATCH_PIECES)
+            batch, room = [runs.pop()], _BATCH_PIECES
             while runs and (room := room - max(length, len(batch[-1][1]))) >= length:
                 batch.append(runs.pop())
             # Padding comes after a text, where a causal model cannot see it.

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from treewise.backend.batching import budget_on, in_batches
+from treewise.backend.batching import in_batches
 from treewise.backend.products import Linear
 from treewise.backend.tensors import indices
 from treewise.core.arrays import starts
@@ -142,7 +142,7 @@ class PretrainedEncoder(nn.Module):
                 used.append(kept)
         states = in_batches(
             [*map(len, texts)],
-            budget_on(self.probe.device, _BATCH_PIECES),
+            _BATCH_PIECES,
             lambda batch: self._run([texts[k] for k in batch]),
         )
         pieces = torch.cat([own[kept] for own, kept in zip(states, used, strict=True)])

@@ -32,11 +32,12 @@ class Architecture:
     max_open: int = 100
     """The most phrases open at once, TOP included."""
     transitions: Transitions = "top-down"
-    """Parts of formats 1 and 2 do not say, and are top-down."""
     max_unary: int = 6
     """The longest chain of one-child phrases, under in-order transitions."""
     open_vocabulary: bool = False
     """Whether a generator pays for spelling out an unknown word, unless told otherwise."""
+    look_ahead: bool = False
+    """Whether a generator with words of its own has a `LookAhead` head."""
     encoder: str | None = None
     """A pretrained transformer that a parser's reader reads too; see `PretrainedEncoder`."""
     encoder_layers: int | None = None

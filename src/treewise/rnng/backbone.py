@@ -93,16 +93,17 @@ class BackboneRNNG(RNNG):
         both = self.to_item_and_context(self._dropout(hidden.relu()))
         items, context = both.split([a.hidden, a.state_size], dim=1)
         items = tanh(items).roll(-1, dims=0)
-        return EncodedWords(items, context, word_ids=records["key"], scores=records)
+        return EncodedWords(items, context, scores=records)
 
-    def class_log_probs(self, logits: Tensor, records: np.ndarray, slots: Integers) -> Tensor:
-        """Return log p(c | u), [rows, classes], given V u and each row's slot."""
-        own = self._as_tensor(records["class_log_probs"][slots])
-        return (logits + self.backbone_share * own).log_softmax(dim=1)
+    def class_offsets(self, records: np.ndarray) -> Floats:
+        """Return a log p_LM(c), [slots, classes], for the engine."""
+        offsets: Floats = np.float32(self.backbone_share.item()) * records["class_log_probs"]
+        return offsets
 
     def word_log_probs(self, states: Tensor, encoded: EncodedWords, slots: Integers) -> Tensor:
         assert encoded.scores is not None
-        log_probs = self.class_log_probs(self.classes(states), encoded.scores, slots)
+        own = self._as_tensor(encoded.scores["class_log_probs"][slots])
+        log_probs: Tensor = (self.classes(states) + self.backbone_share * own).log_softmax(dim=1)
         classes = indices(encoded.scores["class"][slots], log_probs)[:, None]
         return log_probs.gather(1, classes)[:, 0] + self._as_tensor(encoded.scores["within"][slots])
 

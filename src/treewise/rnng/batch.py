@@ -8,7 +8,7 @@ import numpy as np
 from treewise.core.arrays import Integers, starts
 from treewise.layers.levels import Forest, Schedule, forest, schedule
 from treewise.rnng.graph import Graph
-from treewise.transitions.base import State
+from treewise.transitions.rules import State
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,16 +6,14 @@ children right to left. The phrase is tanh(V [rightward; leftward] + c) of their
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from treewise.backend.cell import activate, tanh_backward
+from treewise.backend.cell import tanh_backward
 from treewise.backend.pointwise import tanh_
 from treewise.backend.products import Linear, PackedLinear, weight_gradient
 from treewise.backend.tensors import indices, take
-from treewise.core.arrays import Integers
 from treewise.layers.lstm import input_map, recurrent_weight
 from treewise.layers.tape import open_tape
 from treewise.rnng.batch import CompositionPlan
@@ -98,44 +96,3 @@ class _Compose(torch.autograd.Function):
             d_affine.sum(0),
             *(tape.recurrent_gradient() for tape in tapes),
         )
-
-
-class Composer:
-    """A `BiLSTMComposition` applied to phrases as decoding closes them."""
-
-    def __init__(self, composition: BiLSTMComposition, labels: Tensor) -> None:
-        self.inputs = PackedLinear(composition.inputs.weight, composition.inputs.bias)
-        self._recurrent = [PackedLinear(weight) for weight in composition.recurrent]
-        self._output = PackedLinear(composition.output.weight, composition.output.bias)
-
-        # Each direction's c, and U h, after reading each label.
-        self._begun = []
-        for gates, recurrent in zip(self.inputs(labels).chunk(2, 1), self._recurrent, strict=True):
-            hidden, cells = activate(gates, torch.zeros_like(labels))
-            self._begun.append((recurrent(hidden), cells))
-
-    def compose(self, labels: Integers, children: Integers, item_gates: Tensor) -> Tensor:
-        """Return the vectors of phrases, [phrases, dim].
-
-        Args:
-            labels: [phrases].
-            children: [phrases, most children] items from right to left, padded with -1.
-            item_gates: [items, 8 * dim] `inputs` of every item.
-        """
-        counts = (children >= 0).sum(axis=1)
-        order = np.argsort(-counts, kind="stable")  # so the unfinished phrases are a prefix
-        labels, children, counts = labels[order], children[order], counts[order]
-        own, dim = np.arange(len(labels)), item_gates.shape[1] // 8
-        rightward = children[own[:, None], counts[:, None] - 1 - np.arange(counts[0])]
-        unfinished = (counts[:, None] > np.arange(counts[0])).sum(axis=0).tolist()
-        by_direction, last_states = item_gates.view(-1, 4 * dim), []
-        for k, reads in enumerate((2 * rightward.T, 2 * children.T + 1)):
-            # A step overwrites the rows that go on, and so leaves the others' last states.
-            recurrent, cells = (take(table, labels) for table in self._begun[k])
-            hidden = torch.empty_like(cells)
-            for step, live in enumerate(unfinished):
-                gates = take(by_direction, reads[step, :live])
-                gates += self._recurrent[k](hidden[:live]) if step else recurrent
-                hidden[:live], cells[:live] = activate(gates, cells[:live])
-            last_states.append(hidden)
-        return take(tanh_(self._output(torch.cat(last_states, dim=1))), np.argsort(order))

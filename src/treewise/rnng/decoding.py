@@ -7,17 +7,15 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from treewise.backend.batching import budget_on, in_batches
-from treewise.backend.dispatch import compiled_if_worthwhile
+from treewise.backend.batching import in_batches
 from treewise.core.arrays import Integers, starts
 from treewise.rnng.network import RNNG
-from treewise.rnng.pool import POOL_KERNEL, Pool
+from treewise.rnng.pools import parser_pool
 from treewise.search.sampling import Proposals, walk
 from treewise.trees.tree import Tree
 
 Words = Sequence[str]
 
-_CALL_SECONDS, _WORD_SECONDS = 0.05, 2e-4  # on the plain route
 _BATCH_WORDS = 8_000
 _SAMPLES_PER_PASS = 15  # with shared prefixes, these take about one greedy parse's memory
 
@@ -49,7 +47,7 @@ def propose(
         encoded, own_lengths = parser.read(own), np.array([*map(len, own)])
         streams = [sentence_random(seed, [*map(form, words)]) for words in own if samples]
         found = walk(
-            Pool(parser, encoded),
+            parser_pool(parser, encoded),
             own_lengths,
             greedy=greedy,
             samples=samples,
@@ -59,9 +57,7 @@ def propose(
         tags = _best_tags(parser, encoded.vectors, own_lengths)
         return [replace(trees, tags=own) for trees, own in zip(found, tags, strict=True)]
 
-    with compiled_if_worthwhile(_CALL_SECONDS + _WORD_SECONDS * sum(lengths) * cost, POOL_KERNEL):
-        budget = budget_on(parser.label_vectors.device, _BATCH_WORDS) // cost
-        return in_batches(lengths, budget, parse_batch, parser.workers)
+    return in_batches(lengths, _BATCH_WORDS // cost, parse_batch, parser.workers)
 
 
 def greedy_trees(parser: RNNG, sentences: Sequence[Words]) -> list[Tree]:

@@ -13,7 +13,7 @@ from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.network import RNNG
 from treewise.rnng.presets import Plan
 from treewise.rnng.task import count_symbols
-from treewise.transitions.base import FIRST_NT, START
+from treewise.transitions.rules import FIRST_NT, START
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
 
@@ -22,9 +22,11 @@ _BY_LABEL = {
     "action_vectors": FIRST_NT - START,
     "actions.weight": FIRST_NT,
     "actions.bias": FIRST_NT,
+    "look_ahead.action_offsets": FIRST_NT,
 }
 """The weights with a row for each label, and how many other rows come first."""
 _BY_TAG = ("tagger.weight", "tagger.bias")
+_BY_NEXT_TAG = ("look_ahead.output.weight", "look_ahead.output.bias")
 
 
 def extend_network(old: RNNG, plan: Plan, trees: Sequence[Tree]) -> RNNG:
@@ -48,6 +50,9 @@ def extend_network(old: RNNG, plan: Plan, trees: Sequence[Tree]) -> RNNG:
             weights[name] = torch.cat([weights[name][:first], by_label])
     if not generative:
         weights |= {name: _by_name(weights[name], old.tags, tags) for name in _BY_TAG}
+    for name in _BY_NEXT_TAG if plan.architecture.look_ahead else ():
+        by_tag = _by_name(weights[name][:-1], old.words.tags, network.words.tags)
+        weights[name] = torch.cat([by_tag, weights[name][-1:]])
     network.load_state_dict(weights)
     return network
 

@@ -6,35 +6,27 @@ from itertools import chain
 import numpy as np
 import torch
 
-from treewise.backend.dispatch import compiled_if_worthwhile
 from treewise.backend.threads import count_workers, parallel_map
 from treewise.core.errors import TreewiseError
-from treewise.core.options import SearchConfig, fixed_widths
+from treewise.core.options import SearchConfig
 from treewise.lexicon.unknown import is_type
 from treewise.rnng.backbone import BackboneRNNG
-from treewise.rnng.backbone_pool import BackbonePool
 from treewise.rnng.decoding import Words
-from treewise.rnng.generator_pool import VocabularyPool
+from treewise.rnng.drawing_pieces import PieceDrawer
+from treewise.rnng.drawing_words import WordDrawer
 from treewise.rnng.network import RNNG
-from treewise.rnng.pool import POOL_KERNEL
-from treewise.search.beam import BeamOutputs, Survivors, search_beams
-from treewise.search.crossing import expect_next_words
+from treewise.rnng.pools import generator_pool
+from treewise.search.beam import search_beams
+from treewise.search.closing import next_words
 from treewise.search.generation import Draft, finish_drafts
 from treewise.search.hypotheses import HYPOTHESIS
 from treewise.search.sampling import draw_columns
-from treewise.search.scorer import GeneratorScorer
+from treewise.search.survivors import BeamOutputs, Survivors
 
-_WORD_SECONDS = 1e-4  # on the plain route, for each place in the action beam
 _CHUNK_WORDS = 6_000  # encoded at once
 _SHARED_WORDS = 100  # fewer are not worth sharing among threads
-_BATCH_SLOTS = 8_000
+_BATCH_SLOTS = 32_000  # a backbone's are larger, so it takes fewer
 _NO_ANALYSIS = "the beam found no analysis of the prefix; widen --action-beam"
-
-
-def _open_pool(generator: RNNG, sentences: Sequence[Words]) -> GeneratorScorer:
-    if isinstance(generator, BackboneRNNG):
-        return BackbonePool(generator, generator.read(sentences))
-    return VocabularyPool(generator, generator.read(sentences))
 
 
 def search(
@@ -45,13 +37,12 @@ def search(
     @torch.inference_mode()
     def search_chunk(chunk: list[int]) -> list[list[Survivors | None]]:
         own = [sentences[k] for k in chunk]
-        return search_beams(_open_pool(generator, own), [*map(len, own)], config, outputs)
+        pool = generator_pool(generator, generator.read(own))
+        return search_beams(pool, [*map(len, own)], config, outputs)
 
     workers = count_workers(generator.label_vectors.device)
-    chunks, effort = _chunks(sentences, workers), sum(map(len, sentences))
-    seconds = _WORD_SECONDS * effort * fixed_widths(config).action_beam
-    with compiled_if_worthwhile(seconds, POOL_KERNEL):
-        searched = parallel_map(search_chunk, chunks, workers)
+    chunks = _chunks(sentences, workers)
+    searched = parallel_map(search_chunk, chunks, workers)
     results = dict(zip(chain(*chunks), chain(*searched), strict=True))
     return [results[number] for number in range(len(sentences))]
 
@@ -85,10 +76,13 @@ def predict_next(generator: RNNG, prefix: Words, config: SearchConfig) -> dict[s
         probs = last.next_word
     else:
         with torch.inference_mode():
-            pool, slots = _open_pool(generator, [prefix]), np.zeros(1, dtype=int)
+            pool, slots = (
+                generator_pool(generator, generator.read([prefix])),
+                np.zeros(1, dtype=int),
+            )
             first = np.zeros(1, dtype=HYPOTHESIS)
             first["state"] = pool.start(slots)
-            [(_, probs, _)] = expect_next_words(pool, first, slots, fixed_widths(config))
+            [(_, probs)] = next_words(pool, first, slots, config)
     if not isinstance(generator, BackboneRNNG):
         entries = zip(generator.vocabulary.entries, probs.tolist(), strict=False)
         return {entry: p for entry, p in entries if not is_type(entry)}
@@ -119,32 +113,33 @@ def sample_sentences(
         last = search(generator, [prefix], beam, BeamOutputs(last_actions=True))[0][-1]
         if last is None:
             raise TreewiseError(_NO_ANALYSIS)
-    for numbers in batches_of_drafts(count, max_words):
-        drafts = [Draft(np.random.default_rng([seed, k]), list(prefix)) for k in numbers]
+    size = drafts_at_once(generator, max_words)
+    for first in range(0, count, size):
+        numbers = range(first, min(count, first + size))
+        drafts = [Draft(np.random.default_rng([seed, k]), prefix, max_words) for k in numbers]
         if last and last.actions:
             for draft in drafts:
                 chosen = draw_columns(last.log_probs[None], temperature, [draft.random])[0]
                 draft.actions += last.actions[chosen]
-        finish_sentences(generator, prefix, drafts, temperature, max_words)
+        finish_sentences(generator, drafts, temperature)
         yield drafts
 
 
-def batches_of_drafts(count: int, max_words: int) -> Iterator[range]:
-    """Yield the numbers of the drafts to finish together."""
-    size = max(1, _BATCH_SLOTS // (max_words + 1))
-    return (range(start, min(count, start + size)) for start in range(0, count, size))
+def drafts_at_once(generator: RNNG, max_words: int) -> int:
+    """Return how many drafts to finish together."""
+    slots = _BATCH_SLOTS // 4 if generator.architecture.backbone else _BATCH_SLOTS
+    return max(1, slots // (max_words + 1))
 
 
 @torch.inference_mode()
-def finish_sentences(
-    generator: RNNG, prefix: Words, drafts: Sequence[Draft], temperature: float, max_words: int
-) -> None:
-    """Sample the rest of some drafts, each of which holds the prefix and an analysis of it."""
-    pool: BackbonePool | VocabularyPool
-    if isinstance(generator, BackboneRNNG):
-        pool = BackbonePool.for_sampling(generator, prefix, len(drafts), max_words)
-    else:
-        pool = VocabularyPool.for_sampling(generator, prefix, len(drafts), max_words)
-    finish_drafts(pool, drafts, temperature, max_words)
-    for number, draft in enumerate(drafts):
-        draft.words = pool.sampled_words(number, draft.words)
+def finish_sentences(generator: RNNG, drafts: Sequence[Draft], temperature: float) -> None:
+    """Sample the rest of some drafts, each of which holds an analysis of its prefix."""
+    drawer = (
+        PieceDrawer(generator, drafts)
+        if isinstance(generator, BackboneRNNG)
+        else WordDrawer(generator, drafts)
+    )
+    finish_drafts(drawer.pool, drawer.draw, drafts, temperature)
+    if isinstance(drawer, PieceDrawer):
+        for number, draft in enumerate(drafts):
+            draft.words = drawer.tokens(number, draft.prefix)

@@ -22,10 +22,12 @@ the sentence's length + 1 + its place among the phrases; and label k by ~k, whic
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from treewise.transitions.base import REDUCE, SHIFT, State, TransitionSystem, label_of
+from treewise.transitions.base import TransitionSystem
+from treewise.transitions.rules import REDUCE, SHIFT, START, State, label_of, successor
 
 
 def _record(*names: str) -> np.dtype[np.void]:
@@ -95,7 +97,8 @@ class _GraphBuilder:
 
     def __init__(self, system: TransitionSystem, words: int) -> None:
         self._system, self._words, self._phrases = system, words, _Phrases(words)
-        self._states = [system.initial(0, _NO_STATE, 0)]
+        nothing: Any = None
+        self._states = [successor(system.opens_late, nothing, nothing, _NO_STATE, START, 0, 0)]
         self._rest = [(~0, 0, _NO_STATE, 0, 0)]  # each state's item, depth, previous, step, word
         self._choices: dict[tuple[int, int], int] = {}
         self._leads_to: list[int] = []  # the state after each choice
@@ -117,18 +120,16 @@ class _GraphBuilder:
         """Add the state that an action leads to, and return its number."""
         state, new_number = self._states[number], len(self._states)
         _, _, _, step, word = self._rest[number]
-        if action == SHIFT:
-            new, item, word = self._system.shift(number, state, word), word, word + 1
-        elif action != REDUCE:
-            new, item = (
-                self._system.open(number, state, word, action, new_number),
-                ~label_of(action),
-            )
-        elif state.open == 1:
+        if action == REDUCE and state.open == 1:
             return _NO_STATE
-        else:
-            new = self._system.reduce(state, self._states.__getitem__)
+        late, base = self._system.opens_late, self._states[state.base]
+        new = successor(late, state, base, number, action, word, new_number)
+        if action == SHIFT:
+            item, word = word, word + 1
+        elif action == REDUCE:
             item = self._compose(number, state.opener, new.below)
+        else:
+            item = ~label_of(action)
         self._states.append(new)
         self._rest.append((item, self._rest[new.below][1] + 1, number, step + 1, word))
         return new_number

@@ -24,10 +24,11 @@ from treewise.rnng.architecture import Architecture
 from treewise.rnng.batch import Batch
 from treewise.rnng.composition import BiLSTMComposition
 from treewise.rnng.graph import Graph
+from treewise.rnng.look_ahead import LookAhead
 from treewise.rnng.reader import READERS, EncodedWords
 from treewise.rnng.unopened import UnopenedPhrases
 from treewise.store.parts import StoredPart, load_part, restore_network
-from treewise.transitions.base import SHIFT, START, State
+from treewise.transitions.rules import SHIFT, START, State
 from treewise.transitions.systems import SYSTEMS
 
 
@@ -63,6 +64,8 @@ class RNNG(nn.Module):
         self._add_word_head()
         if a.generative and self.transitions.opens_late:
             self.unopened = UnopenedPhrases(a.state_size)
+        if a.look_ahead:
+            self.look_ahead = LookAhead(a.state_size, self.transitions.count, len(self.words.tags))
 
     def _add_reader(self) -> None:
         a = self.architecture
@@ -118,7 +121,7 @@ class RNNG(nn.Module):
         encoded: EncodedWords = self.reader(self._dropout(embedded), np.array([*map(len, entries)]))
         if not self.architecture.generative:
             return encoded
-        return replace(encoded, word_ids=joined[:, -1], entries=joined)
+        return replace(encoded, entries=joined)
 
     def tree_log_probs(self, encoded: EncodedWords, graphs: Sequence[Graph]) -> Tensor:
         """Return log q(tree | words) or log p(words, tree) of every tree in `graphs`, [trees].
@@ -156,8 +159,8 @@ class RNNG(nn.Module):
 
     def word_log_probs(self, states: Tensor, encoded: EncodedWords, slots: Integers) -> Tensor:
         """Return a generator's log p(the slot's word | u, GEN), [rows]."""
-        assert encoded.word_ids is not None
-        result: Tensor = self.words(states, encoded.word_ids[slots], self.embedding.weight)
+        assert encoded.entries is not None
+        result: Tensor = self.words(states, encoded.entries[slots, -1], self.embedding.weight)
         return result
 
     def spelling_log_probs(self, words: Sequence[str]) -> Tensor:

@@ -64,6 +64,7 @@ _GENERATOR = Architecture(
     weight_dropout=0.2,
     word_dropout=1.0,
     open_vocabulary=True,
+    look_ahead=True,
 )
 _PLANS = {
     ("parser", "default"): Plan(_PARSER, Hyperparameters(dropout_ramp=12), "affixes", "default"),
@@ -75,7 +76,7 @@ _PLANS = {
 _FROZEN = {"epochs": 10, "batch_size": 32, "learning_rate": 0.003, "dropout_ramp": 3}
 _WITH_BACKBONE = {
     "epochs": 4, "batch_size": 32, "learning_rate": 0.003, "dropout": 0.2, "weight_dropout": 0.1,
-    "reader_hidden": 384, "min_count": 1,
+    "reader_hidden": 384, "min_count": 1, "look_ahead": False,
 }  # fmt: skip
 _FINE_TUNED = _FROZEN | {"epochs": 6}
 _GOING_ON = {

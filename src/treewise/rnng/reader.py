@@ -26,10 +26,8 @@ class EncodedWords:
     """[slots, state] added to the state when the innermost open phrase began at this word."""
     vectors: Tensor | None = None
     """[slots, width] what the tagger reads."""
-    word_ids: Integers | None = None
-    """[slots] the entry that a generator must predict; with a backbone, a hash of the token."""
     entries: Integers | None = None
-    """[slots, features + 1] all that a generator without a backbone reads and predicts."""
+    """[slots, features + 1] with no backbone, what a generator reads and then what it predicts."""
     scores: np.ndarray | None = None
     """[slots] what a backbone says of each token; see `Backbone.dtype`."""
 

@@ -31,7 +31,7 @@ _UNTUNED = 0.5
 def stored_parser_weight(parser: Mapping[str, Any], generator: Mapping[str, Any]) -> float:
     """Return the weight for two parts, given their settings."""
     if tuned := _tuned_weights(parser, generator):
-        return max(tuned[0], _WEIGHTS[0])  # older folders may hold a tuned 0
+        return tuned[0]
     return 0.0 if generator.get("preset") == "paper" else _UNTUNED
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from treewise.backend.batching import in_batches
-from treewise.backend.dispatch import compiled_if_worthwhile
 from treewise.core.arrays import Floats
 from treewise.core.errors import ModelError
 from treewise.core.options import FLATTEN
@@ -18,7 +17,6 @@ from treewise.search.sampling import Proposals
 
 _BATCH_STATES = 12_000
 _SHORTEST_LIST, _LISTED_SHARE = 15, 0.15  # of the samples
-_STATE_SECONDS = 3e-5  # on the plain route
 _AMPLE_DEPTH = 100
 
 
@@ -50,8 +48,7 @@ def score_trees(
 
     results: list[Floats] = [np.full(len(sequences), -np.inf) for sequences in trees]
     sizes = [len(graph.states) for graph in graphs]
-    with compiled_if_worthwhile(_STATE_SECONDS * sum(sizes)):
-        scored = in_batches(sizes, _BATCH_STATES, compute, network.workers)
+    scored = in_batches(sizes, _BATCH_STATES, compute, network.workers)
     for (number, which), scores in zip(places, scored, strict=True):
         results[number][which] = scores
     return results

@@ -26,7 +26,7 @@ from treewise.rnng.presets import Plan
 from treewise.rnng.reader import EncodedWords
 from treewise.rnng.scoring import score_trees
 from treewise.training.corpus import Corpus
-from treewise.transitions.base import SHIFT
+from treewise.transitions.rules import SHIFT
 from treewise.trees.counts import node_counts
 from treewise.trees.scoring import score
 from treewise.trees.tree import TOP, Tree
@@ -63,6 +63,11 @@ def phrases_at_words(tree: Tree) -> Integers:
     """Return [words, 2]: how many phrases begin at each word, and how many others contain it."""
     begun, closed = np.array(node_counts(tree)).T
     return np.column_stack([begun, starts(begun) - starts(closed)]).astype(np.int32)
+
+
+def _only_gradient(loss: Tensor) -> Tensor:
+    """Return 0 with the gradient of a head's loss, so that all generators report losses alike."""
+    return loss - loss.detach()
 
 
 def build_network(plan: Plan, trees: Sequence[Tree]) -> RNNG:
@@ -118,6 +123,8 @@ class RNNGTask:
         loss = -network.path_log_probs(encoded, joined, states).sum()
         if network.vocabulary.features == "pieces":
             loss = loss + self._spelling_gradient(batch)
+        if network.architecture.look_ahead:
+            loss = loss + _only_gradient(self._look_ahead_loss(encoded, joined, states))
         if not (known := [e.targets for e in batch if e.targets is not None]):
             return loss
         targets = np.concatenate(known)
@@ -129,8 +136,15 @@ class RNNGTask:
         after_words = np.flatnonzero(joined.state.action == SHIFT)
         targets[:, 1] -= joined.state.open[after_words] - 1  # leaving those that are not open yet
         counting = network.unopened.loss(take(states, after_words), targets)
-        # This adds its gradient but not its value, so both systems report the same kind of loss.
-        return loss + (counting - counting.detach())
+        return loss + _only_gradient(counting)
+
+    def _look_ahead_loss(self, encoded: EncodedWords, batch: Batch, states: Tensor) -> Tensor:
+        assert encoded.entries is not None
+        softmax, structural = self.network.words, batch.choice_actions != SHIFT
+        rows, actions = batch.choice_states[structural], batch.choice_actions[structural]
+        tags = softmax.class_tags[softmax.class_of[encoded.entries[batch.slots[rows], -1]]]
+        tags[~batch.words_remain[rows]] = len(softmax.tags)
+        return self.network.look_ahead.loss(take(states, rows), actions, tags)
 
     def _spelling_gradient(self, batch: Sequence[Example]) -> Tensor:
         """Return 0, with the gradient of the speller's loss.
@@ -142,7 +156,7 @@ class RNNGTask:
         chances = np.where(own == ABSENT, 1, 1 / self._counts[own])
         chosen = np.flatnonzero(uniform(len(words)).numpy() < chances)
         spelt = self.network.spelling_log_probs([words[k] for k in chosen] or words[:1]).sum()
-        return spelt.detach() - spelt
+        return _only_gradient(-spelt)
 
     def evaluate(self) -> tuple[float, dict[str, float]]:
         if self._generative:

@@ -57,6 +57,9 @@ def _settings(request: Request, part: str) -> TrainSettings:
 def _job(request: Request, part: str, train: Corpus, dev: Corpus) -> Job:
     settings, origin = _settings(request, part), request.origins.get(part)
     plan = plan_extension(origin, settings) if origin else make_plan(part, settings)
+    if checkpoint := request.checkpoint(part):  # it has the head if it began with one
+        look_ahead = read_identity(checkpoint)["look_ahead"] and plan.architecture.look_ahead
+        plan = replace(plan, architecture=replace(plan.architecture, look_ahead=look_ahead))
 
     def build(_: Position | None) -> RNNGTask:
         if origin:

@@ -1,1 +1,1 @@
-"""Searches over action sequences. They see a network only as a `Scorer`, and need no torch."""
+"""Searches over action sequences. They see a network only as the engine's `Pool`."""

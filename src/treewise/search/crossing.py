@@ -12,13 +12,13 @@ round. Scores only fall, so after round 3 a live analysis below -9.5 can be drop
 crossing ends when nothing is live.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
-from treewise.core.arrays import Booleans, Floats, Integers, log_sum
+from treewise.core.arrays import Booleans, Floats, Integers
 from treewise.core.options import BeamConfig
+from treewise.engine.generator import GeneratorPool
 from treewise.search.doubt import Losses
 from treewise.search.hypotheses import (
     HYPOTHESIS,
@@ -28,9 +28,8 @@ from treewise.search.hypotheses import (
     rank_within,
     successors,
 )
-from treewise.search.scorer import GeneratorScorer
 from treewise.search.strategy import Beam, Crossed, join, log_sum_by
-from treewise.transitions.base import REDUCE, SHIFT
+from treewise.transitions.rules import REDUCE, SHIFT
 
 _BATCH_HYPOTHESES = 6_000  # live at once
 
@@ -38,13 +37,13 @@ _BATCH_HYPOTHESES = 6_000  # live at once
 class FixedWidth:
     """A `Strategy`: the classic search. Its history is that of `Losses`."""
 
-    def __init__(self, scorer: GeneratorScorer, config: BeamConfig) -> None:
-        self._scorer, self._config = scorer, config
+    def __init__(self, pool: GeneratorPool, config: BeamConfig) -> None:
+        self._pool, self._config = pool, config
         self.batch_size = max(1, _BATCH_HYPOTHESES // config.action_beam)
 
-    def start(self, state: int) -> Beam:
+    def start(self) -> Beam:
         first = np.zeros(1, dtype=HYPOTHESIS)
-        first["state"] = state
+        first["state"] = self._pool.start(np.zeros(1, dtype=int))
         return Beam(first, np.zeros(1))
 
     def cross(self, beams: Sequence[Beam], slots: Integers, need_states: bool) -> Crossed:
@@ -52,7 +51,7 @@ class FixedWidth:
         live["opened"] = 0
         before = log_sum_by(live["search"], live["log_prob"], count)
         losses = Losses(before, history)
-        crossing = WordCrossing(self._scorer, slots, self._config, losses)
+        crossing = WordCrossing(self._pool, slots, self._config, losses)
         found = crossing.run(live)
         kept = log_sum_by(found["search"], found["log_prob"], count)
         syntactic = log_sum_by(found["search"], found["before_word"], count) - before
@@ -62,15 +61,12 @@ class FixedWidth:
 
 
 class WordCrossing:
-    """Several searches, each crossing the word in its own slot.
-
-    Without `losses` they cross any word: they pay for GEN alone, and stop where it is taken.
-    """
+    """Several searches, each crossing the word in its own slot."""
 
     def __init__(
-        self, scorer: GeneratorScorer, slots: Integers, config: BeamConfig, losses: Losses | None
+        self, pool: GeneratorPool, slots: Integers, config: BeamConfig, losses: Losses
     ) -> None:
-        self._scorer, self._slots, self._config, self._losses = scorer, slots, config, losses
+        self._pool, self._slots, self._config, self._losses = pool, slots, config, losses
         self._found = np.zeros(0, dtype=HYPOTHESIS)  # the word beams so far, best first
         self._floor = np.full(len(slots), -np.inf)  # the worst score in each word beam that is full
         self._given_tag = self._floor.copy()  # the best log p(word | its tag) so far
@@ -90,15 +86,14 @@ class WordCrossing:
             )
             kept[:, SHIFT] = False
             kept &= scores > self._worth_following()[owner, None]
-            if self._losses:
-                dropped = ~kept
-                dropped[paid, SHIFT] = False
-                self._losses.drop(owner, every_score, dropped)
-            live = successors(self._scorer, live, scores, kept, self._slots)
+            dropped = ~kept
+            dropped[paid, SHIFT] = False
+            self._losses.drop(owner, every_score, dropped)
+            live = successors(self._pool, live, scores, kept, self._slots)
         found = self._found
-        if len(found) and self._losses:
+        if len(found):
             shifts, slots = np.full(len(found), SHIFT), self._slots[found["search"]]
-            found["state"] = self._scorer.advance(found["state"], shifts, slots)
+            found["state"] = self._pool.advance(found["state"], shifts, slots)
         return found
 
     def _score_successors(self, live: np.ndarray) -> tuple[Floats, Floats, Integers]:
@@ -108,16 +103,16 @@ class WordCrossing:
         """
         owner = live["search"]
         slots, floor = self._slots[owner], self._floor[owner]
-        prediction = self._scorer.predict(live["state"], slots)
+        prediction = self._pool.predict(live["state"], slots)
         scores = live["log_prob"][:, None] + prediction.log_probs
         # Closing TOP would end the sentence early. Its probability is lost, not shared out.
         scores[prediction.only_top_open, REDUCE] = -np.inf
         before_word = scores[:, SHIFT].copy()
         rows = np.flatnonzero(before_word > floor)
-        if not self._losses:
-            self._given_tag[:] = 0
-        elif len(rows):
-            word_scores, given_tag = self._scorer.word_log_probs(prediction, rows, slots[rows])
+        if len(rows):
+            word_scores, given_tag = self._pool.word_log_probs(
+                prediction.vectors, rows, slots[rows]
+            )
             scores[rows, SHIFT] += word_scores
             np.fmax.at(self._given_tag, owner[rows], given_tag)
             self._losses.arrive(owner[rows], scores[rows, SHIFT], given_tag)
@@ -153,18 +148,3 @@ class WordCrossing:
         needed[own] = np.maximum(needed[own], best["log_prob"] - self._config.margin)
         needed[own] -= np.minimum(self._given_tag[own], 0)
         return needed
-
-
-def expect_next_words(
-    scorer: GeneratorScorer, beams: np.ndarray, slots: Integers, config: BeamConfig
-) -> Iterator[tuple[int, Floats, float]]:
-    """Yield each search with `scorer.next_word`'s answer, given that the sentence goes on.
-
-    No word narrows the analyses down, so as many are mixed as the action beam holds.
-    """
-    config = replace(config, word_beam=config.action_beam)
-    found = WordCrossing(scorer, slots, config, None).run(beams)
-    for search, rows in enumerate(by_search(found, len(slots))):
-        if len(own := found[rows]):
-            shares = np.exp(own["log_prob"] - log_sum(own["log_prob"]))
-            yield search, *scorer.next_word(own["state"], shares, int(slots[search]))

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from treewise.core.arrays import Booleans, Floats, Integers, starts
-from treewise.search.scorer import Scorer
-from treewise.transitions.base import FIRST_NT
+from treewise.engine.pool import Pool
+from treewise.transitions.rules import FIRST_NT
 
 HYPOTHESIS = np.dtype(
     [
@@ -20,21 +20,21 @@ HYPOTHESIS = np.dtype(
 
 
 def successors(
-    scorer: Scorer, live: np.ndarray, scores: Floats, chosen: Booleans, slots: Integers
+    pool: Pool, live: np.ndarray, scores: Floats, chosen: Booleans, slots: Integers
 ) -> np.ndarray:
     """Take the `chosen` actions, [live, actions], with their `scores`. Slots are by search."""
     parents, actions = np.nonzero(chosen)
-    new = live[parents]
+    new = live.take(parents)
     new["log_prob"] = scores[parents, actions]
     new["opened"] += actions >= FIRST_NT
     if len(new):
-        new["state"] = scorer.advance(new["state"], actions, slots[new["search"]])
+        new["state"] = pool.advance(new["state"], actions, slots[new["search"]])
     return new
 
 
 def best_first(hypotheses: np.ndarray) -> np.ndarray:
     """Sort by search, and within each by falling probability."""
-    return hypotheses[np.lexsort((-hypotheses["log_prob"], hypotheses["search"]))]
+    return hypotheses.take(np.lexsort((-hypotheses["log_prob"], hypotheses["search"])))
 
 
 def by_search(hypotheses: np.ndarray, searches: int) -> list[slice]:

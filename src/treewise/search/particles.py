@@ -11,11 +11,11 @@ import numpy as np
 
 from treewise.core.arrays import Floats, Integers
 from treewise.core.options import ParticleFilter
+from treewise.engine.generator import GeneratorPool
 from treewise.search.doubt import Losses
 from treewise.search.hypotheses import HYPOTHESIS, best_first, by_search, rank_within, successors
-from treewise.search.scorer import GeneratorScorer
 from treewise.search.strategy import Beam, Crossed, join, log_sum_by, syntactic_part
-from treewise.transitions.base import REDUCE, SHIFT
+from treewise.transitions.rules import REDUCE, SHIFT
 
 _BATCH_PARTICLES = 200_000
 
@@ -23,13 +23,13 @@ _BATCH_PARTICLES = 200_000
 class Particles:
     """A `Strategy`. Its history is that of `Losses`, then the log-probability shared out."""
 
-    def __init__(self, scorer: GeneratorScorer, config: ParticleFilter) -> None:
-        self._scorer, self._particles = scorer, config.particles
+    def __init__(self, pool: GeneratorPool, config: ParticleFilter) -> None:
+        self._pool, self._particles = pool, config.particles
         self.batch_size = min(64, max(1, _BATCH_PARTICLES // config.particles))
 
-    def start(self, state: int) -> Beam:
+    def start(self) -> Beam:
         first = np.zeros(1, dtype=HYPOTHESIS)
-        first["state"] = state
+        first["state"] = self._pool.start(np.zeros(1, dtype=int))
         return Beam(first, np.zeros(2))
 
     def cross(self, beams: Sequence[Beam], slots: Integers, need_states: bool) -> Crossed:
@@ -41,7 +41,7 @@ class Particles:
         while len(live):
             owner = live["search"]
             rounds[np.unique(owner)] += 1
-            prediction = self._scorer.predict(live["state"], slots[owner])
+            prediction = self._pool.predict(live["state"], slots[owner])
             probs = np.exp(prediction.log_probs)
             probs[prediction.only_top_open, REDUCE] = 0  # that would end the sentence early
             passed = np.rint(particles[:, None] * probs)
@@ -50,7 +50,9 @@ class Particles:
             scores = np.where(probs > 0, live["log_prob"][:, None] + prediction.log_probs, -np.inf)
             losses.drop(owner, scores, passed == 0)
             if len(rows := passed[:, SHIFT].nonzero()[0]):
-                word, given_tag = self._scorer.word_log_probs(prediction, rows, slots[owner[rows]])
+                word, given_tag = self._pool.word_log_probs(
+                    prediction.vectors, rows, slots[owner[rows]]
+                )
                 new = live[rows]
                 new["before_word"], new["log_prob"] = (
                     scores[rows, SHIFT],
@@ -59,7 +61,7 @@ class Particles:
                 losses.arrive(new["search"], new["log_prob"], given_tag)
                 arrivals.append(new[word > -np.inf])
             passed[:, SHIFT] = 0
-            live = successors(self._scorer, live, scores, passed > 0, slots)
+            live = successors(self._pool, live, scores, passed > 0, slots)
             particles = passed[passed > 0]
 
         found = best_first(np.concatenate(arrivals))
@@ -67,7 +69,7 @@ class Particles:
         found = found[self._share_out(found, totals) > 0]
         if len(found):
             shifts = np.full(len(found), SHIFT)
-            found["state"] = self._scorer.advance(found["state"], shifts, slots[found["search"]])
+            found["state"] = self._pool.advance(found["state"], shifts, slots[found["search"]])
         kept = log_sum_by(found["search"], found["log_prob"], count)
         errors, lost = losses.settle(kept)
         history = np.column_stack([lost, totals])

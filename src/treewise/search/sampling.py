@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from treewise.core.arrays import Floats, Integers, starts
-from treewise.search.scorer import Scorer
-from treewise.transitions.base import REDUCE, SHIFT
+from treewise.engine.pool import Pool
+from treewise.transitions.rules import REDUCE, SHIFT
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +25,9 @@ class Proposals:
     """The tagger's, which all of the trees share."""
 
 
-def pick(log_probs: Floats, uniform: Floats, rows: Integers | slice = slice(None)) -> Integers:
-    """Return the column of `log_probs[rows]` that each uniform number in [0, 1) picks."""
-    cumulative = np.exp(log_probs).cumsum(axis=1)[rows]
+def pick(probs: Floats, uniform: Floats, rows: Integers | slice = slice(None)) -> Integers:
+    """Return the column of `probs[rows]` that each uniform number in [0, 1) picks."""
+    cumulative = probs.cumsum(axis=1, dtype=np.float64)[rows]
     result: Integers = (cumulative <= uniform[:, None] * cumulative[:, -1:]).sum(axis=1)
     return result
 
@@ -44,16 +44,16 @@ def draw_columns(
 ) -> Integers:
     """Sample a column of each row, each from its own random stream."""
     uniform = np.array([stream.random() for stream in streams])
-    return pick(flattened(log_probs, 1 / temperature), uniform)
+    return pick(np.exp(flattened(log_probs, 1 / temperature)), uniform)
 
 
-def _walk_greedily(scorer: Scorer, lengths: Integers) -> list[Proposals]:
-    """Parse the scorer's sentences greedily."""
+def _walk_greedily(pool: Pool, lengths: Integers) -> list[Proposals]:
+    """Parse the pool's sentences greedily."""
     sentences, slots = np.arange(len(lengths)), starts(lengths + 1)
-    states, ends = scorer.start(slots), slots + lengths
+    states, ends = pool.start(slots), slots + lengths
     last_states, totals = states.copy(), np.zeros(len(lengths))
     while len(states):
-        prediction = scorer.predict(states, slots, slots < ends)
+        prediction = pool.predict(states, slots, slots < ends)
         actions = prediction.log_probs.argmax(axis=1)
         totals[sentences] += np.maximum.reduce(prediction.log_probs, axis=1)
         if np.count_nonzero(done := prediction.only_top_open & (actions == REDUCE)):
@@ -62,16 +62,16 @@ def _walk_greedily(scorer: Scorer, lengths: Integers) -> list[Proposals]:
                 own[~done] for own in (sentences, states, actions, slots, ends)
             )
         if len(states):
-            states = scorer.advance(states, actions, slots)
+            states = pool.advance(states, actions, slots)
             slots = slots + (actions == SHIFT)
     return [
         Proposals([[*actions, REDUCE]], total, total, np.zeros(1, dtype=int))
-        for actions, total in zip(scorer.actions(last_states), totals[:, None], strict=True)
+        for actions, total in zip(pool.actions(last_states), totals[:, None], strict=True)
     ]
 
 
 def walk(
-    scorer: Scorer,
+    pool: Pool,
     lengths: Integers,
     *,
     greedy: bool,
@@ -79,32 +79,32 @@ def walk(
     flatten: float,
     streams: Sequence[np.random.Generator],
 ) -> list[Proposals]:
-    """Parse the scorer's sentences greedily if asked to, and sample `samples` trees of each.
+    """Parse the pool's sentences greedily if asked to, and sample `samples` trees of each.
 
     Each tree is built by one *walker*, which takes an action in every round. Walkers that have
     chosen alike so far share one hypothesis. `streams` has each sentence's random numbers.
     """
     if not samples:
-        return _walk_greedily(scorer, lengths)
-    first_slots, action_count = starts(lengths + 1), scorer.transitions.count
+        return _walk_greedily(pool, lengths)
+    first_slots, action_count = starts(lengths + 1), pool.transitions.count
     walkers_each = samples + greedy  # the greedy walker, if there is one, is the last
     uniform = np.zeros((len(lengths), walkers_each))
 
     sentence: Integers = np.arange(len(lengths))
     slots: Integers = first_slots
-    states = scorer.start(first_slots)
+    states = pool.start(first_slots)
     scores: Floats = np.zeros((len(lengths), 2))  # [hypotheses, (plain, flattened)]
     walkers: Integers = np.arange(uniform.size)
     places: Integers = walkers // walkers_each  # each walker's hypothesis
     finished = []
     while len(walkers):
-        prediction = scorer.predict(states, slots, slots < (first_slots + lengths)[sentence])
+        prediction = pool.predict(states, slots, slots < (first_slots + lengths)[sentence])
         plain, flat = prediction.log_probs, flattened(prediction.log_probs, flatten)
         sampled = walkers % walkers_each < samples
         choices = plain.argmax(axis=1)[places]
         for k in np.unique(sentence):
             uniform[k, :samples] = streams[k].random(samples)
-        choices[sampled] = pick(flat, uniform.flat[walkers[sampled]], places[sampled])
+        choices[sampled] = pick(np.exp(flat), uniform.flat[walkers[sampled]], places[sampled])
 
         branches, places = np.unique(places * action_count + choices, return_inverse=True)
         parents, actions = np.divmod(branches, action_count)
@@ -119,11 +119,11 @@ def walk(
             walking = ~ends[places]
             walkers, places = walkers[walking], (np.cumsum(~ends) - 1)[places[walking]]
         if len(walkers):
-            states = scorer.advance(states, actions, slots)
+            states = pool.advance(states, actions, slots)
             slots = slots + (actions == SHIFT)
 
     sentence, states, scores, counts = map(np.concatenate, zip(*finished, strict=True))
-    sequences = scorer.actions(states)
+    sequences = pool.actions(states)
     groups = np.split(np.argsort(sentence, kind="stable"), np.cumsum(np.bincount(sentence))[:-1])
     return [
         Proposals(

@@ -40,7 +40,7 @@ class Strategy(Protocol):
     batch_size: int
     """How many searches to run at once."""
 
-    def start(self, state: int) -> Beam:
+    def start(self) -> Beam:
         """Return the beam before the first word."""
 
     def cross(self, beams: Sequence[Beam], slots: Integers, need_states: bool) -> Crossed:

@@ -1,7 +1,8 @@
 """The stored format's version, and how parts and checkpoints of earlier ones are brought up to it.
 
 Format 2 added optional settings. Format 3 added transition systems, moved what decides a part's
-behaviour from its card to its settings, and gave the settings a checksum.
+behaviour from its card to its settings, and gave the settings a checksum. Format 4 added the
+look-ahead head.
 
 A part that is copied or tuned is saved under today's number with its other files unchanged, so
 most steps here look at what is stored and not at the number.
@@ -14,7 +15,7 @@ from typing import Any
 from treewise.core.errors import ModelError
 from treewise.text.conventions import Conventions
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def check_format(path: Path, version: int) -> None:
@@ -64,6 +65,7 @@ def upgrade_word(word: str, conventions: Conventions) -> str:
 def upgrade_checkpoint(header: dict[str, Any]) -> dict[str, Any]:
     """Bring a checkpoint's header up to date, in place."""
     header["identity"].setdefault("the part that --from names", "none")
+    header["identity"].setdefault("look_ahead", False)
     if header["format"] < 3:
         header["identity"]["transitions"] = "top-down"
     return header

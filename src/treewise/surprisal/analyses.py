@@ -8,8 +8,9 @@ from treewise.core.options import MOST_SAMPLES, SAMPLES, refuse_unused
 from treewise.core.settings import check_count
 from treewise.corpus.patterns import NAME, TreePattern
 from treewise.measures import MEASURES, Analysis
-from treewise.search.beam import Survivors
-from treewise.transitions.base import SHIFT, TransitionSystem
+from treewise.search.survivors import Survivors
+from treewise.transitions.base import TransitionSystem
+from treewise.transitions.rules import SHIFT
 
 _COLUMNS = (
     *MEASURES, "text", "start", "end", "token", "sentence_id", "token_id", "nbest",

@@ -88,9 +88,7 @@ class CausalLanguageModel:
 
     def _token_values(self, sentences: list[list[str]]) -> list[list[dict[str, Any]]]:
         split = [self._model.split(words, self.conventions) for words in sentences]
-        return [
-            *map(self._values, split, self._model.expect(split, self._model.kinds, features=False))
-        ]
+        return [*map(self._values, split, self._model.expect_kinds(split))]
 
     def _values(self, pieces: Pieces, expected: Expectations) -> list[dict[str, Any]]:
         masses = np.zeros((len(expected.masses), len(Kind)))

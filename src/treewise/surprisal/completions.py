@@ -7,7 +7,8 @@ their shares, and the generator samples the rest of each one's sentence and tree
 """
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -16,13 +17,13 @@ from treewise.core.escapes import unescape
 from treewise.core.words import WrittenWords
 from treewise.corpus.patterns import TreePattern
 from treewise.rnng.decoding import sentence_random
-from treewise.rnng.generating import batches_of_drafts, finish_sentences
+from treewise.rnng.generating import drafts_at_once, finish_sentences
 from treewise.rnng.lexical import commonest_tags
 from treewise.rnng.network import RNNG
-from treewise.search.beam import Survivors
 from treewise.search.generation import Draft
+from treewise.search.survivors import Survivors
 from treewise.text.tokens import tokenize
-from treewise.trees.tree import TOP, Tree
+from treewise.trees.tree import TOP
 
 log = logging.getLogger("treewise")
 
@@ -37,42 +38,39 @@ class MatchEstimator:
     ) -> None:
         self._generator, self._patterns = generator, list(patterns)
         self._samples, self._seed = samples, seed
-        self._known: dict[tuple[object, ...], list[float]] = {}
+        self._matches: dict[tuple[object, ...], list[int]] = {}
 
-    def after(self, words: WrittenWords, count: int, survivors: Survivors) -> list[float]:
-        """Return each pattern's probability, given the first `count` words and their survivors."""
-        spaces = words.spaces and (*words.spaces[: count - 1], True)
-        prefix = WrittenWords(words[:count], spaces, words.context)
-        key = (prefix.context, spaces, *prefix)
-        if key not in self._known:
-            matches = np.zeros(len(self._patterns))
-            for tree in complete(self._generator, prefix, survivors, self._samples, self._seed):
-                matches += [pattern.matches(tree) for pattern in self._patterns]
-            self._known[key] = (matches / self._samples).tolist()
-        return self._known[key]
+    def after(self, words: WrittenWords, wanted: Mapping[int, Survivors]) -> dict[int, list[float]]:
+        """Return each pattern's probability after some numbers of words, given their survivors."""
+        keys = {}
+        drafts: Iterator[tuple[Draft, list[int]]] = iter(())
+        for count, survivors in wanted.items():
+            spaces = words.spaces and (*words.spaces[: count - 1], True)
+            prefix = WrittenWords(words[:count], spaces, words.context)
+            keys[count] = key = (prefix.context, spaces, *prefix)
+            if key not in self._matches:
+                self._matches[key] = [0] * len(self._patterns)
+                own = self._drafts(prefix, survivors)
+                drafts = chain(drafts, zip(own, repeat(self._matches[key])))
+        size = drafts_at_once(self._generator, len(words) + _FURTHER_WORDS)
+        while batch := list(islice(drafts, size)):
+            finish_sentences(self._generator, [draft for draft, _ in batch], 1.0)
+            for draft, matches in batch:
+                tags = commonest_tags(self._generator, draft.words)
+                tree = self._generator.transitions.decode(draft.actions, draft.words, tags)
+                for k, pattern in enumerate(self._patterns):
+                    matches[k] += pattern.matches(tree)
+        return {count: [n / self._samples for n in self._matches[k]] for count, k in keys.items()}
 
-
-def complete(
-    generator: RNNG, prefix: WrittenWords, survivors: Survivors, count: int, seed: int
-) -> Iterator[Tree]:
-    """Yield `count` finished trees that begin with a prefix, with each word's commonest tag.
-
-    Survivors are drawn by systematic sampling, so each gets its share of `count` to within one.
-    """
-    assert survivors.actions is not None
-    random = sentence_random(seed, [*map(generator.vocabulary.conventions.form, prefix)])
-    points, streams = (np.arange(count) + random.random()) / count, int(random.integers(2**62))
-    chosen = np.searchsorted(survivors.shares.cumsum()[:-1], points, side="right")
-    max_words = len(prefix) + _FURTHER_WORDS
-    for numbers in batches_of_drafts(count, max_words):
-        drafts = [
-            Draft(np.random.default_rng([streams, k]), [*prefix], [*survivors.actions[chosen[k]]])
-            for k in numbers
-        ]
-        finish_sentences(generator, prefix, drafts, 1.0, max_words)
-        for draft in drafts:
-            tags = commonest_tags(generator, draft.words)
-            yield generator.transitions.decode(draft.actions, draft.words, tags)
+    def _drafts(self, prefix: WrittenWords, survivors: Survivors) -> Iterator[Draft]:
+        """Draw survivors by systematic sampling, so that each gets its share to within one."""
+        assert survivors.actions is not None
+        count, form = self._samples, self._generator.vocabulary.conventions.form
+        random = sentence_random(self._seed, [*map(form, prefix)])
+        points, streams = (np.arange(count) + random.random()) / count, int(random.integers(2**62))
+        for k, chosen in enumerate(survivors.shares.cumsum()[:-1].searchsorted(points, "right")):
+            stream, limit = np.random.default_rng([streams, k]), len(prefix) + _FURTHER_WORDS
+            yield Draft(stream, prefix, limit, survivors.actions[chosen])
 
 
 def warn_of_unknown_names(generator: RNNG, patterns: Sequence[TreePattern]) -> None:

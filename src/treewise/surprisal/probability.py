@@ -13,8 +13,8 @@ from treewise.rnng.generating import search
 from treewise.rnng.lexical import commonest_tags, is_unknown, spelling
 from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import importance_estimate, score_proposals, score_trees
-from treewise.search.beam import DEAD_BEAM, BeamOutputs
 from treewise.search.generation import Draft
+from treewise.search.survivors import DEAD_BEAM, BeamOutputs
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence
 from treewise.text.tokens import join_after

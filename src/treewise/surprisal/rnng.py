@@ -16,7 +16,7 @@ from treewise.results import Perplexity, SentenceMeasures
 from treewise.rnng.generating import predict_next, search
 from treewise.rnng.lexical import is_unknown, spelling, vocabulary_mode, vocabulary_size
 from treewise.rnng.network import RNNG
-from treewise.search.beam import DEAD_BEAM, BeamOutputs, Survivors
+from treewise.search.survivors import DEAD_BEAM, BeamOutputs, Survivors
 from treewise.surprisal.analyses import NO_ANALYSES, AnalysisRequest, rank_analyses
 from treewise.surprisal.base import Provenance
 from treewise.surprisal.completions import MatchEstimator, warn_of_unknown_names
@@ -107,12 +107,12 @@ class RNNGLanguageModel:
         words, names = written_words(sentence), self._request.patterns
         path = [*path] or [None] * len(words)
         ranked = rank_analyses(self._generator.transitions, words, path, self._request.nbest)
-        values = []
-        for count, (survivors, best) in enumerate(zip(path, ranked, strict=True), 1):
-            wanted = names and count - 1 not in sentence.skipped
-            found = estimator.after(words, count, survivors) if survivors and wanted else []
-            values.append({"analysis": tuple(zip_longest(names, found)), "nbest": tuple(best)})
-        return values
+        wanted = {k + 1: own for k, own in enumerate(path) if own and k not in sentence.skipped}
+        found = estimator.after(words, wanted) if names else {}
+        return [
+            {"analysis": tuple(zip_longest(names, found.get(count, ()))), "nbest": tuple(best)}
+            for count, best in enumerate(ranked, 1)
+        ]
 
     def _record(
         self,

@@ -4,6 +4,7 @@ import logging
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from treewise.core.options import (
 )
 from treewise.core.settings import check_choice
 from treewise.measures import NODE_COUNTS, WordMeasures, choose_measures
+from treewise.pretrained.once import reading_once
 from treewise.results import SentenceMeasures
 from treewise.surprisal.analyses import AnalysisRequest
 from treewise.surprisal.base import LanguageModel
@@ -117,12 +119,13 @@ class ConfiguredScorer:
 
     def measure(self, sentences: Sequence[Sentence]) -> list[SentenceMeasures]:
         """Return each word's `columns`. Sentences bring their own context; see `with_context`."""
-        results = self.model.measure(sentences, self.measures)
-        for name, other in self._others.items():
-            # A plain model can be charged by any tokens, and cannot find Chinese words itself.
-            own = [_split_for(other, s) if other.provenance.beam else s for s in sentences]
-            pairs = zip(results, other.measure(own, ["surprisal"]), strict=True)
-            results = [_add(result, name, found) for result, found in pairs]
+        with reading_once() if self._others else nullcontext():
+            results = self.model.measure(sentences, self.measures)
+            for name, other in self._others.items():
+                # A plain model can be charged by any tokens, and cannot find Chinese words itself.
+                own = [_split_for(other, s) if other.provenance.beam else s for s in sentences]
+                pairs = zip(results, other.measure(own, ["surprisal"]), strict=True)
+                results = [_add(result, name, found) for result, found in pairs]
         return results
 
     def warn_of_doubt(self) -> None:

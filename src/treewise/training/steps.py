@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from treewise.backend import distributed, threads
-from treewise.backend.dispatch import compiled
 from treewise.backend.pointwise import own_random, scaled_dropout
 from treewise.core.arrays import Integers
 from treewise.core.errors import TreewiseError
@@ -94,7 +93,7 @@ class Trainer:
             group["lr"] = self.hyperparameters.learning_rate * rate * group["share"]
         self.task.network.train()
         self.optimizer.zero_grad()
-        with compiled(), scaled_dropout(epochs / ramp if epochs < ramp else 1):
+        with scaled_dropout(epochs / ramp if epochs < ramp else 1):
             own = examples[distributed.rank() :: distributed.world_size()]
             # A process with no example of its own still needs gradients, all zero, to add.
             scale = bool(own) / int(self.task.sizes[examples].sum())
@@ -129,7 +128,8 @@ class Trainer:
         seeded = [(piece, int(torch.randint(2**62, ()))) for piece in pieces]
         totals, *others = threads.parallel_map(differentiate, seeded, count)
         for other in others:
-            torch._foreach_add_(totals, other)
+            for total, own in zip(totals, other, strict=True):
+                total += own
         for parameter, gradient in zip(self._parameters, totals[1:], strict=True):
             parameter.grad = gradient.contiguous()
         return totals[0]

@@ -1,65 +1,18 @@
-"""What every transition system shares: numbered actions, and their effect on the stack.
-
-A stack is a linked list of numbered states. Each action makes one new state, which pushes one item
-(a word, an open label or a finished phrase) on the state `below` it. No state is ever changed, so
-hypotheses share whatever they have in common. The callers keep the table of states, and a network
-keeps a vector for each.
-
-The methods that take a `State` work alike on one state, whose fields are ints, and on many, whose
-fields are NumPy arrays. Only `legal` needs arrays.
-"""
+"""What every transition system shares: numbered actions, and the trees that they build."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from treewise.core.arrays import Booleans
 from treewise.core.errors import TreewiseError
 from treewise.core.escapes import escape
+from treewise.transitions.rules import FIRST_NT, REDUCE, SHIFT, Numbers, State, legal_kinds
 from treewise.trees.tree import TOP, Tree
 
-SHIFT, REDUCE, FIRST_NT = 0, 1, 2
-"""Action numbers. SHIFT is GEN in a generator; FIRST_NT + k opens the label numbered k."""
-START = -1
-"""Stands for the action before the first state, in which only TOP is open."""
-
 Item = TypeVar("Item")
-Numbers = Any
-"""An int or a bool, or an array of them with an element for each of several states."""
-
-
-class State(NamedTuple):
-    """The top of a stack."""
-
-    below: Numbers
-    """The state beneath it."""
-    opener: Numbers
-    """The state that pushed the label of the innermost open phrase."""
-    open: Numbers
-    """How many phrases are open, TOP included."""
-    phrase_start: Numbers
-    """The first word of the innermost open phrase."""
-    item_start: Numbers
-    """The first word of the last finished item."""
-    unary: Numbers
-    """How many one-child phrases are stacked up in the last finished item. In-order only."""
-    action: Numbers
-    """The action that led here."""
-
-    @property
-    def top_is_label(self) -> Numbers:
-        return (self.action != SHIFT) & (self.action != REDUCE)
-
-
-LookUp = Callable[[Numbers], State]
-"""Gives the states that have these numbers."""
-
-
-def label_of(action: Numbers) -> Numbers:
-    """Return the number of the label that an NT action opens. TOP is label 0."""
-    return action - FIRST_NT + 1
 
 
 def under_top(tree: Tree) -> Tree:
@@ -96,65 +49,26 @@ class TransitionSystem(ABC):
         """Yield what each action builds: a word for SHIFT, a phrase for NT, None for REDUCE."""
 
     @abstractmethod
-    def _legal_kinds(self, state: State, words_remain: Numbers) -> tuple[Numbers, Numbers]:
-        """Return whether REDUCE is legal, and whether NT is, apart from the rules in `legal`."""
-
-    @abstractmethod
-    def _phrase_start(self, state: State, word: Numbers) -> Numbers:
-        """Return the first word of a phrase that is opened in `state`, when `word` is next."""
-
-    @abstractmethod
-    def _below_phrase(self, state: State, look_up: LookUp) -> Numbers:
-        """Return the state that is uncovered when REDUCE pops the innermost open phrase."""
-
-    @abstractmethod
     def marks_left_corner(self, state: State) -> Numbers:
         """Return whether reaching `state` shows that a phrase's first child has just ended.
 
         It is true once for each phrase of a tree, TOP excepted.
         """
 
-    # The effect of each action. `number` is that of `state`, and `word` is the next word.
-
-    def initial(self, number: Numbers, below: int, word: Numbers) -> State:
-        return State(below, number, 1, word, word, 0, START)
-
-    def shift(self, number: Numbers, state: State, word: Numbers) -> State:
-        return State(number, state.opener, state.open, state.phrase_start, word, 0, SHIFT)
-
-    def open(
-        self, number: Numbers, state: State, word: Numbers, action: Numbers, new_number: Numbers
-    ) -> State:
-        start = self._phrase_start(state, word)
-        return State(
-            number, new_number, state.open + 1, start, state.item_start, state.unary, action
-        )
-
-    def reduce(self, state: State, look_up: LookUp) -> State:
-        """Close a phrase other than TOP.
-
-        The states popped are those from `state` down to the result's `below`. The one that is
-        `state.opener` holds the phrase's label, and the others hold its children.
-        """
-        below = self._below_phrase(state, look_up)
-        outer, unary = look_up(below), (state.unary + 1) * (state.action >= FIRST_NT)
-        return State(
-            below, outer.opener, outer.open, outer.phrase_start, state.phrase_start, unary, REDUCE
-        )
+    @property
+    def limits(self) -> tuple[bool, int, int]:
+        return self.opens_late, self.max_open, self.max_unary
 
     def legal(self, state: State, words_remain: Booleans | None) -> Booleans:
         """Return which actions are legal in each of many states, [states, actions].
 
-        A parser passes whether words remain. A generator passes None, as it must not know how
-        long the sentence is: it may always go on, and may end whenever TOP could close.
+        A parser passes whether words remain. A generator passes None.
         """
-        remain = True if words_remain is None else words_remain
-        may_reduce, may_open = self._legal_kinds(state, remain)
-        if words_remain is not None:
-            may_reduce = may_reduce & ((state.open > 1) | ~words_remain)
+        go_on, end = (True, True) if words_remain is None else (words_remain, ~words_remain)
+        may_shift, may_reduce, may_open = legal_kinds(self.limits, state, go_on, end)
         legal = np.empty((len(state.open), self.count), dtype=bool)
-        legal[:, SHIFT], legal[:, REDUCE] = remain, may_reduce
-        legal[:, FIRST_NT:] = (may_open & (state.open < self.max_open))[:, None]
+        legal[:, SHIFT], legal[:, REDUCE] = may_shift, may_reduce
+        legal[:, FIRST_NT:] = may_open[:, None]
         return legal
 
     # Between trees and action sequences.

@@ -8,7 +8,8 @@ A phrase is its first child, then NT(X), then its other children, then REDUCE:
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from treewise.transitions.base import FIRST_NT, REDUCE, LookUp, Numbers, State, TransitionSystem
+from treewise.transitions.base import TransitionSystem
+from treewise.transitions.rules import FIRST_NT, REDUCE, Numbers, State
 from treewise.trees.tree import Tree
 
 
@@ -29,19 +30,6 @@ class InOrder(TransitionSystem):
                 waiting.append((None, True))
                 waiting += [(child, False) for child in node.children[:0:-1]]
                 waiting += (node, True), (node.children[0], False)
-
-    def _legal_kinds(self, state: State, words_remain: Numbers) -> tuple[Numbers, Numbers]:
-        finished_item, chain_may_grow = ~state.top_is_label, state.unary < self.max_unary
-        # REDUCE straight after NT makes a one-child phrase, and with no words left it must follow.
-        may_reduce = finished_item | ((state.open > 1) & chain_may_grow)
-        return may_reduce, finished_item & (chain_may_grow | words_remain)
-
-    def _phrase_start(self, state: State, word: Numbers) -> Numbers:
-        return state.item_start
-
-    def _below_phrase(self, state: State, look_up: LookUp) -> Numbers:
-        first_child = look_up(state.opener).below
-        return look_up(first_child).below
 
     def marks_left_corner(self, state: State) -> Numbers:
         return state.action >= FIRST_NT
