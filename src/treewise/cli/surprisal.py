@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from treewise.cli.output import check_output, choose_format, on_screen, open_output, to_json
+from treewise.cli.output import choose_format, on_screen, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
@@ -24,18 +23,16 @@ from treewise.cli.shared import (
     log,
     report_failures,
 )
-from treewise.cli.tables import DelimiterOption, QuotingOption, score_and_write
-from treewise.core.errors import ConfigError, quoted
+from treewise.cli.surprisal_table import NO_TABLE, TableFlags, refuse_table_flags, score_table
+from treewise.core.errors import quoted
 from treewise.core.options import SearchMethod, Unit, VocabularyMode, refuse_unused
 from treewise.core.progress import Progress, say
 from treewise.corpus.patterns import split_named
 from treewise.measures import MEASURES
 from treewise.results import SentenceMeasures
 from treewise.surprisal.records import count_nodes
-from treewise.surprisal.rows.layout import TableLayout
-from treewise.surprisal.rows.stimuli import add_measures
 from treewise.surprisal.scorer import ConfiguredScorer, Scoring
-from treewise.tables.extended import TABLE_FORMATS, format_cell, like_a_formula
+from treewise.tables.extended import format_cell, like_a_formula
 from treewise.text.conventions import Conventions
 
 _SEARCH, _ANALYSES = Parameter(group="Beam search"), Parameter(group="Analyses")
@@ -69,14 +66,7 @@ class ScoringFlags:
     widest search, to 0.5."""
 
 
-@Parameter(name="*", group="Tables")
-@dataclass(frozen=True, kw_only=True)
-class TableFlags(TableLayout):
-    delimiter: DelimiterOption = None
-    quoting: QuotingOption = None
-
-
-_DEFAULT_SCORING, _NO_TABLE = ScoringFlags(), TableFlags()
+_DEFAULT_SCORING = ScoringFlags()
 
 
 def surprisal(
@@ -86,7 +76,7 @@ def surprisal(
     format: Literal["tsv", "json"] | None = None,
     unit: Unit | None = None,
     flags: ScoringFlags = _DEFAULT_SCORING,
-    layout: Annotated[TableFlags, _NO_DEFAULT] = _NO_TABLE,
+    layout: Annotated[TableFlags, _NO_DEFAULT] = NO_TABLE,
     shard: Shard = None,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
@@ -110,34 +100,15 @@ def surprisal(
     if input == "table" or (input is None and layout.column is not None):
         hint = "--by-word gives a row for each word" if unit else ""
         refuse_unused("to a table", hint, flags_only=True, text=text, unit=unit, shard=shard)
-        chosen = choose_format(format, files.output, TABLE_FORMATS)
-        return _score_table(input_paths(paths), layout, scoring, chosen, runner, files)
-    given = {name: value for name, value in vars(layout).items() if value != ()}
-    refuse_unused("without --input table and --column NAME", flags_only=True, **given)
+        status, scorer = score_table(input_paths(paths), layout, scoring, format, runner, files)
+        _sum_up(scorer, files.quiet, with_targets=layout.target is not None)
+        return status
+    refuse_table_flags(layout)
     chosen = choose_format(format, files.output, ("tsv", "json"))
     if chosen != "json":
         refuse_unused("without --format json", flags_only=True, nbest=scoring.nbest or None)
     source = Source(paths, text, input, files.encoding, shard, scoring.context)
     return _score_text(source, unit or "word", scoring, chosen, runner, files)
-
-
-def _score_table(
-    paths: list[str],
-    layout: TableLayout,
-    scoring: Scoring,
-    format: str,
-    runner: Runner,
-    files: Files,
-) -> int:
-    if layout.column is None or len(paths) != 1:
-        raise ConfigError("--input table takes one file and --column NAME")
-    check_output(files.output, paths)
-    table = layout.read(paths[0], files.encoding)
-    scorer = runner.load(uses_parser=False).scorer(scoring)
-    score = partial(add_measures, scorer, table, layout, files.quiet)
-    status = score_and_write(score, format, files.output)
-    _sum_up(scorer, files.quiet, with_targets=layout.target is not None)
-    return status
 
 
 def _score_text(
