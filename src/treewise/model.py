@@ -88,7 +88,7 @@ class ScoringKeywords(TypedDict, total=False):
     particles: int | None
     tolerance: float | None
     vocabulary: VocabularyMode | None
-    context: bool
+    context: bool | None
     also: Others
     analysis: Mapping[str, str] | None
     samples: int | None
@@ -271,14 +271,16 @@ class Model:
         Args:
             input: With "trees", the node counts are those of the trees.
         """
-        scoring = Scoring(**keywords)
+        scoring = Scoring(**keywords).for_input(
+            (input or "text") if isinstance(text, str) else "lines"
+        )
         if not scoring.needs_model(input):
             return [
                 count_nodes(s, scoring.chosen) for s in as_sentences(text, input, Conventions())
             ]
         scorer = self.scorer(scoring)
         sentences = as_sentences(text, input, scorer.conventions)
-        results = scorer.measure([*with_context(sentences)] if scoring.context else sentences)
+        results = scorer.measure([*with_context(sentences)] if scorer.context else sentences)
         scorer.warn_of_doubt()
         return results
 

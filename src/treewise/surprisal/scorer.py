@@ -43,8 +43,9 @@ class Scoring:
         tolerance: How unlikely an analysis the default search still follows: 0.005 if unset.
             From 0.0001, the widest search, to 0.5.
         vocabulary: "open" pays for spelling out unknown words; "closed" stops at their type.
-        context: Let a pretrained model read the earlier sentences of the paragraph, or of a
-            table's text. A list is one paragraph, up to any blank item.
+        context: Whether a pretrained model reads the earlier sentences of the paragraph, or of a
+            table's text. By default it does in running text, and not in a list or a sentence a
+            line. With True those are one paragraph, up to any blank item.
         also: Other models or their names. Each adds a column of surprisal.
         analysis: Tgrep patterns by name. Each adds a column: the probability that the finished
             tree matches, given the words so far. The trees have each word's commonest tag.
@@ -58,7 +59,7 @@ class Scoring:
     particles: int | None = None
     tolerance: float | None = None
     vocabulary: VocabularyMode | None = None
-    context: bool = False
+    context: bool | None = None
     also: Any = ()
     analysis: Mapping[str, str] | None = None
     samples: int | None = None
@@ -83,12 +84,16 @@ class Scoring:
             where, beam=self.beam, tolerance=self.tolerance, particles=self.particles, **given
         )
 
+    def for_input(self, kind: str) -> "Scoring":
+        """Return these settings for a kind of input. Only prose has context by default."""
+        return self if kind == "text" else replace(self, context=bool(self.context))
+
     def needs_model(self, input: str | None) -> bool:
         """Return False if all that is asked for can be counted in the trees of the input."""
         if input != "trees" or set(self.chosen) - NODE_COUNTS or self.also or self.request:
             return True
         where = "to node counts of given trees"
-        self.refuse_search(where, vocabulary=self.vocabulary, context=self.context)
+        self.refuse_search(where, vocabulary=self.vocabulary, context=self.context or None)
         return False
 
 
@@ -108,6 +113,8 @@ class ConfiguredScorer:
         self.batch_size = _SLOW_BATCH if scoring.request.patterns else _BATCH
         models = [model, *others.values()]
         self.reads_context = any(own.reads_context for own in models)
+        self.context = self.reads_context and scoring.context is not False
+        """Whether the sentences of running text are to be passed through `with_context`."""
         self.provenance = replace(
             model.provenance,
             generator=" and ".join(own.provenance.generator for own in models),

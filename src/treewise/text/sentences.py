@@ -34,6 +34,8 @@ class Sentence:
     flaw: str = ""
     starts_paragraph: bool = False
     """Whether it is the first that was found in a paragraph of prose."""
+    gap: str | None = None
+    """What parts it from the next sentence of its text: " " or "". None if none is known."""
     context: str = ""
     """Earlier text, for a model that can read it."""
     pretokenized: bool = False
