@@ -40,6 +40,7 @@ from treewise.outcomes import written_words
 from treewise.parsing.methods import ParseOptions, find_method, parsing_conventions
 from treewise.parts import BUNDLED, PARTS, Parts
 from treewise.pretrained.causal import CausalModel
+from treewise.pretrained.hub import split_revision
 from treewise.recursive.phrases import embed_phrases
 from treewise.results import (
     Embedding,
@@ -57,7 +58,7 @@ from treewise.rnng.scoring import check_covers
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.prediction import classifier_trees, classify
 from treewise.store.folders import find_part
-from treewise.surprisal.base import LanguageModel
+from treewise.surprisal.base import LanguageModel, SpaceWith
 from treewise.surprisal.causal import CausalLanguageModel
 from treewise.surprisal.context import with_context
 from treewise.surprisal.doubt import Doubt
@@ -89,6 +90,8 @@ class ScoringKeywords(TypedDict, total=False):
     tolerance: float | None
     vocabulary: VocabularyMode | None
     context: bool | None
+    space_with: SpaceWith | None
+    start_token: str | None
     also: Others
     analysis: Mapping[str, str] | None
     samples: int | None
@@ -104,8 +107,9 @@ def load(
     Args:
         model: The folder, or a bundled model: "en", "en-large", "en-large-top-down", "zh" or
             "zh-large". Or "hf:" and the name or folder of a causal Hugging Face model, which gives
-            words' probabilities but no trees. A bundled name always means the bundled model; for
-            a folder of that name, write "./en" or give a `Path`.
+            words' probabilities but no trees; "hf:NAME@REVISION" takes a branch, tag or commit.
+            A bundled name always means the bundled model; for a folder of that name, write "./en"
+            or give a `Path`.
         parser: Another model, whose parser is used in place of this one's.
         device: The torch device to run on.
     """
@@ -454,6 +458,7 @@ class PlainModel(Model):
     def info(self) -> dict[str, dict[str, Any]]:
         network = self._network
         described = {"fingerprint": network.fingerprint, "vocabulary_size": len(network.texts)}
+        described["start_token"] = network.start_token
         return {"lm": described | {"revision": network.revision, "window": network.window}}
 
     def conventions(self, part: str) -> Conventions:
@@ -468,7 +473,7 @@ class PlainModel(Model):
 
     @cached_property
     def _network(self) -> CausalModel:
-        network = CausalModel("language model", self.hub_name)
+        network = CausalModel("language model", *split_revision(self.hub_name))
         network.to(self.device)
         return network
 
@@ -486,7 +491,11 @@ class PlainModel(Model):
         )
         if scoring.vocabulary == "closed":
             raise ConfigError(f"{self.name} spells out every word, so is never closed")
-        return CausalLanguageModel(self._network, self._english.log_frequencies)
+        network, name = self._network, PLAIN_PREFIX + self.hub_name
+        if scoring.start_token is not None:
+            network = network.starting_with(scoring.start_token)
+        frequencies = self._english.log_frequencies
+        return CausalLanguageModel(network, name, frequencies, scoring.space_with or "previous")
 
     def _why_no_parts(self) -> str:
         return (

@@ -16,7 +16,7 @@ from treewise import BeamConfig, TrainSettings, Tree
 from treewise.core.escapes import unescape
 from treewise.measures import MEASURES
 from treewise.pretrained.backbone import Backbone
-from treewise.pretrained.causal import Pieces
+from treewise.pretrained.pieces import Pieces
 from treewise.pretrained.token_ends import Join
 from treewise.rnng.generating import predict_next, search
 from treewise.rnng.presets import make_plan

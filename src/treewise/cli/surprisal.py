@@ -30,6 +30,7 @@ from treewise.core.progress import Progress, say
 from treewise.corpus.patterns import split_named
 from treewise.measures import MEASURES
 from treewise.results import SentenceMeasures
+from treewise.surprisal.base import SpaceWith
 from treewise.surprisal.records import count_nodes
 from treewise.surprisal.scorer import ConfiguredScorer, Scoring
 from treewise.tables.extended import format_cell, like_a_formula
@@ -46,8 +47,13 @@ class ScoringFlags:
     measures: Annotated[tuple[str, ...], _MEASURES] = ("surprisal",)
     vocabulary: VocabularyMode | None = None
     """open pays for spelling out unknown words (the model's setting if unset)."""
-    context: bool = False
-    """Let a pretrained model read the earlier sentences of the paragraph or group."""
+    context: Annotated[bool | None, Parameter(negative="--no-context")] = None
+    """Whether a pretrained model reads the earlier sentences of the paragraph or group. By default
+    it does in prose and tables, and not with a sentence a line."""
+    space_with: SpaceWith | None = None
+    """Which word pays for a space, in an hf: model (previous if unset)."""
+    start_token: RawText = None
+    """The token after which an hf: model reads a text (its own mark for a beginning if unset)."""
     also: Several = ()
     """Other models, whose surprisal is added in further columns. Name files before it."""
     analysis: Annotated[tuple[str, ...], _ANALYSES, _NO_DEFAULT] = ()
@@ -94,6 +100,7 @@ def surprisal(
             For a table, see --by-word.
     """
     check_typed("--analysis", "".join(flags.analysis))
+    check_typed("--start-token", flags.start_token or "")
     keywords = vars(flags).copy()
     keywords["analysis"] = split_named("--analysis", flags.analysis)
     scoring = Scoring(**keywords, beam=beam.config, seed=runner.seed)
@@ -107,7 +114,8 @@ def surprisal(
     chosen = choose_format(format, files.output, ("tsv", "json"))
     if chosen != "json":
         refuse_unused("without --format json", flags_only=True, nbest=scoring.nbest or None)
-    source = Source(paths, text, input, files.encoding, shard, scoring.context)
+    scoring = scoring.for_input(input or ("lines" if text is None else "text"))
+    source = Source(paths, text, input, files.encoding, shard, scoring.context is not False)
     return _score_text(source, unit or "word", scoring, chosen, runner, files)
 
 

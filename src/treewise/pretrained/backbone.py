@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 
 from treewise.core.arrays import Booleans, Floats, Integers, sum_by
-from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind, Pieces
+from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind
 from treewise.pretrained.piece_classes import classify_pieces
+from treewise.pretrained.pieces import Pieces
 from treewise.pretrained.token_ends import RULED_OUT, Join, TokenEnds
 from treewise.text.conventions import Conventions
 from treewise.trees.tree import Tree
@@ -78,7 +79,7 @@ class Backbone:
         for slot, (record, join) in enumerate(zip(records, joins, strict=True)):
             if slot:
                 record["features"] = expected.features[row]
-            weights = self._first_piece_weights(join, bool(pieces.context), last, inside)
+            weights = self._first_piece_weights(join, pieces, last, inside)
             if join == Join.INSIDE:
                 record["class_log_probs"][-1] = 0
             else:
@@ -116,11 +117,11 @@ class Backbone:
         record["class_entropies"][:-1] = np.maximum(entropies, 0)
         return by_class
 
-    def _first_piece_weights(self, join: Join, context: bool, last: int, inside: int) -> Floats:
+    def _first_piece_weights(self, join: Join, pieces: Pieces, last: int, inside: int) -> Floats:
         """Return the share of each kind of piece that may begin the next token, [kinds]."""
         if join == Join.GLUED:
             weights = self.ends.glued(last, inside)
-        elif join == Join.START and not (context or self.model.first_is_spaced):
+        elif join == Join.START and not self.model.begins_spaced(pieces):
             weights = 1.0 * ~ENDS_WORD
         else:
             weights = 1.0 * (np.arange(len(Kind)) == Kind.SPACE)
@@ -144,7 +145,7 @@ class Backbone:
     def first_pieces(self, pieces: Pieces, join: Join, class_probs: Floats) -> Floats:
         """Return p(the next token's first piece), [pieces], given the probability of each class."""
         probs = self.model.next_pieces([pieces.context + pieces.own])[0]
-        weights = self._first_piece_weights(join, bool(pieces.context), *_last_piece(pieces))
+        weights = self._first_piece_weights(join, pieces, *_last_piece(pieces))
         probs = np.maximum(probs, 1e-300) * weights[self.model.kinds]
         by_class = sum_by(self.piece_classes, probs)
         result: Floats = probs * (class_probs[:-1] / by_class)[self.piece_classes]
@@ -192,6 +193,7 @@ class Backbone:
     def to_json(self) -> dict[str, Any]:
         return {
             "fingerprint": self.model.fingerprint,
+            "start": self.model.start,
             "piece_classes": self.piece_classes.tolist(),
             "token_ends": self.ends.counts,
         }
@@ -201,6 +203,7 @@ class Backbone:
         saved: Mapping[str, Any], model: CausalModel, conventions: Conventions
     ) -> "Backbone":
         model.check_is(saved["fingerprint"])
+        model = model.starting_with(saved.get("start", model.named_marks[:1]))
         ends = TokenEnds(model, conventions, saved["token_ends"])
         return Backbone(model, conventions, np.array(saved["piece_classes"]), ends)
 

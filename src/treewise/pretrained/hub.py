@@ -18,6 +18,9 @@ from treewise.core.extras import require
 
 log = logging.getLogger("treewise")
 
+_SAVED_ROLES = ("encoder", "backbone")
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
+
 
 class NotDownloadedError(ModelError):
     """A Hugging Face model that is neither cached nor within reach."""
@@ -37,6 +40,20 @@ def full_location(name: str) -> str:
     """Return a folder as its absolute path, to be found from anywhere, or a name as it is."""
     path = os.path.expanduser(name)
     return os.path.abspath(path) if os.path.isdir(path) else name
+
+
+def split_revision(name: str) -> tuple[str, str | None]:
+    """Return the two parts of NAME@REVISION. A folder's name may hold an @ of its own."""
+    if "@" not in name or os.path.isdir(full_location(name)):
+        return name, None
+    model, _, revision = name.rpartition("@")
+    if os.path.isdir(full_location(model)):
+        raise ConfigError(f"{model} is a folder, so has no revision {revision}")
+    if not (model and revision):
+        raise ConfigError(
+            f"{name} lacks a part of NAME@REVISION, as in EleutherAI/pythia-70m@step8"
+        )
+    return model, revision
 
 
 def open_encoder(name: str, revision: str | None, layers: int | None, share: float) -> Pretrained:
@@ -89,13 +106,20 @@ def _open(
         name.startswith((".", "~")) or os.path.isabs(name) or name.count("/") > 1
     ):
         hint = f'if it has moved, change "{role}" in the part\'s settings.json'
-        hint = hint if role in ("encoder", "backbone") else "name the folder that holds config.json"
+        hint = hint if role in _SAVED_ROLES else "name the folder that holds config.json"
         raise ModelError(f"cannot open the {role} {name}: no such folder\nhint: {hint}")
     transformers = require("transformers", "encoder", f"the {role} {name}")
 
     def load(offline: bool) -> Pretrained:
         options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
         options |= {"revision": revision} if revision and not is_folder else {}
+        settings, _ = transformers.PretrainedConfig.get_config_dict(location, **options)
+        if (kind := settings.get("model_type")) and kind not in transformers.CONFIG_MAPPING:
+            raise ModelError(
+                f"cannot open the {role} {name}: transformers {transformers.__version__} does not "
+                f"know its architecture, {kind}\nhint: a newer transformers may; a model that "
+                "needs code of its own cannot be used"
+            )
         config = transformers.AutoConfig.from_pretrained(location, **options)
         prepare(config)
         if not offline:
@@ -120,16 +144,25 @@ def _open(
     with torch.random.fork_rng(devices=[]):
         for offline in (True,) if is_folder else (True, False):
             try:
-                with _silenced(transformers.logging, hide_progress=offline):
+                with _silenced(transformers.logging, hide_progress=offline), _no_conversion():
                     return load(offline)
             except TreewiseError:
                 raise
             except Exception as error:  # each library beneath has its own kinds
-                cause = str(error).strip().split("\n")[0]
+                cause, reason = str(error).strip().split("\n")[0], error.__cause__ or error
+    from huggingface_hub.errors import GatedRepoError, RevisionNotFoundError
+
+    if isinstance(reason, GatedRepoError):
+        raise ModelError(
+            f"cannot open the {role} {name}: it is gated, and you have not been given access\n"
+            f"hint: accept its terms at https://huggingface.co/{name}, then run `hf auth login`"
+        )
+    if isinstance(reason, RevisionNotFoundError):
+        raise ModelError(f"cannot open the {role} {name}: it has no revision {revision}")
     hint = "name a folder, or a Hugging Face model; that needs the network the first time"
     if is_folder:
         raise ModelError(f"cannot open the {role} {name}: {cause}\nhint: {hint}")
-    if revision:  # a saved part asks for it, so the name is right
+    if revision and role in _SAVED_ROLES:  # a saved part asks for it, so the name is right
         hint = (
             "connect to the network once, with HF_HUB_OFFLINE unset; or copy Hugging Face's cache "
             "from a machine that has the model"
@@ -152,6 +185,20 @@ def _download_size(name: str, revision: str | None) -> str:
         if size := sum(file.file_size or 0 for file in files):
             return f" ({size / 1e6:,.0f} MB)"
     return ""
+
+
+@contextmanager
+def _no_conversion() -> Iterator[None]:
+    """Keep transformers from asking the hub to convert .bin weights, as it does even offline."""
+    before = os.environ.get(_NO_CONVERSION)
+    os.environ[_NO_CONVERSION] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(_NO_CONVERSION, None)
+        else:
+            os.environ[_NO_CONVERSION] = before
 
 
 @contextmanager

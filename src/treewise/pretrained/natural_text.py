@@ -17,7 +17,7 @@ _ONE_WORD = frozenset({("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta
 
 
 def natural_text(words: Sequence[str], conventions: Conventions) -> tuple[str, list[int]]:
-    """Return the sentence's text, after any context; and where the context and each token end.
+    """Return the sentence's text, and where each token ends in it.
 
     Raw text keeps its own spacing. A treebank's tokens are joined as they would have been typed.
     """
@@ -27,8 +27,7 @@ def natural_text(words: Sequence[str], conventions: Conventions) -> tuple[str, l
         tokens = [_BRACKETS.get(word, unescape(word)).replace("\\/", "/") for word in words]
         spaces = _guess_spaces(tokens, conventions)
         tokens = [_QUOTES.get(token, token) for token in tokens]
-    text = _encodable(" ".join(fold(written.context).split()))
-    ends, spaced = [len(text)], bool(text)
+    text, ends, spaced = "", [], False
     for token, space_follows in zip(tokens, spaces, strict=True):
         text += " " * spaced + _encodable(fold(token).strip() or token)
         ends.append(len(text))

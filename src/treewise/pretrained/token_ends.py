@@ -15,7 +15,8 @@ from functools import lru_cache
 import numpy as np
 
 from treewise.core.arrays import Floats
-from treewise.pretrained.causal import ENDS_WORD, CausalModel, Kind, Pieces
+from treewise.pretrained.causal import ENDS_WORD, CausalModel, Kind
+from treewise.pretrained.pieces import Pieces
 from treewise.text.conventions import Conventions
 from treewise.text.tokens import tokenize
 
@@ -44,12 +45,13 @@ class TokenEnds:
         self.glued = lru_cache(maxsize=1 << 16)(self._glued)
 
     def joins(self, pieces: Pieces) -> list[Join]:
-        """Return how each token follows the last, and SPACED for the end of the sentence."""
-        joins = [Join.START]
+        """Return how each token follows the last, and how the text goes on after them."""
+        joins = [Join.START if all(pieces.tokens[:1]) else Join.INSIDE]
         for token in pieces.tokens[1:]:
             spaced = bool(token) and ENDS_WORD[self._model.kinds[token[0]]]
             joins.append(Join.SPACED if spaced else Join.GLUED if token else Join.INSIDE)
-        return [*joins, Join.SPACED][: len(pieces.tokens) + 1]
+        joins.append(Join.SPACED if pieces.spaced_after else Join.GLUED)
+        return joins[: len(pieces.tokens) + 1]
 
     def learn(self, sentences: Iterable[Pieces]) -> None:
         """Count what follows each piece of some sentences."""

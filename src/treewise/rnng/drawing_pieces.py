@@ -26,7 +26,7 @@ class PieceDrawer:
         self._generator, self._backbone, self._owners = generator, backbone, layout.owners
         self.pool = generator_pool(generator, generator.read(layout.prefixes), layout.slots)
         split = [backbone.model.split(draft.prefix, backbone.conventions) for draft in drafts]
-        self._drafts = [(pieces, backbone.ends.joins(pieces)) for pieces in split]
+        self._drafts = [(pieces.as_prefix(), backbone.ends.joins(pieces)) for pieces in split]
 
     def draw(
         self, u: Floats, slots: Integers, streams: Sequence[np.random.Generator], temperature: float

@@ -9,6 +9,7 @@ import torch
 from treewise.backend.threads import count_workers, parallel_map
 from treewise.core.errors import TreewiseError
 from treewise.core.options import SearchConfig
+from treewise.core.words import NO_CONTEXT
 from treewise.lexicon.unknown import is_type
 from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.decoding import Words
@@ -50,9 +51,10 @@ def search(
 def _chunks(sentences: Sequence[Words], workers: int) -> list[list[int]]:
     """Cut sentences into chunks of equal size, at least one for each worker.
 
-    In sorted order, sentences with a common beginning fall in one chunk and share its work.
+    In sorted order, sentences with a common beginning fall in one chunk and share its work, as do
+    those of one passage.
     """
-    beginnings = [(getattr(words, "context", ""), *words) for words in sentences]
+    beginnings = [(getattr(words, "context", NO_CONTEXT), *words) for words in sentences]
     total = sum(map(len, beginnings))
     count = -(-total // _CHUNK_WORDS) * (workers if total > _SHARED_WORDS else 1)
     chunks: dict[int, list[int]] = {}

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from treewise.results import Perplexity, SentenceMeasures
 from treewise.surprisal.doubt import Doubt
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence
+
+SpaceWith = Literal["previous", "next"]
+"""Which of two words pays for the space between them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +21,13 @@ class Provenance:
     beam: str
     """Empty for a model that needs no search."""
     vocabulary: str
+    context: bool = False
 
     def __str__(self) -> str:
         kind = "beam" if "/" in self.beam else "search"  # only fixed widths are written 100/10/1
         beam = f"{kind} {self.beam}, " if self.beam else ""
-        return f"generator {self.generator}, {beam}{self.vocabulary} vocabulary"
+        context = ", with context" * self.context
+        return f"generator {self.generator}, {beam}{self.vocabulary} vocabulary{context}"
 
 
 class LanguageModel(Protocol):

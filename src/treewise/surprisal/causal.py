@@ -5,6 +5,9 @@ and not to the next (Oh and Schuler 2024; Pimentel and Meister 2024). So with B 
 break or the end of the text comes next",
 
     p(word | text) = p(its pieces | text) x p(B | text, word) / p(B | text)
+
+Where one piece can hold both the word's last piece and a line break, its probability is added.
+The older convention, with the space charged to the next word, is p(its pieces | text) alone.
 """
 
 import math
@@ -18,13 +21,14 @@ from treewise.core.arrays import Booleans
 from treewise.core.errors import ConfigError
 from treewise.measures import BITS, NODE_COUNTS
 from treewise.outcomes import header, over_usable, written_words
-from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind, Pieces
+from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind
+from treewise.pretrained.pieces import Pieces
 from treewise.results import Perplexity, SentenceMeasures, SentenceProbability
-from treewise.surprisal.base import Provenance
+from treewise.surprisal.base import Provenance, SpaceWith
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.records import assemble_measures
 from treewise.text.conventions import Conventions
-from treewise.text.sentences import Sentence
+from treewise.text.sentences import Sentence, without_limit
 
 _AT_ONCE = 40  # `over_usable` then takes 500 sentences at a time
 
@@ -37,14 +41,21 @@ class CausalLanguageModel:
     reads_context = True
 
     def __init__(
-        self, model: CausalModel, frequencies: Callable[[Iterable[str]], list[float]]
+        self,
+        model: CausalModel,
+        name: str,
+        frequencies: Callable[[Iterable[str]], list[float]],
+        space_with: SpaceWith,
     ) -> None:
         self._model, self.log_frequencies, self.doubt = model, frequencies, Doubt()
-        self.provenance = Provenance(f"hf:{model.name} {model.fingerprint}", "", "open")
+        self._space_with = space_with
+        reading = f"start token {model.start_token}, space with {space_with} word"
+        self.provenance = Provenance(f"{name} {model.fingerprint} ({reading})", "", "open")
 
     def measure(
         self, sentences: Sequence[Sentence], measures: Sequence[str]
     ) -> list[SentenceMeasures]:
+        sentences = [without_limit(sentence, self.conventions) for sentence in sentences]
         given_trees = all(sentence.tree for sentence in sentences if sentence.usable)
         for name in measures:
             if name not in self.measures and not (given_trees and name in NODE_COUNTS):
@@ -63,6 +74,7 @@ class CausalLanguageModel:
         return map_over_processes(measure_share, list(sentences))
 
     def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
+        sentences = [without_limit(sentence, self.conventions) for sentence in sentences]
         results = (
             SentenceProbability(
                 **header(sentence),
@@ -94,19 +106,27 @@ class CausalLanguageModel:
         masses = np.zeros((len(expected.masses), len(Kind)))
         masses[:, : expected.masses.shape[1]] = expected.masses
         word_ends = np.log(masses[:, ENDS_WORD].sum(axis=1))
-        at_start = not (pieces.context or self._model.first_is_spaced)
-        charged = math.log(masses[0, ~ENDS_WORD].sum()) if at_start else word_ends[0]
+        if self._model.begins_spaced(pieces):
+            charged = word_ends[0]
+        else:
+            charged = 0.0 if pieces.context else math.log(masses[0, ~ENDS_WORD].sum())
+        spaces = [bool(own) and ENDS_WORD[self._model.kinds[own[0]]] for own in pieces.tokens[1:]]
         values, row = [], 0
-        for token, following in zip(pieces.tokens, [*pieces.tokens[1:], None], strict=True):
-            log_prob = float(expected.log_probs[row : row + len(token)].sum()) - charged
+        for token, spaced in zip(pieces.tokens, [*spaces, pieces.spaced_after], strict=True):
+            log_prob = float(expected.log_probs[row : row + len(token)].sum())
             row += len(token)
-            spaced = following is None or (following and ENDS_WORD[self._model.kinds[following[0]]])
-            charged = word_ends[row] if spaced else 0.0
+            if self._space_with == "previous":
+                log_prob -= charged
+                charged = word_ends[row] if spaced else 0.0
+                log_prob += charged
+                if spaced and row and (fused := expected.fused[row - 1]):
+                    apart = expected.log_probs[row - 1] + charged
+                    log_prob += np.logaddexp(apart, math.log(fused)) - apart
             mass = masses[row, Kind.SPACE]
             nats = expected.entropies[row, Kind.SPACE] / mass + math.log(mass)
             values.append(
                 {
-                    "surprisal": max(0.0, -float(log_prob + charged)) * BITS,
+                    "surprisal": max(0.0, -float(log_prob)) * BITS,
                     "next_word_entropy": max(0.0, float(nats)) * BITS,
                     "unknown": self._model.unknown_piece in token,
                 }

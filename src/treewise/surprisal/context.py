@@ -1,35 +1,37 @@
-"""Giving each sentence the earlier sentences of its paragraph."""
+"""Giving each sentence its place in the running text round it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import count
 
-from treewise.pretrained.natural_text import natural_text
+from treewise.core.words import Context, Passage
+from treewise.outcomes import written_words
 from treewise.text.conventions import Conventions
-from treewise.text.sentences import Sentence
+from treewise.text.sentences import Sentence, without_limit
 
-_LONGEST = 8_000  # characters
+_numbers = count(1)
 
 
 def with_context(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     """Yield sentences with their `context`. A blank line, a paragraph or a file begins afresh.
 
-    A context that grows too long loses its earlier half. Cutting seldom, rather than at every
-    sentence, lets a transformer read the context once for many sentences.
+    A sentence with a `gap` is held back until the next has joined its passage. A model then sees
+    the text on both sides of the cut, and can read a whole window for all the sentences in it.
     """
-    earlier: list[str] = []
-    source = None
+    held: list[Sentence] = []
+    passage, first, source = Passage(), Context(), None
     for sentence in sentences:
         if sentence.starts_paragraph or sentence.source != source or not sentence.tokens:
-            earlier, source = [], sentence.source
-        if sum(map(len, earlier)) > _LONGEST:
-            while sum(map(len, earlier)) > _LONGEST // 2:
-                del earlier[0]
-        yield replace(sentence, context=" ".join(earlier))
+            passage, source = Passage(), sentence.source
         if sentence.tokens:
-            earlier.append(_as_text(sentence)[-_LONGEST:])
-
-
-def _as_text(sentence: Sentence) -> str:
-    if sentence.pretokenized:
-        return natural_text(sentence.words, Conventions(split_hyphens=True))[0]
-    return sentence.text
+            if not passage.sentences:
+                first = Context(sentence.text, next(_numbers), 0, passage)
+            held.append(replace(sentence, context=replace(first, index=len(passage.sentences))))
+            words = written_words(without_limit(sentence, Conventions()))
+            passage.sentences.append((words, sentence.gap != ""))
+        else:
+            held.append(sentence)
+        if sentence.gap is None:
+            yield from held
+            held = []
+    yield from held

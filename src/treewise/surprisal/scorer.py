@@ -16,12 +16,12 @@ from treewise.core.options import (
     choose_beam,
     refuse_unused,
 )
-from treewise.core.settings import check_choice
+from treewise.core.settings import check_choice, check_kind
 from treewise.measures import NODE_COUNTS, WordMeasures, choose_measures
 from treewise.pretrained.once import reading_once
 from treewise.results import SentenceMeasures
 from treewise.surprisal.analyses import AnalysisRequest
-from treewise.surprisal.base import LanguageModel
+from treewise.surprisal.base import LanguageModel, SpaceWith
 from treewise.text.sentences import Sentence
 from treewise.text.tokens import tokenize
 
@@ -46,6 +46,10 @@ class Scoring:
         context: Whether a pretrained model reads the earlier sentences of the paragraph, or of a
             table's text. By default it does in running text, and not in a list or a sentence a
             line. With True those are one paragraph, up to any blank item.
+        space_with: Which word pays for a space, in a plain model: the "previous" if unset, or the
+            "next", as in older studies.
+        start_token: The token after which a plain model reads a text. If unset, it is what the
+            tokeniser puts there, or else the model's document separator.
         also: Other models or their names. Each adds a column of surprisal.
         analysis: Tgrep patterns by name. Each adds a column: the probability that the finished
             tree matches, given the words so far. The trees have each word's commonest tag.
@@ -60,6 +64,8 @@ class Scoring:
     tolerance: float | None = None
     vocabulary: VocabularyMode | None = None
     context: bool | None = None
+    space_with: SpaceWith | None = None
+    start_token: str | None = None
     also: Any = ()
     analysis: Mapping[str, str] | None = None
     samples: int | None = None
@@ -72,6 +78,9 @@ class Scoring:
 
     def __post_init__(self) -> None:
         check_choice("vocabulary", self.vocabulary, VocabularyMode | None)
+        check_choice("space_with", self.space_with, SpaceWith | None)
+        if self.start_token is not None:
+            check_kind("start_token", self.start_token, str)
         self.measures = [self.measures] if isinstance(self.measures, str) else [*self.measures]
         self.chosen = choose_measures(self.measures)
         self.config = choose_beam(self.beam, self.search, self.particles, self.tolerance)
@@ -84,6 +93,10 @@ class Scoring:
             where, beam=self.beam, tolerance=self.tolerance, particles=self.particles, **given
         )
 
+    def refuse_plain(self, where: str) -> None:
+        """Refuse the options of plain models, where there is none."""
+        refuse_unused(where, space_with=self.space_with, start_token=self.start_token)
+
     def for_input(self, kind: str) -> "Scoring":
         """Return these settings for a kind of input. Only prose has context by default."""
         return self if kind == "text" else replace(self, context=bool(self.context))
@@ -94,6 +107,7 @@ class Scoring:
             return True
         where = "to node counts of given trees"
         self.refuse_search(where, vocabulary=self.vocabulary, context=self.context or None)
+        self.refuse_plain(where)
         return False
 
 
@@ -119,7 +133,10 @@ class ConfiguredScorer:
             model.provenance,
             generator=" and ".join(own.provenance.generator for own in models),
             beam=max(own.provenance.beam for own in models),
+            context=self.context,
         )
+        if all(own.provenance.beam for own in models):
+            scoring.refuse_plain("without a plain language model, named hf:NAME")
         scoring.request.check_names(others)
         if not self.provenance.beam:
             scoring.refuse_search("to a plain language model, which needs no search")
@@ -153,6 +170,8 @@ def _add(result: SentenceMeasures, name: str, other: SentenceMeasures) -> Senten
     def extended(units: tuple[WordMeasures, ...]) -> tuple[WordMeasures, ...]:
         ends, totals = [unit.end for unit in units], [0.0] * len(units)
         for token in other.tokens if units else ():
+            if result.message and token.start >= ends[-1]:  # the rest of too long a sentence
+                break
             bits = math.nan if token.surprisal is None else token.surprisal
             totals[min(bisect_right(ends, token.start), len(units) - 1)] += bits
         return tuple(

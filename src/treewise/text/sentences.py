@@ -9,6 +9,7 @@ from typing import Literal
 from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.core.settings import check_choice
+from treewise.core.words import NO_CONTEXT, Context
 from treewise.text.conventions import Conventions
 from treewise.text.input_warnings import InputWarner
 from treewise.text.prose import paragraphs, sentence_spans
@@ -36,8 +37,10 @@ class Sentence:
     """Whether it is the first that was found in a paragraph of prose."""
     gap: str | None = None
     """What parts it from the next sentence of its text: " " or "". None if none is known."""
-    context: str = ""
-    """Earlier text, for a model that can read it."""
+    context: Context = NO_CONTEXT
+    """Its place in running text, for a model that can read what comes before."""
+    limited: bool = True
+    """Whether the limits on a sentence's length apply."""
     pretokenized: bool = False
     """Whether the user gave the tokens, so that spaces in `text` are not those of running text."""
     skipped: frozenset[int] = frozenset()
@@ -50,6 +53,8 @@ class Sentence:
     @property
     def problem(self) -> str:
         """Why a model cannot take this sentence, or ''."""
+        if not self.limited:
+            return self.flaw
         if len(self.text) > (longest := _longest_text()):
             return (
                 f"{len(self.text):,} characters, over the limit of {longest:,}, so the rest is "
@@ -82,13 +87,17 @@ def read_sentences(
         reader.finish()
     elif kind == "text":
         for number, paragraph in paragraphs(lines, source):
-            counted, first = 0, True
+            counted, last_end, held = 0, 0, None
             for start, end in sentence_spans(paragraph):
                 number, counted = number + paragraph.count("\n", counted, start), start
                 text = paragraph[start:end].replace("\n", " ")
                 if tokens := tuple(tokenize(text[: _longest_text()], conventions)):
-                    yield Sentence(text, tokens, source, number, starts_paragraph=first)
-                    first = False
+                    if held:
+                        yield replace(held, gap=" " * (start > last_end))
+                    held = Sentence(text, tokens, source, number, starts_paragraph=not held)
+                    last_end = end
+            if held:
+                yield held
     else:
         for number, line in enumerate(lines, 1):
             yield replace(_from_line(line, kind, conventions), source=source, line=number)
@@ -126,6 +135,17 @@ def as_sentences(text: Text, kind: InputKind | None, conventions: Conventions) -
 def from_text(text: str, conventions: Conventions, source: str, line: int) -> Sentence:
     """Return raw text as one sentence, whatever stops it has."""
     return replace(_from_line(text, "lines", conventions), source=source, line=line)
+
+
+def without_limit(sentence: Sentence, conventions: Conventions) -> Sentence:
+    """Return all of a sentence, however long, for a model that reads in windows."""
+    if len(sentence.text) <= _longest_text():
+        return replace(sentence, limited=False)
+    if sentence.tags:  # its words cannot be found again in its text
+        return sentence
+    text, given = sentence.text, sentence.pretokenized
+    tokens = split_at_spaces(text) if given else tokenize(text, conventions)
+    return replace(sentence, tokens=tuple(tokens), limited=False)
 
 
 def _from_string(text: str, kind: InputKind, conventions: Conventions) -> list[Sentence]:
