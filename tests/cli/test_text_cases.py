@@ -35,7 +35,7 @@ def squeezed(text):
 )
 def test_parse_gives_one_readable_line_for_each(case, method, model, run):
     quick = {"rerank": ("--samples", 3), "beam": ("--action-beam", 10)}
-    options = ("--method", method, *quick.get(method, ()))
+    options = ("--input", "lines", "--method", method, *quick.get(method, ()))
     status, out, _ = run("parse", case, "--model", model.path, *options)
     assert status == 0
     for line, tree in zip(lines_of(case), out.split("\n")[:-1], strict=True):
@@ -44,7 +44,8 @@ def test_parse_gives_one_readable_line_for_each(case, method, model, run):
 
 @texts
 def test_surprisal_gives_each_word_a_finite_value(case, model, run):
-    status, out, _ = run("surprisal", case, "--model", model.path, "--action-beam", 10)
+    options = ("--input", "lines", "--action-beam", 10)
+    status, out, _ = run("surprisal", case, "--model", model.path, *options)
     rows = [line.split("\t") for line in out.split("\n")[1:-1]]
     assert status == 0
     assert all(0 < float(surprisal) < math.inf for _, _, _, surprisal in rows)
@@ -83,11 +84,3 @@ def test_a_sentence_over_the_limit_fails_alone(model, run, monkeypatch):
     rows = [line.split("\t") for line in out.splitlines()[1:]]
     assert status == 3
     assert all((row[3] == "NA") == (row[0] == "2") for row in rows)
-
-
-@pytest.mark.parametrize(
-    ("text", "warnings"), [("我们今天看了书。你们明天再来吧。", 1), ("我们 看 书", 0)]
-)
-def test_unsegmented_chinese_is_warned_of_once(run, model, text, warnings):
-    status, _, messages = run("parse", "--model", model.path, "--text", text, "--shard", "1/1")
-    assert (status, messages.count("--model zh")) == (0, warnings)

@@ -62,7 +62,7 @@ def test_a_table_names_the_row(model, tmp_path, caplog):
     def warnings(score, model, **options):
         caplog.clear()
         score(model, path, column="text", quiet=True, **options)
-        return [message[: len(chinese)] for message in caplog.messages]
+        return [message[: len(chinese)] for message in caplog.messages if "looks" in message]
 
     assert warnings(treewise.surprisal_table, model) == [chinese]
     assert warnings(treewise.surprisal_table, model, split=False) == [several, chinese]

@@ -11,6 +11,7 @@ from treewise.cli.shared import (
     DEFAULT_FILES,
     DEFAULT_RUNNER,
     FAST_CHUNK,
+    AllowUnknown,
     Files,
     RawText,
     Runner,
@@ -33,6 +34,7 @@ def embed(
     unit: Literal["sentence", "phrase"] = "sentence",
     part: EmbeddingPart = "sentiment",
     nearest: int | None = None,
+    allow_unknown: AllowUnknown = False,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
@@ -53,6 +55,7 @@ def embed(
     source, status = Source(paths, text, input, files.encoding), 0
     check_output(files.output, source.paths)
     model = runner.load()
+    source.check_words(model, part, allow_unknown)
 
     def results() -> Iterator[Embedding]:
         nonlocal status

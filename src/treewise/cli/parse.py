@@ -10,6 +10,7 @@ from treewise.cli.shared import (
     DEFAULT_RUNNER,
     FAST_CHUNK,
     SLOW_CHUNK,
+    AllowUnknown,
     BeamFlags,
     Files,
     RawText,
@@ -38,6 +39,7 @@ def parse(
     samples: int | None = None,
     parser_weight: float | None = None,
     shard: Shard = None,
+    allow_unknown: AllowUnknown = False,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -47,8 +49,9 @@ def parse(
     Args:
         paths: Files or folders; standard input if there are none.
         text: Text to parse, in place of files.
-        input: lines (a sentence a line; the default for files), text (prose to split; the default
-            for --text), tokens or tagged (yours, unchanged), or trees (their words and tags).
+        input: lines (a sentence a line), text (prose to split; the default for --text), tokens or
+            tagged (yours, unchanged), or trees (their words and tags). If unset, a file is read as
+            lines, and refused if it plainly holds something else.
         format: The default is pretty in a terminal, json for a .json file, and otherwise ptb: one
             tree a line.
         method: greedy (the default) is fastest; rerank is the most accurate. cvg and pcfg need
@@ -72,6 +75,7 @@ def parse(
         from treewise.parsing.methods import find_method, parsing_conventions
 
         conventions = parsing_conventions(model.parts, method)
+        source.check_words(model, find_method(method).part, allow_unknown)
         slow = find_method(method).ranks or nbest > 1 or confidence
         for chunk in source.chunks(conventions, SLOW_CHUNK if slow else FAST_CHUNK):
             parses = model.parse(

@@ -8,6 +8,7 @@ from treewise.cli.shared import (
     DEFAULT_FILES,
     DEFAULT_RUNNER,
     REPORT_FORMATS,
+    AllowUnknown,
     BeamFlags,
     Files,
     RawText,
@@ -32,6 +33,7 @@ def perplexity(
     samples: int | None = None,
     vocabulary: VocabularyMode | None = None,
     by_sentence: bool = False,
+    allow_unknown: AllowUnknown = False,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -53,6 +55,7 @@ def perplexity(
     status, scored = 0, list[SentenceProbability]()
     with open_output(files.output, source.paths) as emit:
         model = runner.load(method != "beam" and not (runner.model or "").startswith("hf:"))
+        source.check_words(model, "lm", allow_unknown)
         chunks = list(source.chunks(model.conventions("lm"))) or [[]]
         total, result = sum(map(len, chunks)), None
         try:

@@ -12,6 +12,7 @@ from treewise.cli.shared import (
     DEFAULT_FILES,
     DEFAULT_RUNNER,
     FAST_CHUNK,
+    AllowUnknown,
     Files,
     RawText,
     Runner,
@@ -37,6 +38,7 @@ def sentiment(
     delimiter: DelimiterOption = None,
     quoting: QuotingOption = None,
     key_phrase: Annotated[bool, Parameter(group="Tables")] = False,
+    allow_unknown: AllowUnknown = False,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
@@ -83,6 +85,7 @@ def sentiment(
     progress = Progress("classifying", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
         model = runner.load()
+        source.check_words(model, "sentiment", allow_unknown)
         for chunk in source.chunks(model.conventions("sentiment"), FAST_CHUNK):
             results = model.sentiment(chunk)
             status |= report_failures(results)

@@ -16,16 +16,17 @@ from cyclopts import Parameter
 
 from treewise.cli.pipes import may_wait, with_pauses
 from treewise.cli.torchrun import process_count
+from treewise.cli.vetting import vetted
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, find_files, read_lines, source_name
 from treewise.core.options import BeamConfig, refuse_unused
 from treewise.core.settings import check_range
 from treewise.surprisal.context import with_context
-from treewise.text.chinese import is_chinese
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import InputKind, Sentence, read_sentences
 
 if TYPE_CHECKING:
+    from treewise.lexicon.vocabulary import Vocabulary
     from treewise.model import Model
     from treewise.results import SentenceResult
 
@@ -35,8 +36,6 @@ SOME_FAILED = 3
 FAST_CHUNK, SLOW_CHUNK = 500, 200
 """Sentences at a time: for greedy parsing, and for sampling or beam search."""
 _CHUNK_CHARACTERS = 1_000_000  # reached only by lines far too long to be sentences
-_HAN_RUN = 6  # characters; few Chinese words are so long
-_TREE_START = re.compile(r"\s*\(\s*+[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
 
 ReportFormat = Literal["text", "json"]
 REPORT_FORMATS: tuple[ReportFormat, ...] = ("text", "json")
@@ -44,6 +43,13 @@ RawText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 Shard = Annotated[
     str | None,
     Parameter(group="Files", help="I/N: do only the I-th of N equal stretches of the sentences."),
+]
+AllowUnknown = Annotated[
+    bool,
+    Parameter(
+        group="Model and machine",
+        help="Go on even if the model knows few of the words, as in a study of nonwords.",
+    ),
 ]
 Several = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
 
@@ -184,14 +190,20 @@ class Source:
             refuse_unused("to --text", flags_only=True, encoding=encoding)
         self.paths = input_paths(paths) if text is None else []
         self.kind: InputKind = kind or ("lines" if text is None else "text")
-        self._text, self._encoding, self._kind_named = text, encoding, kind is not None
+        self._text, self._encoding = text, encoding
+        self._check_layout = kind is None and text is None
         self.shard = None if shard is None else _read_shard(shard)
         if self.shard:
             _check_rereadable(self.paths, "--shard")
         self._context = context
-        self._looked_at: set[str] = set()
+        self._vocabulary: Vocabulary | None = None
         self.skipped = 0
         """How many sentences come before this shard; known once a chunk has been given."""
+
+    def check_words(self, model: "Model", part: str, allow_unknown: bool) -> None:
+        """Have `chunks` refuse a text of which this part knows too few words."""
+        if not allow_unknown and model.parts.find(part):  # a plain model has no parts
+            self._vocabulary = model.parts.network(part).vocabulary
 
     def chunks(self, conventions: Conventions, size: int = SLOW_CHUNK) -> Iterator[list[Sentence]]:
         """Yield sentences in batches. A pause in a pipe or a terminal ends one early."""
@@ -202,10 +214,11 @@ class Source:
             self.skipped, end = total * (number - 1) // shards, total * number // shards
         chunk: list[Sentence] = []
         length, longest = 0, _CHUNK_CHARACTERS * process_count()
-        read = self._sentences(conventions)
-        sentences = islice(with_context(read) if self._context else read, self.skipped, end)
+        read = with_context(self._read(conventions)) if self._context else self._read(conventions)
+        arriving = with_pauses(read) if may_wait(self.paths) else read
+        sentences = vetted(arriving, self._check_layout, self._vocabulary)
         try:
-            for sentence in with_pauses(sentences) if may_wait(self.paths) else sentences:
+            for sentence in islice(sentences, self.skipped, end):
                 if sentence is not None:
                     chunk.append(sentence)
                     length += len(sentence.text)
@@ -218,17 +231,6 @@ class Source:
             raise
         if chunk:
             yield chunk
-
-    def _sentences(self, conventions: Conventions) -> Iterator[Sentence]:
-        """Yield what is read, and warn if a source's first sentence suggests a wrong flag."""
-        for sentence in self._read(conventions):
-            if sentence.tokens and sentence.source not in self._looked_at:
-                self._looked_at.add(sentence.source)
-                if self.paths and not self._kind_named:
-                    _warn_if_not_text(sentence)
-                if self.kind in ("lines", "text") and conventions.tokenizer != "chinese":
-                    _warn_if_unsegmented(sentence)
-            yield sentence
 
     def _read(self, conventions: Conventions) -> Iterator[Sentence]:
         if self._text:
@@ -246,23 +248,6 @@ def _read_shard(text: str) -> tuple[int, int]:
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise ConfigError(f"--shard is {text!r}; write I/N, with I from 1 to N, as in 2/10")
     return int(found[1]), int(found[2])
-
-
-def _warn_if_not_text(first: Sentence) -> None:
-    message = "%s looks like a %s, but is being read as a sentence a line; see --input %s"
-    if _TREE_START.match(first.text):
-        log.warning(message, first.source, "treebank", "trees")
-    elif first.source.lower().endswith((".csv", ".tsv")):
-        log.warning(message, first.source, "table", "table, in surprisal and sentiment")
-
-
-def _warn_if_unsegmented(first: Sentence) -> None:
-    if any(len(word) >= _HAN_RUN and is_chinese(word) for word in first.words):
-        log.warning(
-            "%s looks like Chinese with no spaces, which this model does not cut into words; "
-            "use --model zh, or a model trained with --tokenizer chinese",
-            first.source,
-        )
 
 
 def report_failures(results: Iterable["SentenceResult"]) -> int:

@@ -11,6 +11,7 @@ from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
     DEFAULT_RUNNER,
+    AllowUnknown,
     BeamFlags,
     Files,
     RawText,
@@ -84,6 +85,7 @@ def surprisal(
     flags: ScoringFlags = _DEFAULT_SCORING,
     layout: Annotated[TableFlags, _NO_DEFAULT] = NO_TABLE,
     shard: Shard = None,
+    allow_unknown: AllowUnknown = False,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
@@ -116,11 +118,17 @@ def surprisal(
         refuse_unused("without --format json", flags_only=True, nbest=scoring.nbest or None)
     scoring = scoring.for_input(input or ("lines" if text is None else "text"))
     source = Source(paths, text, input, files.encoding, shard, scoring.context is not False)
-    return _score_text(source, unit or "word", scoring, chosen, runner, files)
+    return _score_text(source, unit or "word", scoring, chosen, runner, files, allow_unknown)
 
 
 def _score_text(
-    source: Source, unit: Unit, scoring: Scoring, format: str, runner: Runner, files: Files
+    source: Source,
+    unit: Unit,
+    scoring: Scoring,
+    format: str,
+    runner: Runner,
+    files: Files,
+    allow_unknown: bool,
 ) -> int:
     status = number = 0
     progress = Progress("searching", files.quiet or on_screen(files.output))
@@ -130,6 +138,7 @@ def _score_text(
         columns, chunks = scoring.chosen, source.chunks(Conventions())
         if scoring.needs_model(source.kind):
             scorer = model.scorer(scoring)
+            source.check_words(model, "lm", allow_unknown)
             columns, chunks = scorer.columns, source.chunks(scorer.conventions, scorer.batch_size)
             recorded, request = asdict(scorer.provenance), scoring.request
             if request.patterns:

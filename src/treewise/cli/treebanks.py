@@ -10,6 +10,7 @@ from treewise.cli.output import on_screen
 from treewise.cli.shared import (
     FAST_CHUNK,
     SLOW_CHUNK,
+    AllowUnknown,
     Files,
     RawText,
     Runner,
@@ -61,6 +62,7 @@ class Parsing(Runner):
     """Text to parse, in place of files."""
     method: ParseMethod | None = None
     """How to parse: greedy (the default) is fastest, and rerank is the most accurate."""
+    allow_unknown: AllowUnknown = False
 
 
 DEFAULT_TREEBANKS, DEFAULT_PARSING = Treebanks(), Parsing()
@@ -79,7 +81,12 @@ class TreeSource:
         if parsing.input == "trees" or (parsing.input is None and parsing.text is None):
             if parsing.text is not None:
                 raise ConfigError("--text is parsed; give trees in a file or on standard input")
-            unused = {"model": parsing.model, "parser": parsing.parser, "method": parsing.method}
+            unused: dict[str, object] = {
+                "model": parsing.model,
+                "parser": parsing.parser,
+                "method": parsing.method,
+            }
+            unused["allow_unknown"] = parsing.allow_unknown
             hint = "for raw text, add --input text"
             refuse_unused("to trees, which are not parsed again", hint, flags_only=True, **unused)
             self.paths = input_paths(paths)
@@ -120,7 +127,9 @@ class TreeSource:
         from treewise.parsing.methods import find_method, parsing_conventions
 
         size = SLOW_CHUNK if find_method(method).ranks else FAST_CHUNK
-        for chunk in sentences.chunks(parsing_conventions(model.parts, method), size):
+        conventions = parsing_conventions(model.parts, method)
+        sentences.check_words(model, find_method(method).part, self._parsing.allow_unknown)
+        for chunk in sentences.chunks(conventions, size):
             parses = model.parse(chunk, method=method, seed=self._parsing.seed)
             self.status |= report_failures(parses)
             yield from corpus_trees(parse for parse in parses if parse.status == "ok")

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from treewise.text.chinese import HAN, is_chinese
 from treewise.text.conventions import Conventions
-from treewise.text.prose import sentence_spans
+from treewise.text.prose import count_sentences
 
 log = logging.getLogger("treewise")
 
@@ -19,8 +19,6 @@ _NOT_ENGLISH = "this looks like Chinese, but this model splits text as English; 
 
 _HAN_RUN = 6  # characters; few Chinese words are so long
 _SPACED_HAN = re.compile(rf"[{HAN}]\s+[{HAN}]")
-_INNER_STOP = re.compile(r"[.!?][^\w\s]*\s+\S|[\u3002\uff01\uff1f].")
-"""A quick test that spares most sentences the splitter."""
 
 
 class _Sentence(Protocol):
@@ -50,8 +48,8 @@ def input_warnings(sentence: _Sentence, conventions: Conventions, *, split: bool
     if not sentence.usable:
         return []
     found = [_wrong_language(sentence, conventions)]
-    if not (split or sentence.pretokenized) and _INNER_STOP.search(sentence.text):
-        found.append(_SEVERAL if len(sentence_spans(sentence.text)) > 1 else "")
+    if not (split or sentence.pretokenized) and count_sentences(sentence.text) > 1:
+        found.append(_SEVERAL)
     return [warning for warning in found if warning]
 
 

@@ -12,6 +12,8 @@ from treewise.text.shadow import Shadow
 _LINE_END = re.compile(r"""(\w*)[.!?。！？]["')」』）]*\s*$""")
 _OTHER_ENDS = re.compile(r"""[।॥؟۔։።။។]+["')]*(?=\s)|\n[^\S\n]*\n|\u2029""")
 """The full stops of other scripts, and the end of a paragraph."""
+_INNER_STOP = re.compile(r"[.!?][^\w\s]*\s+\S|[。！？।؟].")
+"""A quick test that spares most sentences the splitter."""
 
 
 def paragraphs(lines: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
@@ -66,3 +68,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
         if piece.strip():
             spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
     return spans
+
+
+def count_sentences(line: str) -> int:
+    return max(1, len(sentence_spans(line))) if _INNER_STOP.search(line) else 1

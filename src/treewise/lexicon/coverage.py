@@ -1,0 +1,96 @@
+"""Refusing a text of which a model can read too little, such as one in another language.
+
+Words that the vocabulary lacks count against a text, and words that it has count for it. The
+commonest count most: technical English has many unknown words, but also `the` and `with`.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+from treewise.core.errors import InputError, quoted
+from treewise.lexicon.unknown import is_type
+from treewise.lexicon.vocabulary import Vocabulary
+from treewise.text.chinese import HAN, is_chinese
+
+_COMMON, _RARE = 3e-4, 1e-5
+"""Shares of the training tokens. Rarer words include the scraps of other languages in it."""
+_COMMON_POINTS, _KNOWN_POINTS, _UNKNOWN_POINTS = -3.0, -0.5, 1.0
+_ALLOWED, _ALLOWED_A_WORD = 5.5, 0.04
+_FEW_TOKENS = 60_000
+"""A model that was trained on this many tokens is allowed twice the points."""
+_SHORTEST = 3  # letters; shorter words are shared by many languages
+_HAN = re.compile(f"[{HAN}]")
+
+
+class CoverageCheck:
+    """Takes the words of one text, and can judge those so far at any time."""
+
+    def __init__(self, vocabulary: Vocabulary, source: str) -> None:
+        self._form, self._source = vocabulary.conventions.form, source
+        self._segments = vocabulary.conventions.tokenizer == "chinese"
+        self._shares, self._letters = _known_words(vocabulary)
+        self._allowed = _ALLOWED * (1 + _FEW_TOKENS / sum(vocabulary.counts))
+        self._points = self._words = 0.0
+        self._unknown: Counter[str] = Counter()
+        self._unknown_capitalised = 0
+
+    def add(self, words: Iterable[str]) -> None:
+        for word in words:
+            if not word[:1].isalpha():
+                continue
+            self._words += 1
+            form = self._form(word).lower()
+            han = [] if form.isascii() else _HAN.findall(form)
+            share = self._shares.get(form, 0)
+            if not han and (len(form) < _SHORTEST or not form[-1].isalpha()):
+                continue
+            if share >= _RARE:
+                self._points += _COMMON_POINTS if share >= _COMMON else _KNOWN_POINTS
+            elif word[0].isupper():
+                self._unknown_capitalised += 1
+            elif not (han and self._segments):  # new compounds are everyday Chinese
+                # A run of Han characters may be many words, of about two characters each.
+                unseen = sum(letter not in self._letters for letter in han)
+                self._points += _UNKNOWN_POINTS * (max(1, len(han) / 2) + unseen)
+                self._unknown[word] += 1
+
+    def judge(self) -> None:
+        """Raise an error if the model can read too little of the text."""
+        # Capitalised words are names, unless other words are unknown too, as around German nouns.
+        nouns = min(self._unknown_capitalised, self._unknown.total()) * _UNKNOWN_POINTS / 2
+        if self._points + nouns <= self._allowed + _ALLOWED_A_WORD * self._words:
+            return
+        examples = [word for word, _ in self._unknown.most_common(3)]
+        advice = "use a model of its language (surprisal and perplexity take --model hf:NAME)"
+        if is_chinese(max(examples, key=len)):
+            advice = "for Chinese, use --model zh, or a model trained with --tokenizer chinese"
+        elif self._segments:
+            advice = f"for English, use --model en; otherwise {advice}"
+        raise InputError(
+            self._source,
+            None,
+            f"the model knows too few of these words (not {', '.join(map(quoted, examples))}), "
+            "so the text seems to be in another language",
+            f"{advice}; to go on all the same, as with nonwords, add --allow-unknown",
+        )
+
+
+def check_coverage(vocabulary: Vocabulary, words: Iterable[str], source: str) -> None:
+    """Raise an error if a part can read too little of a whole text, given as its tokens."""
+    check = CoverageCheck(vocabulary, source)
+    check.add(words)
+    check.judge()
+
+
+@lru_cache(maxsize=4)
+def _known_words(vocabulary: Vocabulary) -> tuple[dict[str, float], set[str]]:
+    """Return each word's share of the training tokens, whatever its case, and their letters."""
+    shares: dict[str, float] = {}
+    tokens = sum(vocabulary.counts)
+    for entry, count in zip(vocabulary.entries, vocabulary.counts, strict=False):
+        if not is_type(entry):
+            word = entry.lower()
+            shares[word] = shares.get(word, 0) + count / tokens
+    return shares, set("".join(shares))
