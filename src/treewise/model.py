@@ -67,7 +67,7 @@ from treewise.surprisal.records import count_nodes
 from treewise.surprisal.rnng import RNNGLanguageModel
 from treewise.surprisal.scorer import ConfiguredScorer, Scoring
 from treewise.text.conventions import Conventions
-from treewise.text.sentences import InputKind, Sentence, Text, as_sentences
+from treewise.text.sentences import InputKind, Sentence, Text, as_sentences, without_limit
 from treewise.text.tokens import tokenize
 from treewise.trees.normal import normalize
 from treewise.trees.tree import Tree
@@ -301,6 +301,8 @@ class Model:
         language_model = self.scorer(Scoring(beam=beam)).model
         found = with_context(as_sentences(text, "text", language_model.conventions))
         *earlier, prefix = [*found] or [Sentence("", ())]
+        if not language_model.provenance.beam:
+            prefix = without_limit(prefix, language_model.conventions)
         if prefix.problem:
             raise ConfigError(f"the prefix has {prefix.problem}")
         if earlier and not language_model.reads_context:

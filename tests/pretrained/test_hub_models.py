@@ -154,6 +154,23 @@ def test_a_gpt2_may_have_berts_tokeniser(tmp_path):
     assert result.words[1].surprisal == pytest.approx(expected, abs=1e-3)
 
 
+def test_sentencepiece_adds_no_space_where_a_text_is_cut(tmp_path):
+    from tokenizers import SentencePieceBPETokenizer
+
+    text, learner = (
+        "The dogs see. The cats see.猫が寝た。「犬」も寝た。 The end.",
+        SentencePieceBPETokenizer(),
+    )
+    learner.train_from_iterator([text] * 2, special_tokens=["<unk>", "</s>"], show_progress=False)
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=learner._tokenizer)
+    model = save(tmp_path, tokenizer)
+    found = model.surprisal(text, space_with="next")
+    assert len(found) > 3
+    assert sum(bits(found)) == pytest.approx(sum(piece_bits(model, ["</s>"], text)), abs=1e-3)
+    whole = sum(bits(model.surprisal([text])))
+    assert sum(bits(model.surprisal(text))) == pytest.approx(whole, abs=1e-3)
+
+
 @pytest.fixture
 def cached(causal, tmp_path, monkeypatch):
     """A cache with two revisions of some/model, of which main has only .bin weights."""

@@ -120,6 +120,7 @@ def test_a_plain_model_has_no_limit_on_a_sentence_or_a_text(plain, monkeypatch):
     (whole,) = plain.surprisal([text])
     assert whole.status == "ok"
     assert bits(plain.surprisal(text)) == pytest.approx(bits([whole]), abs=1e-3)
+    assert plain.predict(text.replace(".", ""))
     monkeypatch.setattr("treewise.text.sentences._longest_text", lambda: 100)
     unstopped = story(8).replace(".", "") + ". The end."
     found = bits(plain.surprisal(unstopped))
