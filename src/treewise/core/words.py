@@ -6,8 +6,8 @@ from typing import Any
 
 
 @dataclass(slots=True)
-class Passage:
-    """The sentences of one running text, as far as they are known. It only ever grows."""
+class RunningText:
+    """The sentences of one passage, as far as they are known. It only ever grows."""
 
     sentences: list[tuple["WrittenWords", bool]] = field(default_factory=list)
     """Each with whether a space follows it."""
@@ -27,7 +27,7 @@ class Context:
     number: int = 0
     """Tells the passage from any other."""
     index: int = 0
-    passage: Passage | None = field(default=None, compare=False, repr=False)
+    passage: RunningText | None = field(default=None, compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.index > 0

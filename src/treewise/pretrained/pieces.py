@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Any
 
 from treewise.core.arrays import Booleans
-from treewise.core.words import NO_CONTEXT, Passage
+from treewise.core.words import NO_CONTEXT, RunningText
 from treewise.pretrained.natural_text import natural_text
 from treewise.pretrained.windows import Windows
 from treewise.text.conventions import Conventions
@@ -84,7 +84,7 @@ class Splitter:
         spaced_after = all(whole.spaced[index + 1 : index + 2])
         return Pieces(before, tokens, spaced, spaced_after, after, shared)
 
-    def _passage(self, passage: Passage, conventions: Conventions) -> _Split:
+    def _passage(self, passage: RunningText, conventions: Conventions) -> _Split:
         """Return a passage's pieces, adding those of any sentences that are new to it."""
         with _splitting:
             whole: _Split = passage.pieces.setdefault((self, conventions), _Split())

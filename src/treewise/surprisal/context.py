@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
-from treewise.core.words import Context, Passage
+from treewise.core.words import Context, RunningText
 from treewise.outcomes import written_words
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence, without_limit
@@ -19,10 +19,10 @@ def with_context(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     the text on both sides of the cut, and can read a whole window for all the sentences in it.
     """
     held: list[Sentence] = []
-    passage, first, source = Passage(), Context(), None
+    passage, first, source = RunningText(), Context(), None
     for sentence in sentences:
         if sentence.starts_paragraph or sentence.source != source or not sentence.tokens:
-            passage, source = Passage(), sentence.source
+            passage, source = RunningText(), sentence.source
         if sentence.tokens:
             if not passage.sentences:
                 first = Context(sentence.text, next(_numbers), 0, passage)
