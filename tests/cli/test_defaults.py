@@ -20,7 +20,8 @@ import pytest
 
 from tests.support import CASES
 
-_LINES = (CASES / "defaults" / "cases.jsonl").read_text("utf-8").splitlines()
+_FILES = sorted((CASES / "defaults").glob("*.jsonl"))
+_LINES = [line for file in _FILES for line in file.read_text("utf-8").splitlines()]
 _SETUP = {"topic", "name", "files", "args", "then", "column", "within", "or_refused"}
 _CHECKS = {"same_total", "same_last", "same_output", "first_at_most", "matches", "refused"}
 _ERRORS = (1, 2)  # exit statuses; with 3, the command has gone on past failed sentences

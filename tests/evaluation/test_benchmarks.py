@@ -12,8 +12,9 @@ from treewise import BeamConfig, InputError, Tree
 from treewise.evaluation.formulas import Formula, FormulaError
 from treewise.evaluation.regression import effect, held_out_gain
 from treewise.evaluation.suites import read_suite
-from treewise.evaluation.timed_words import read_timed_texts
+from treewise.evaluation.timed_words import read_timed_words
 from treewise.surprisal.rnng import RNNGLanguageModel
+from treewise.surprisal.rows.layout import TableLayout
 
 
 @pytest.mark.parametrize(
@@ -180,14 +181,13 @@ def test_tables_of_words_and_times_must_be_in_step(tmp_path, caplog):
     def read(shown, timed):
         (tmp_path / "words.csv").write_text("i,at,w\n" + shown)
         (tmp_path / "times.csv").write_text("i,at,w,t\n" + timed)
-        names = {"column": "w", "group": "i", "position": "at", "time": "t"}
-        return read_timed_texts(tmp_path, **names, frequency=None, encoding=None)
+        layout = TableLayout(column="w", group=("i",), position="at")
+        return read_timed_words(tmp_path, layout, ["t"], None)
 
     with pytest.raises(InputError, match=r"times\.csv:2: the word is 'b', but 'a' in"):
         read("1,1,a\n1,2,b\n1,3,c\n", "1,1,b,5\n1,2,c,5\n")
-    (text,) = read("1,1,a\n1,3,peeked\n", "1,3,peaked,6\n1,1,a,5\n")
-    assert [(word.text, word.time) for word in text] == [("a", 5), ("peeked", 6)]
-    assert "words.csv:3: at skips" in caplog.text
+    timed = read("1,1,a\n1,2,peeked\n", "1,2,peaked,6\n1,1,a,4\n1,1,a,NA\n1,1,a,6\n")
+    assert timed.numbers == [{0: 5, 1: 6}]
     assert "1 row(s) disagree" in caplog.text
 
 

@@ -77,7 +77,7 @@ def test_generated_sentences_and_none_at_all(stored):
 def test_a_table_keeps_codes_and_words_as_text(stored, tmp_path):
     path = tmp_path / "words.csv"
     path.write_text("item,code,rt,word,rt\n1,007,301.5,1,a\n\n1,008,NA,2,b\n")
-    table = treewise.surprisal_table(stored, path, column="word", measures="unknown", quiet=True)
+    table = treewise.surprisal_table(stored, path, column="word", group="item", measures="unknown")
     frame = to_frame(table)
     assert [*frame] == ["item", "code", "rt", "word", "rt", "surprisal", "unknown"]
     kinds = ["Int64", "string", "float64", "string", "string", "float64", "boolean"]

@@ -190,10 +190,7 @@ def test_the_commands_take_plain_models_context_and_other_models(
 def test_each_predictor_of_reading_times_has_its_gain_over_the_others(model, plain, tmp_path):
     words = " ".join(" ".join(Tree.from_string(t).leaves()) for t in toy_treebank(30, seed=4))
     words = words.replace(" .", ".").replace(". the", ". The").split()
-    surprisals, random = (
-        bits(plain.surprisal(" ".join(words), context=False)),
-        np.random.default_rng(0),
-    )
+    surprisals, random = bits(plain.surprisal(" ".join(words))), np.random.default_rng(0)
     useful, useless, noise = random.normal(size=(3, len(words)))
     times = 300 + 2 * np.array(surprisals) + 10 * useful + noise
     rows = zip(words, times, useful, useless, strict=True)
@@ -219,8 +216,8 @@ def test_a_plain_model_beside_a_chinese_one_is_charged_for_each_word(plain):
     assert all(token.also[0][1] > 1 for token in found.tokens)
 
 
-def test_a_mark_in_a_row_of_its_own_draws_a_warning(causal, tmp_path, run):
-    for rows, warns in [("dog\n!", True), ("dog!\nI", False)]:
+def test_a_mark_after_a_space_in_its_cell_draws_a_warning(causal, tmp_path, run):
+    for rows, warns in [("dog !", True), ("dog\n!", False)]:
         (tmp_path / "words.tsv").write_text("word\titem\n" + rows.replace("\n", "\t1\n") + "\t1\n")
         options = ("--column", "word", "--group", "item", "--model", f"hf:{causal}")
         status, _, err = run("surprisal", tmp_path / "words.tsv", *options)

@@ -256,14 +256,8 @@ def test_position_orders_the_reading_and_not_the_output(model, caplog, group):
     assert column(table, "text") == [row[0] for row in rows]
     assert column(table, "surprisal") == near([row[3] for row in rows])
     assert not caplog.text
-    add(model, rows, header, group=group)
-    assert "pass --position 'zone'" in caplog.text
-
-
-def test_a_gap_and_a_repeat_draw_warnings(model, caplog):
-    add(model, [("dog", 2), ("The", 1), ("sees", 4), ("cats.", 4)], position="at")
-    assert "in.csv:4: at skips from 2 to 4" in caplog.text
-    assert "in.csv:5: at is 4 here and on line 4" in caplog.text
+    with pytest.raises(treewise.InputError, match="--position"):
+        add(model, rows, header, group=group)
 
 
 @needs_data

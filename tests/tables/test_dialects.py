@@ -8,11 +8,13 @@ import pytest
 
 from tests.tables.support import extended, read, words
 from treewise import ConfigError, InputError
-from treewise.evaluation.timed_words import read_timed_texts
+from treewise.evaluation.timed_words import read_timed_words
 from treewise.plots.trials import open_table, trials_of_table
 from treewise.sentiment.labelled import read_labelled
+from treewise.surprisal.rows.layout import TableLayout
 from treewise.tables.extended import ExtendedTable
 from treewise.tables.groups import group_key
+from treewise.tables.texts import read_texts
 
 TEXTS = ['"Go', 'home."', 'a ", b', "C:\\new dir", "it's; ok | #1", '"', "one\ntwo, \tx", "NA"]
 
@@ -158,9 +160,9 @@ def test_every_reader_takes_a_dialect_and_compares_groups_alike(tmp_path):
 
     examples, _ = read_labelled(path, column="word", label="n", encoding=None, **dialect)
     assert [example.content for example in examples] == expected
-    columns = {"column": "word", "group": "item", "position": "n", "time": "n", "frequency": None}
-    (text,) = read_timed_texts(path, encoding=None, **columns, **dialect)
-    assert [word.text for word in text] == expected
+    timed = read_timed_words(path, TableLayout(column="word", **dialect), ["n"], None)
+    assert [row.cell(2) for row in timed.table.rows] == expected
+    assert len(read_texts(timed.table, 2, timed.layout.group, "n").texts) == 1
     table = open_table(path, "n", "word", None, None, **dialect)
     (trial,) = trials_of_table(table, ["item"], ["n"], "word", None, None)
     assert trial.steps == expected

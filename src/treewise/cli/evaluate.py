@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from os.path import realpath
-from typing import Any
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
@@ -169,22 +169,32 @@ def blimp(
 class RegressionFlags:
     column: str = "word"
     """The column of words as shown."""
-    group: str = "item"
-    """The column that names the text."""
-    position: str = "zone"
-    """The column that numbers the words of a text."""
+    group: str | None = None
+    """The column that names the text (item if unset)."""
+    position: str | None = None
+    """The column that numbers the words of a text (zone if unset)."""
+    texts: str | None = None
+    """The texts as they were shown, as in surprisal. Words may then lack rows."""
+    allow_gaps: bool = False
+    """Without --texts, go on past a missing word, and leave out the rest of its sentence."""
+    sentence: str | None = None
+    """The column that marks the rows of one sentence, within a text."""
+    prefix: str | None = None
+    """The column of the words that come before each row's word, as in cloze and ERP items."""
     time: str = "meanItemRT"
-    """The column of reading times."""
+    """The column of reading times, which are averaged over the rows of a word."""
     frequency: str | None = None
     """A column of log frequencies (counted in the model's training data if unset)."""
     spillover: int = 2
     """How many earlier words are predictors too."""
     covariates: Several = ()
     """Columns of numbers to add to the baseline."""
+    measures: Several = ()
+    """Report what these add over surprisal: that of the --also models, if there are any."""
     also: Several = ()
     """Other models, whose surprisal is set against this one's. Name files before it."""
-    context: bool = False
-    """Let a pretrained model read the earlier sentences of each text."""
+    context: Annotated[bool | None, Parameter(negative="--no-context")] = None
+    """Whether a pretrained model reads the earlier sentences of each text (it does if unset)."""
     delimiter: DelimiterOption = None
     quoting: QuotingOption = None
 

@@ -47,5 +47,5 @@ def score_table(
     check_output(files.output, paths)
     table = layout.read(paths[0], files.encoding)
     scorer = runner.load(uses_parser=False).scorer(scoring)
-    score = partial(add_measures, scorer, table, layout, files.quiet)
+    score = partial(add_measures, scorer, table, layout, files.quiet, files.encoding)
     return score_and_write(score, chosen, files.output), scorer

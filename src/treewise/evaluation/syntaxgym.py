@@ -14,7 +14,8 @@ from treewise.evaluation.formulas import Reference
 from treewise.evaluation.suites import METRICS, Item, Suite, read_suite
 from treewise.model import Model
 from treewise.surprisal.base import Provenance
-from treewise.surprisal.rows.regions import Region, measure_regions
+from treewise.surprisal.rows.joining import join_as_typed
+from treewise.surprisal.rows.regions import Passage, Region, measure_regions
 from treewise.surprisal.scorer import Scoring
 
 log = logging.getLogger("treewise")
@@ -124,9 +125,10 @@ def evaluate_syntaxgym(
         if read.setdefault(suite.name, suite) is not suite:
             raise InputError(path, None, f"meta.name: a second suite named {suite.name}")
     items = [item for suite in read.values() for item in suite.items]
-    texts = [list(regions.values()) for item in items for regions in item.conditions.values()]
+    joined = [join_as_typed(own.values()) for item in items for own in item.conditions.values()]
+    passages = [Passage(text, ((0, len(text)),), tuple(spans)) for text, spans in joined]
     scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary))
-    measured = iter(measure_regions(scorer, texts, split=False, quiet=quiet))
+    measured = iter(measure_regions(scorer, passages, quiet=quiet))
     results = tuple(_score_suite(suite, measured) for suite in read.values())
     return SyntaxGymReport(results, scorer.provenance)
 

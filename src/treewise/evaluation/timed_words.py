@@ -1,130 +1,126 @@
-"""Reading and joining tables of words and their reading times."""
+"""Reading a table of words with their reading times, or joining a table of each."""
 
 import logging
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.core.files import Paths, find_files
-from treewise.tables.dialects import Quoting
+from treewise.surprisal.rows.layout import TableLayout
 from treewise.tables.files import read_table
-from treewise.tables.groups import group_key, warn_of_case
-from treewise.tables.table import Row, Table, find_column
+from treewise.tables.table import Table, find_column
+from treewise.tables.texts import row_keys
 
 log = logging.getLogger("treewise")
 
-Key = tuple[str, float]
+_GROUP, _POSITION = "item", "zone"  # as in Natural Stories
+_Key = tuple[tuple[str, ...], float]
 """A text, and a position in it."""
 
 
 @dataclass(frozen=True, slots=True)
-class TimedWord:
-    """A word as shown. A number that its table lacks is NaN."""
+class TimedWords:
+    """A table of words as shown, and numbers for its rows."""
 
-    text: str
-    time: float
-    frequency: float
-    covariates: tuple[float, ...]
-    source: str
-    line: int
+    table: Table
+    layout: TableLayout
+    """With the default group and position filled in."""
+    numbers: list[dict[int, float]]
+    """Each column's values by row number; NaN where there is none."""
 
 
-def read_timed_texts(
-    data: Paths,
-    *,
-    column: str,
-    group: str,
-    position: str,
-    time: str,
-    frequency: str | None,
-    encoding: str | None,
-    covariates: Sequence[str] = (),
-    delimiter: str | None = None,
-    quoting: Quoting | None = None,
-) -> list[list[TimedWord]]:
-    """Return each text's words in order, from one table or from one of words and one of times."""
+def read_timed_words(
+    data: Paths, layout: TableLayout, columns: Sequence[str], encoding: str | None
+) -> TimedWords:
+    """Read the words, and `columns` of numbers from either table. The first is that of times."""
+    layout.check()
+    paths, text = find_files(data), layout.column or ""
+    if not 1 <= len(paths) <= 2:
+        raise ConfigError(f"give one table, or one of words and one of times, not {len(paths)}")
+    known = text if len(paths) == 1 else layout.position or _POSITION
     tables = [
-        read_table(path, position, encoding, delimiter=delimiter, quoting=quoting, text=column)
-        for path in find_files(data)
-    ]
-    if not 1 <= len(tables) <= 2:
-        raise ConfigError(f"give one table, or one of words and one of times, not {len(tables)}")
-    tables.sort(key=lambda t: (bool(find_column(t.header.cells, time)), len(t.header.cells)))
-    shown, timed = tables[0], tables[-1]
-    times = _numbers(timed, group, position, time)
-    frequencies = _numbers(timed, group, position, frequency) if frequency else {}
-    columns = [
-        _numbers(shown if find_column(shown.header.cells, name) else timed, group, position, name)
-        for name in covariates
-    ]
-    rows, text_at = _by_key(shown, group, position), shown.column(column)
-    warn_of_case(shown, shown.column(group))
-    _warn_of_gaps(shown, rows, position)
-    _check_join(shown, timed, column, group, position)
-
-    texts: dict[str, list[TimedWord]] = {}
-    for key, row in sorted(rows.items()):
-        numbers = times.get(key, math.nan), frequencies.get(key, math.nan)
-        own = tuple(values.get(key, math.nan) for values in columns)
-        word = TimedWord(row.cell(text_at).strip(), *numbers, own, shown.source, row.line)
-        texts.setdefault(key[0], []).append(word)
-    return list(texts.values())
-
-
-def _warn_of_gaps(table: Table, rows: dict[Key, Row], position: str) -> None:
-    gaps = [b for a, b in pairwise(sorted(rows)) if a[0] == b[0] and b[1] - a[1] > 1]
-    if gaps:
-        log.warning(
-            "%s:%d: %s skips here, the first of %d gap(s), so the model reads a text with words "
-            "missing; if rows were trimmed, give the whole text as a second table",
-            table.source,
-            rows[gaps[0]].line,
-            position,
-            len(gaps),
+        read_table(
+            path, known, encoding, delimiter=layout.delimiter, quoting=layout.quoting, text=text
         )
+        for path in paths
+    ]
+    tables.sort(key=lambda t: (bool(find_column(t.header.cells, columns[0])), len(t.header.cells)))
+    shown, timed = tables[0], tables[-1]
+    timed.column(columns[0])  # without it, which table is which is unknown
+
+    def applies(default: str) -> bool:
+        found = find_column(shown.header.cells, default)
+        return shown is not timed or (layout.prefix is None and bool(found))
+
+    if not layout.group and applies(_GROUP):
+        layout = replace(layout, group=(_GROUP,))
+    if not layout.position and applies(_POSITION):
+        layout = replace(layout, position=_POSITION)
+    if shown is timed:
+        return TimedWords(shown, layout, [_numbers(shown, name) for name in columns])
+    shown_keys, timed_keys = _keys(shown, layout), _keys(timed, layout)
+    _check_join(shown, timed, shown_keys, timed_keys, layout)
+    numbers = []
+    for k, name in enumerate(columns):
+        if k and find_column(shown.header.cells, name):
+            numbers.append(_numbers(shown, name))
+            continue
+        readers: dict[_Key, list[float]] = {}
+        for row, number in _numbers(timed, name).items():
+            readers.setdefault(timed_keys[row], []).append(number)
+        means = {key: mean_of_known(own) for key, own in readers.items()}
+        numbers.append({row: means.get(key, math.nan) for row, key in shown_keys.items()})
+    return TimedWords(shown, layout, numbers)
 
 
-def _check_join(shown: Table, timed: Table, column: str, group: str, position: str) -> None:
+def mean_of_known(numbers: Iterable[float]) -> float:
+    """Return the mean of the numbers that are not NaN, or NaN."""
+    return fmean([x for x in numbers if not math.isnan(x)] or [math.nan])
+
+
+def _numbers(table: Table, name: str) -> dict[int, float]:
+    by_line = table.numbers(table.column(name))
+    return {k: by_line[row.line] for k, row in enumerate(table.rows) if not row.blank}
+
+
+def _keys(table: Table, layout: TableLayout) -> dict[int, _Key]:
+    positions = _numbers(table, layout.position or "")
+    for k, position in positions.items():
+        if math.isnan(position):
+            raise InputError(
+                table.source, table.rows[k].line, f"the {layout.position} cell is empty"
+            )
+    texts = row_keys(table, layout.group, "text")
+    return {k: (texts[k], position) for k, position in positions.items()}
+
+
+def _check_join(
+    shown: Table,
+    timed: Table,
+    shown_keys: dict[int, _Key],
+    timed_keys: dict[int, _Key],
+    layout: TableLayout,
+) -> None:
     """Refuse tables that are mostly out of step, and warn of a few rows that are."""
-    words, rows = _by_key(shown, group, position), _by_key(timed, group, position)
-    spelt = find_column(timed.header.cells, column)
-    text_at, problems = shown.column(column), []
-    for key, row in rows.items():
+    text_at, columns = shown.column(layout.column or ""), f"{layout.group[0]} and {layout.position}"
+    words: dict[_Key, str] = {}
+    for k, key in shown_keys.items():
+        word = shown.rows[k].cell(text_at).strip()
+        if words.setdefault(key, word) != word:
+            problem = f"another word has the same {columns}, so the tables cannot be joined"
+            raise InputError(shown.source, shown.rows[k].line, problem)
+    spelt, problems = find_column(timed.header.cells, layout.column or ""), []
+    for k, key in timed_keys.items():
+        row = timed.rows[k]
         if key not in words:
-            problems.append(
-                (row.line, f"{shown.source} has no word at this {group} and {position}")
-            )
-        elif spelt and row.cell(spelt[0]).strip() != (word := words[key].cell(text_at).strip()):
-            problem = (
-                f"the word is {quoted(row.cell(spelt[0]))}, but {quoted(word)} in {shown.source}"
-            )
+            problems.append((row.line, f"{shown.source} has no word at this {columns}"))
+        elif spelt and (word := row.cell(spelt[0]).strip()) != words[key]:
+            problem = f"the word is {quoted(word)}, but {quoted(words[key])} in {shown.source}"
             problems.append((row.line, problem))
-    if 2 * len(problems) > len(rows):
-        hint = f"most rows disagree; check that both tables number {group} and {position} alike"
+    if 2 * len(problems) > len(timed_keys):
+        hint = f"most rows disagree; check that both tables number {columns} alike"
         raise InputError(timed.source, *problems[0], hint)
     if problems:
         log.warning("%s:%d: %s (%d row(s) disagree)", timed.source, *problems[0], len(problems))
-
-
-def _by_key(table: Table, group: str, position: str) -> dict[Key, Row]:
-    group_at, rows = table.column(group), dict[Key, Row]()
-    positions = table.numbers(table.column(position))
-    for row in table.rows:
-        if row.blank:
-            continue
-        key = (group_key(row.cell(group_at)), positions[row.line])
-        if not key[0] or math.isnan(key[1]):
-            raise InputError(table.source, row.line, f"the {group} or {position} cell is empty")
-        if rows.setdefault(key, row) is not row:
-            problem = f"line {rows[key].line} has the same {group} and {position}"
-            raise InputError(
-                table.source, row.line, problem, "average the times over readers first"
-            )
-    return rows
-
-
-def _numbers(table: Table, group: str, position: str, name: str) -> dict[Key, float]:
-    numbers = table.numbers(table.column(name))
-    return {key: numbers[row.line] for key, row in _by_key(table, group, position).items()}

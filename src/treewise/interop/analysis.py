@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from treewise.core.spans import tokens_in
 from treewise.results import Parse, PhraseSentiment, SentenceMeasures, Sentiment
 from treewise.trees.tree import Tree
 
@@ -60,6 +61,7 @@ class SentenceAnalysis:
         self._starts: list[int] = [start for start, _ in record["tokens"]]
         self._ends: list[int] = [end for _, end in record["tokens"]]
         self._surprisals: list[tuple[int, float | None]] = record.get("surprisal", [])
+        self._measured_ends = [end for end, _ in self._surprisals]
         self._sentiments = {(p[0], p[1]): p[2:] for p in record.get("sentiment", [])}
         if record["tree"]:
             self._project(Tree.from_string(record["tree"]), starts)
@@ -74,9 +76,9 @@ class SentenceAnalysis:
 
     def surprisal(self, offsets: Offsets) -> float | None:
         """Return the sum over the model's tokens that end in a span; None if one has no value."""
-        first, after = (bisect_right(self._surprisals, k, key=lambda s: s[0]) for k in offsets)
-        known = [bits for _, bits in self._surprisals[first:after] if bits is not None]
-        return sum(known, 0.0) if len(known) == after - first else None
+        own = self._surprisals[tokens_in(offsets, self._measured_ends)]
+        known = [bits for _, bits in own if bits is not None]
+        return sum(known, 0.0) if len(known) == len(own) else None
 
     def sentiment(self, offsets: Offsets) -> PhraseSentiment | None:
         """Return the class of a span, if it is a node of the binary tree."""

@@ -38,6 +38,9 @@ def report_columns(report: object) -> list[Column]:
         names = ("gain", "surprisal", "surprisal_with_spillover")
         effects = [(name, getattr(report, name)) for name in names]
         effects += [(f"gain_over_others:{k}", own) for k, own in report.gains_over_others.items()]
+        if gains := report.measures:
+            effects += [("measures:surprisal", gains.surprisal), ("measures", gains.together)]
+            effects += [(f"measure:{name}", own) for name, own in gains.each.items()]
         return _named("effect", effects, estimate=REAL, standard_error=REAL, z=REAL, p=REAL)
     if isinstance(report, SyntaxGymReport):
         rows = [

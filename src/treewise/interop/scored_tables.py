@@ -1,5 +1,6 @@
 """The public functions that give a user's table back with a model's columns added."""
 
+import os
 from collections.abc import Sequence
 from typing import Unpack
 
@@ -25,6 +26,13 @@ def surprisal_table(
     column: str,
     group: str | Sequence[str] = (),
     position: str | None = None,
+    texts: PathLike | None = None,
+    allow_gaps: bool = False,
+    sentence: str | None = None,
+    prefix: str | None = None,
+    region_mark: str | None = None,
+    lags: int | None = None,
+    header: bool = True,
     split: bool = True,
     by_word: bool = False,
     target: str | None = None,
@@ -43,8 +51,18 @@ def surprisal_table(
     Args:
         column: The column of text.
         group: Columns whose values mark the rows of one text. Without any, a table with a
-            `position` or of mostly single words is one text; otherwise each row is its own.
+            `position`, or whose words read as prose, is one text; sentences each stand alone.
         position: A column of whole numbers that orders a text's rows; by default the file does.
+            Rows with the same position, one for each reader, get the same values.
+        texts: The texts as they were shown, to which the rows are matched: a table of the `group`
+            columns and the text, or with no `group`, a text file. Words may then lack rows.
+        allow_gaps: Without `texts`, go on past a missing word, and give the rest of its sentence
+            no values.
+        sentence: A column that marks the rows of one sentence, within a text.
+        prefix: A column of the words that come before each row's text, as in cloze items.
+        region_mark: What separates the regions in a cell. Each region gets a row.
+        lags: Also add each measure of this many earlier words or regions, as NAME_lag1 and so on.
+        header: If false, the table has none, and its columns are named "1", "2" and so on.
         split: Look for sentence ends inside a text. If false, each text is one sentence.
         by_word: Repeat each row for each of its words, adding word and word_position.
         target: A column that gives the position of one word in each row's text. The measures are
@@ -63,6 +81,13 @@ def surprisal_table(
         column=column,
         group=(group,) if isinstance(group, str) else tuple(group),
         position=position,
+        texts=None if texts is None else os.fspath(texts),
+        allow_gaps=allow_gaps,
+        sentence=sentence,
+        prefix=prefix,
+        region_mark=region_mark,
+        lags=lags,
+        no_header=not header,
         no_split=not split,
         by_word=by_word,
         target=target,
@@ -74,7 +99,7 @@ def surprisal_table(
         positions=positions,
     )
     table, scorer = layout.read(path, encoding), model.scorer(scoring)
-    extended = add_measures(scorer, table, layout, quiet)
+    extended = add_measures(scorer, table, layout, quiet, encoding)
     scorer.warn_of_doubt()
     return extended
 

@@ -12,7 +12,7 @@ from itertools import repeat
 from treewise.core.errors import InputError, quoted
 from treewise.core.limits import TABLE_CELLS
 from treewise.tables.dialects import Quoting, Record, long_cells, records, split_unquoted
-from treewise.tables.header import HEADER_ROWS, find_header
+from treewise.tables.header import HEADER_ROWS, find_header, numbered_header
 from treewise.tables.table import Row, Table, find_column
 
 log = logging.getLogger("treewise")
@@ -44,6 +44,32 @@ def parse_delimited(
         title = [Row(k, _split(line, found), line) for k, line in above]
     return Table(
         source=source, title=title, header=header, rows=rows, delimiter=found, quote_style=chosen
+    )
+
+
+def parse_headless(
+    source: str, lines: list[str], delimiter: str | None, quoting: Quoting | None
+) -> Table:
+    """Read a table that has no header. Unless named, the delimiter is one that most rows have."""
+    top = [line for line in lines[:HEADER_ROWS] if line.strip()]
+    # A mark that always has a space after it is punctuation.
+    common = (m for m in "\t;|," if 2 * sum(s.count(m) > s.count(m + " ") for s in top) > len(top))
+    found = delimiter or next(common, "")
+    _check_cells(source, lines, found, 1)
+    with long_cells():
+        width = max((len(_split(line, found)) for line in lines), default=1) if found else 1
+        _check_cells(source, lines, found, width)
+        body = _Body(source, lines, 0, numbered_header(width), found or "\t", not found)
+        chosen = quoting or body.find_quoting()
+        rows = body.rows(chosen, named=quoting is not None)
+    header = numbered_header(max((len(row.cells) for row in rows), default=1))
+    return Table(
+        source=source,
+        title=[],
+        header=header,
+        rows=rows,
+        delimiter=body.delimiter,
+        quote_style=chosen,
     )
 
 

@@ -123,11 +123,9 @@ class ExtendedTable:
         quoting = self._quoting(delimiter)
         same_dialect = (delimiter, quoting) == (table.delimiter, table.quote_style)
         verbatim = table.workbook is None and same_dialect
-        decimal_comma = delimiter == ";" and any(
-            re.fullmatch(r"-?\d[\d.]*,\d+", cell)
-            for row in table.rows
-            for column, cell in enumerate(row.cells)
-            if column != self.text_column
+        decimal_comma = delimiter == ";" and (
+            self._has_number(r"-?\d[\d.]*,\d+")
+            or not self._has_number(r"-?\d*\.\d+([eE][-+]?\d+)?")
         )
         guarded: list[int] = []
 
@@ -165,6 +163,16 @@ class ExtendedTable:
             )
         return "".join(lines)
 
+    def _has_number(self, pattern: str) -> bool:
+        """Return whether any cell outside the column of text is written so."""
+        matches = re.compile(pattern).fullmatch
+        return any(
+            matches(cell.strip())
+            for row in self.table.rows
+            for column, cell in enumerate(row.cells)
+            if column != self.text_column
+        )
+
     def _quoting(self, delimiter: str) -> Quoting:
         """Return how to quote the output: as CSV does, unless its readers expect otherwise."""
         table = self.table
@@ -178,7 +186,8 @@ class ExtendedTable:
     def _all_rows(self) -> list[tuple[Row, Sequence[Cell] | None]]:
         title: list[tuple[Row, Sequence[Cell] | None]] = [(row, None) for row in self.table.title]
         body = zip(self.table.rows, self.values, strict=True)
-        return [*title, (self.table.header, self.columns), *body]
+        header = [(self.table.header, self.columns)] if self.table.header.line else []
+        return [*title, *header, *body]
 
 
 class TableInterrupt(KeyboardInterrupt):

@@ -16,7 +16,7 @@ from treewise.core.files import (
 )
 from treewise.core.limits import FILE_LENGTH
 from treewise.core.settings import check_choice
-from treewise.tables.delimited import parse_delimited
+from treewise.tables.delimited import parse_delimited, parse_headless
 from treewise.tables.dialects import Quoting, choose_delimiter
 from treewise.tables.header import warn_of_long_title
 from treewise.tables.stray_rows import warn_of_stray_rows
@@ -34,12 +34,14 @@ def read_table(
     delimiter: str | None = None,
     quoting: Quoting | None = None,
     text: str | None = None,
+    header: bool = True,
 ) -> Table:
     """Read delimited text or a workbook, whatever the file is called.
 
     Args:
         column: A name by which the header is known.
         text: The column of words, if that is not `column`.
+        header: If false, every row is data, and the columns are named by number, from 1.
     """
     if len(find_files(path)) != 1 or os.path.isdir(path):
         raise InputError(os.fspath(path), None, "a folder; name one table")
@@ -57,14 +59,19 @@ def read_table(
     if data:
         from treewise.tables.workbook import read_workbook
 
-        table = replace(read_workbook(source, data, column, sheet, text or column), needs_mark=True)
+        table = read_workbook(source, data, column, sheet, text or column, header)
+        table = replace(table, needs_mark=True)
     elif start == b"\xd0\xcf\x11\xe0":
         problem = "an old-style or encrypted Excel file"
         raise InputError(source, None, problem, "save it as xlsx or CSV")
     elif sheet is not None:
         raise ConfigError(f"{source} is not an xlsx file, so it has no sheets")
     else:
-        table = parse_delimited(source, read_all_lines(path, encoding), column, delimiter, quoting)
+        lines = read_all_lines(path, encoding)
+        if header:
+            table = parse_delimited(source, lines, column, delimiter, quoting)
+        else:
+            table = parse_headless(source, lines, delimiter, quoting)
         other_encoding = encoding is not None and codecs.lookup(encoding).name != "utf-8"
         table = replace(table, needs_mark=other_encoding or start.startswith(_MARKS))
     warn_of_long_title(source, table.title, table.header)

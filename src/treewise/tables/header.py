@@ -29,6 +29,11 @@ def find_header(
     return next((k for k in wide if candidates[k].line == top or heads_table(k)), named[0])
 
 
+def numbered_header(width: int) -> Row:
+    """Return the header of a table that has none. It is on no line, and is not written back."""
+    return Row(0, [str(number) for number in range(1, width + 1)])
+
+
 def warn_of_long_title(source: str, title: Sequence[Row], header: Row) -> None:
     """Warn if the header of one column may be just a word in a list that has another, or none."""
     above = title[-_TITLE_ROWS:]

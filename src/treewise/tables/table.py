@@ -151,4 +151,5 @@ def no_column(source: str, likeliest_header: Row | None, name: str, hint: str = 
     hint = hint or (
         f"did you mean {close[0]}?" if close else "the columns are " + ", ".join(map(quoted, names))
     )
-    return InputError(source, likeliest_header.line, f"no column is named {quoted(name)}", hint)
+    line = likeliest_header.line or None
+    return InputError(source, line, f"no column is named {quoted(name)}", hint)

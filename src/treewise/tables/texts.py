@@ -1,124 +1,171 @@
 """Which rows of a table make one text, and in what order they are read."""
 
 import logging
-import re
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
 from treewise.core.errors import InputError, quoted
 from treewise.tables.groups import group_key, warn_of_case
 from treewise.tables.table import Table
+from treewise.tables.unstated import check_one_text, check_order, find_positions, warn_of_restart
 
 log = logging.getLogger("treewise")
 
-_LIKE_A_POSITION = re.compile(r"(?i)zone|position|(word|token)[ _.]?(pos(ition)?|num(ber)?|id)")
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """One word or region of a text."""
+
+    rows: list[int]
+    """The rows that hold it: several if there is one for each reader."""
+    missing: int | None = None
+    """How many positions just before it have no row, if that is known."""
+    sentence: str = ""
+    """Its cell in the column of sentences."""
+
+
+@dataclass(frozen=True, slots=True)
+class TableTexts:
+    """The slots of each text, in reading order. Empty rows belong to none."""
+
+    texts: list[list[Slot]]
+    position: str | None = None
+    """The column that numbers the slots: the one that was named, or else one named like it."""
 
 
 def read_texts(
-    table: Table, text_column: int, group: Sequence[str], position: str | None
-) -> list[list[int]]:
-    """Return the row numbers of each text, in reading order. Empty rows belong to none."""
+    table: Table,
+    text_column: int,
+    group: Sequence[str],
+    position: str | None,
+    sentence: str | None = None,
+    one_text: bool = False,
+) -> TableTexts:
+    """Sort the rows into texts. With no `group`, `one_text` says that they are known to run on."""
     filled = [k for k, row in enumerate(table.rows) if not row.blank]
-    words = sum(len(table.rows[k].cell(text_column).split()) <= 1 for k in filled)
-    if group:
-        texts = _grouped(table, filled, group, in_file_order=position is None)
-    elif filled and (position is not None or 2 * words > len(filled)):
-        texts = [filled]
-    else:
-        texts = [[k] for k in filled]
+    cells = [row.cell(text_column).strip() for row in table.rows]
+    alone = TableTexts([[Slot([k])] for k in filled])
+    if not filled or text_column in map(table.column, group):
+        return alone
+    labels = row_keys(table, [sentence] if sentence else [], "sentence")
+    texts: dict[tuple[str, ...], list[int]] = {}
+    for k, key in row_keys(table, group, "text").items():
+        texts.setdefault(key, []).append(k)
     if position is None:
-        _warn_of_disorder(table, texts)
-    else:
-        texts = _ordered(table, texts, position)
-    _warn_of_restart(table, text_column, texts)
-    return texts
+        stated = bool(group or sentence or one_text)
+        if not stated and not check_one_text(table, filled, text_column):
+            return alone
+        slots = [_in_file_order(table, rows, cells, labels) for rows in texts.values()]
+        firsts = [[slot.rows[0] for slot in text] for text in slots]
+        runs = [[*run] for rows in firsts for _, run in groupby(rows, labels.get)]
+        check_order(table, runs, text_column, stated)
+        warn_of_restart(table, runs, text_column)
+        position = find_positions(table, runs, text_column)
+        if position is None or sum(map(len, slots)) < len(filled):
+            _warn_of_scattered(table, firsts)
+            return TableTexts(slots)
+    places = _places(table, position)
+    slots = [_ordered(table, rows, cells, labels, places, position) for rows in texts.values()]
+    return TableTexts(_with_first_gaps(slots, places), position)
 
 
-def _grouped(
-    table: Table, filled: list[int], group: Sequence[str], in_file_order: bool
-) -> list[list[int]]:
-    columns = [table.column(name) for name in group]
+def row_keys(table: Table, names: Sequence[str], unit: str) -> dict[int, tuple[str, ...]]:
+    """Return each filled row's values in the columns that say which text or sentence it is of."""
+    columns = [table.column(name) for name in names]
     for column in columns:
         warn_of_case(table, column)
-    texts: dict[tuple[str, ...], list[int]] = {}
-    previous, scattered = None, 0
-    for k in filled:
-        row = table.rows[k]
-        key = tuple(group_key(row.cell(column)) for column in columns)
-        if "" in key:
-            problem = f"the {group[key.index('')]} cell is empty, so the row belongs to no text"
-            raise InputError(table.source, row.line, problem, "fill the column in on every row")
-        if key != previous and key in texts:
-            scattered = scattered or row.line
-        texts.setdefault(key, []).append(k)
-        previous = key
-    if scattered and in_file_order:
-        log.warning(
-            "%s:%d: this row's group also has rows further up, and all are read as one text in "
-            "file order; if they are separate presentations, group by a further column",
-            table.source,
-            scattered,
-        )
-    return list(texts.values())
+    keys = {}
+    for k, row in enumerate(table.rows):
+        if not row.blank:
+            keys[k] = key = tuple(group_key(row.cell(column)) for column in columns)
+            if "" in key:
+                problem = (
+                    f"the {names[key.index('')]} cell is empty, so the row belongs to no {unit}"
+                )
+                raise InputError(table.source, row.line, problem, "fill the column in on every row")
+    return keys
 
 
-def _ordered(table: Table, texts: list[list[int]], position: str) -> list[list[int]]:
-    """Sort each text's rows by a column, and warn of the first gap and the first repeat in it."""
-    by_line, places = table.whole_numbers(table.column(position)), dict[int, int]()
+def _in_file_order(
+    table: Table, rows: list[int], cells: list[str], labels: dict[int, tuple[str, ...]]
+) -> list[Slot]:
+    """Return a slot a row; or if the whole text comes again for other readers, a slot a word."""
+    whole = "".join(f"\0{cells[k]}" for k in rows)
+    period = whole[: (whole * 2).find(whole, 1)].count("\0")
+    if period < 3 or table.rows[rows[0]].cells == table.rows[rows[period % len(rows)]].cells:
+        period = len(rows)
+    return [Slot(rows[n::period], None, "".join(labels[rows[n]])) for n in range(period)]
+
+
+def _warn_of_scattered(table: Table, texts: list[list[int]]) -> None:
+    order = sorted((k, number) for number, rows in enumerate(texts) for k in rows)
+    for (_, before), (k, number) in pairwise(order):
+        if number != before and k != texts[number][0]:
+            log.warning(
+                "%s:%d: this row's group also has rows further up, and all are read as one text "
+                "in file order; if they are separate presentations, group by a further column",
+                table.source,
+                table.rows[k].line,
+            )
+            return
+
+
+def _places(table: Table, position: str) -> dict[int, int]:
+    by_line, places = table.whole_numbers(table.column(position)), {}
     for k, row in enumerate(table.rows):
         if (place := by_line.get(row.line)) is not None:
             places[k] = place
         elif not row.blank:
             problem = f"the {position} cell has no number, so the row has no place in its text"
             raise InputError(table.source, row.line, problem, "fill the column in on every row")
-    texts = [sorted(rows, key=places.__getitem__) for rows in texts]
-    neighbours = [pair for rows in texts for pair in pairwise(rows)]
-    if gaps := [(a, b) for a, b in neighbours if places[b] > places[a] + 1]:
-        a, b = gaps[0]
-        log.warning(
-            "%s:%d: %s skips from %d to %d, the first of %d gap(s); the model reads on as if "
-            "nothing were missing",
-            *(table.source, table.rows[b].line, position, places[a], places[b], len(gaps)),
-        )
-    if repeats := [(a, b) for a, b in neighbours if places[b] == places[a]]:
-        a, b = repeats[0]
-        log.warning(
-            "%s:%d: %s is %d here and on line %d, the first of %d repeat(s), and both rows are "
-            "read; if they are of different texts or readers, add a --group column for that",
-            *(table.source, table.rows[b].line, position, places[b], table.rows[a].line),
-            len(repeats),
-        )
+    return places
+
+
+def _ordered(
+    table: Table,
+    rows: list[int],
+    cells: list[str],
+    labels: dict[int, tuple[str, ...]],
+    places: dict[int, int],
+    position: str,
+) -> list[Slot]:
+    """Return a text's slots by position, which may count through it or through each sentence."""
+    sentences = [*dict.fromkeys("".join(labels[k]) for k in rows)]
+    if all(map(str.isdecimal, sentences)):
+        sentences.sort(key=int)
+    ranks = {label: rank for rank, label in enumerate(sentences)}
+    restarts = len({(labels[k], places[k]) for k in rows}) > len({places[k] for k in rows})
+    found: dict[tuple[int, int], list[int]] = {}
+    for k in rows:
+        same = found.setdefault((ranks["".join(labels[k])] * restarts, places[k]), [])
+        if same and cells[k] and cells[same[0]] and cells[k] != cells[same[0]]:
+            problem = (
+                f"{position} is {places[k]} both for {quoted(cells[k])} and for "
+                f"{quoted(cells[same[0]])} on line {table.rows[same[0]].line}"
+            )
+            hint = (
+                "if they are of different texts or conditions, add the column that tells them "
+                f"apart with --group; if {position} counts within sentences, pass --sentence COLUMN"
+            )
+            raise InputError(table.source, table.rows[k].line, problem, hint)
+        same.insert(0 if same and not cells[same[0]] else len(same), k)
+    slots, before = [], None
+    base = min(1, *(place for _, place in found))
+    for (rank, place), same in sorted(found.items()):
+        missing = place - (before[1] + 1 if before and before[0] == rank else base)
+        slots.append(Slot(same, missing, "".join(labels[same[0]])))
+        before = rank, place
+    return slots
+
+
+def _with_first_gaps(texts: list[list[Slot]], places: dict[int, int]) -> list[list[Slot]]:
+    """Count what each text lacks at its start. Positions count from 0 or 1, or on through all."""
+    bounds = sorted((places[text[0].rows[0]], places[text[-1].rows[0]]) for text in texts)
+    base = min(1, bounds[0][0])
+    runs_on = len(bounds) > 1 and all(a[1] < b[0] for a, b in pairwise(bounds))
+    expected = {b[0]: a[1] + 1 for a, b in pairwise(bounds)} if runs_on else {}
+    for text in texts:
+        first = places[text[0].rows[0]]
+        text[0] = replace(text[0], missing=first - expected.get(first, base))
     return texts
-
-
-def _warn_of_disorder(table: Table, texts: list[list[int]]) -> None:
-    """Warn if a column that is named like a position numbers a text's rows in another order."""
-    for column, name in enumerate(table.header.cells):
-        for rows in texts if _LIKE_A_POSITION.fullmatch(name.strip()) else ():
-            cells = [table.rows[k].cell(column).strip() for k in rows]
-            if len(set(cells)) < len(cells) or not all(re.fullmatch(r"\d{1,9}", c) for c in cells):
-                continue
-            for k, (before, here) in zip(rows[1:], pairwise(map(int, cells)), strict=True):
-                if here < before:
-                    log.warning(
-                        "%s:%d: %s falls here, but the rows are read in file order; to read them "
-                        "in its order, pass --position %s",
-                        *(table.source, table.rows[k].line, name.strip(), quoted(name.strip())),
-                    )
-                    return
-
-
-def _warn_of_restart(table: Table, text_column: int, texts: list[list[int]]) -> None:
-    """Warn if a text seems to begin again with no full stop, as when conditions share a group."""
-    for rows in texts:
-        cells = [(k, words) for k in rows if (words := table.rows[k].cell(text_column).split())]
-        for (_, before), (k, words) in pairwise(cells):
-            repeats = words[0] == cells[0][1][0] and words[0].istitle() and words[0] != "I"
-            if repeats and before[-1][-1].isalnum():
-                log.warning(
-                    "%s:%d: this row is read as continuing the sentence above it; if it starts "
-                    "another, add a --group column that tells them apart",
-                    table.source,
-                    table.rows[k].line,
-                )
-                return

@@ -18,7 +18,7 @@ from openpyxl.utils import coordinate_to_tuple, get_column_letter
 
 from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.core.limits import FILE_LENGTH, FILE_ROWS, TABLE_CELLS
-from treewise.tables.header import HEADER_ROWS, find_header
+from treewise.tables.header import HEADER_ROWS, find_header, numbered_header
 from treewise.tables.table import Row, Table, find_column
 
 log = logging.getLogger("treewise")
@@ -36,7 +36,9 @@ _TOO_MANY_CELLS = "the sheet has more than {} cells, counting empty ones"
 _STRAY_CELL = "delete any stray cell far below or beside the table"
 
 
-def read_workbook(source: str, data: bytes, column: str, sheet: str | None, text: str) -> Table:
+def read_workbook(
+    source: str, data: bytes, column: str, sheet: str | None, text: str, headed: bool
+) -> Table:
     """Read the named sheet, or else the active or first one that has the column.
 
     The column `text` is checked for words that the spreadsheet has turned into something else.
@@ -46,8 +48,9 @@ def read_workbook(source: str, data: bytes, column: str, sheet: str | None, text
             raise FILE_LENGTH.error(source, None, "the workbook unpacks to more than {} bytes")
         with warnings.catch_warnings(action="ignore"):
             book = _open(data)
-            chosen, at = _find_sheet(source, book, column, sheet)
-            header = _rows(_cells(source, chosen, at + 1), 0)[at]
+            chosen, at = _find_sheet(source, book, column if headed else None, sheet)
+            top = _rows(_cells(source, chosen, max(1, at + 1)), 0)
+            header = top[at] if headed else numbered_header(len(top[0].cells) if top else 0)
             watched = find_column(header.cells, text)[:1]
             values, changes = list[Sequence[Any]](), dict[int, str]()
             for number, row in enumerate(_iter_rows(source, chosen, None, False), 1):
@@ -62,7 +65,7 @@ def read_workbook(source: str, data: bytes, column: str, sheet: str | None, text
     except _DAMAGE:
         problem = "not a readable xlsx file"
         raise InputError(source, None, problem, "save it as xlsx or CSV") from None
-    used = [*formulas, *_filled(values)]
+    used = [(0, 0), *formulas, *_filled(values)]
     width = max(column for _, column in used)
     del values[max(line for line, _ in used) :]  # formatting can run to the sheet's end
     if width * len(values) > TABLE_CELLS.value:
@@ -70,8 +73,8 @@ def read_workbook(source: str, data: bytes, column: str, sheet: str | None, text
     rows = _rows(values, width)
     table = Table(
         source=source,
-        title=rows[:at],
-        header=rows[at],
+        title=rows[: max(0, at)],
+        header=rows[at] if headed else numbered_header(width),
         rows=rows[at + 1 :],
         workbook=data,
         sheet=chosen.title,
@@ -119,14 +122,16 @@ def _unpacked_bytes(data: bytes) -> int:
         return sum(entry.file_size for entry in archive.infolist())
 
 
-def _find_sheet(source: str, book: Any, column: str, name: str | None) -> tuple[Any, int]:
-    """Return a sheet, and which of its rows is the header."""
+def _find_sheet(source: str, book: Any, column: str | None, name: str | None) -> tuple[Any, int]:
+    """Return a sheet, and which of its rows is the header: -1 with no `column`."""
     sheets = [sheet for sheet in book.worksheets if name in (None, sheet.title)]
     if not sheets:
         hint = "the sheets are " + ", ".join(map(quoted, book.sheetnames))
         raise InputError(source, None, f"no sheet is named {quoted(name or '')}", hint)
     found, errors = [], []
     for sheet in sorted(sheets, key=lambda sheet: sheet is not book.active):
+        if column is None:
+            return sheet, -1
         top = _rows(_cells(source, sheet, HEADER_ROWS), 0)
         try:
             found.append((sheet, find_header(source, top, column, partial(_has_rows, top))))

@@ -1,12 +1,10 @@
 """The words within a table's cells, and the target that another column points to."""
 
 import logging
-from bisect import bisect_right
 from itertools import pairwise
 
 from treewise.core.errors import InputError, quoted
 from treewise.surprisal.rows.layout import TableLayout
-from treewise.surprisal.rows.regions import Region
 from treewise.tables.table import Table
 from treewise.text.conventions import Conventions
 from treewise.text.folding import fold
@@ -28,15 +26,9 @@ def cell_words(text: str, conventions: Conventions) -> list[Token]:
     return [Token(text[start:end], start, end) for start, end in spans]
 
 
-def word_regions(cell: Region, words: list[Token]) -> list[Region]:
-    """Deal a measured cell's tokens to the words in which they begin."""
-    regions, starts = [Region() for _ in words], [word.start for word in words]
-    for token, (sentence, start) in zip(cell.tokens, cell.places, strict=True) if words else ():
-        regions[max(0, bisect_right(starts, start) - 1)].add(token, sentence, start)
-    return regions
-
-
-def find_targets(table: Table, words: list[list[Token]], layout: TableLayout) -> list[int | None]:
+def find_targets(
+    table: Table, words: list[tuple[str, ...]], layout: TableLayout
+) -> list[int | None]:
     """Return each row's target as an index into its `words`; None if its cell has no number."""
     if layout.target is None:
         return [None] * len(table.rows)
@@ -54,7 +46,7 @@ def find_targets(table: Table, words: list[list[Token]], layout: TableLayout) ->
             hint = "if the column counts from 0, pass --target-base 0" if position == 0 else ""
             raise InputError(table.source, row.line, problem, hint)
         if position - base >= len(own):
-            text = quoted(" ".join(word.text for word in own))
+            text = quoted(" ".join(own))
             problem = f"{name} is {position}, past the end of the {len(own)} word(s) of {text}"
             hint = f"it is read as counting the words of its own row, from {base}"
             raise InputError(table.source, row.line, problem, hint)

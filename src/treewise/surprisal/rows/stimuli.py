@@ -4,22 +4,20 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
-from treewise.core.errors import quoted
+from treewise.core.errors import InputError, quoted
 from treewise.core.options import refuse_unused
 from treewise.core.progress import say
-from treewise.measures import WordMeasures, merge_measures
-from treewise.surprisal.rows.cell_words import cell_words, find_targets, word_regions
+from treewise.measures import merge_measures
+from treewise.surprisal.rows.cell_words import find_targets
 from treewise.surprisal.rows.layout import TableLayout
+from treewise.surprisal.rows.placing import Place, PlacedRows, place_rows
 from treewise.surprisal.rows.regions import Region, measure_regions
 from treewise.surprisal.scorer import ConfiguredScorer
 from treewise.tables.extended import ExtendedTable, TableInterrupt, unused_names
 from treewise.tables.table import Cell, Table
-from treewise.tables.texts import read_texts
 from treewise.text.input_warnings import InputWarner
 from treewise.text.sentences import Sentence
-from treewise.text.tokens import Token
 
 log = logging.getLogger("treewise")
 
@@ -30,130 +28,161 @@ _POSITIONS = ("sentence_id", "token_id")
 class _Stretch:
     """The part of a cell that one row of the output measures."""
 
-    labels: tuple[Cell, ...] = ()
+    labels: tuple[Cell, ...]
     """The added cells that say which part it is."""
-    words: slice | None = None
-    """None for the whole cell."""
+    passage: int
+    spans: range
 
 
 def add_measures(
-    scorer: ConfiguredScorer, table: Table, layout: TableLayout, quiet: bool
+    scorer: ConfiguredScorer,
+    table: Table,
+    layout: TableLayout,
+    quiet: bool,
+    encoding: str | None = None,
 ) -> ExtendedTable:
-    """Return the table with the scorer's columns added."""
+    """Return the table with the scorer's columns added. `encoding` is that of `layout.texts`."""
     refuse_unused("to a table", nbest=scorer.scoring.nbest or None)
     scorer.scoring.request.check_names(table.header.cells)
-    at, conventions = table.column(layout.column or ""), scorer.conventions
-    columns = scorer.columns
-    texts = read_texts(table, at, layout.group, layout.position)
-    needs_words = layout.by_word or layout.target is not None
-    words = [cell_words(row.cell(at), conventions) if needs_words else [] for row in table.rows]
-    targets = find_targets(table, words, layout)
-    stretches = [_stretches(*pair, layout) for pair in zip(words, targets, strict=True)]
-    written = table.repeated([*map(len, stretches)]) if layout.by_word else table
-    names = unused_names(_label_names(layout) + _POSITIONS * layout.positions + columns, table)
-    say(_describe(table, texts), quiet)
-    warner = InputWarner(conventions, split=not layout.no_split)
-
-    def check(sentence: Sentence, text: int, piece: int) -> None:
-        line = table.rows[texts[text][piece]].line
-        warner.check(replace(sentence, source=table.source, line=line))
+    placed, columns = place_rows(table, layout, scorer.conventions, encoding), scorer.columns
+    places = [placed.places.get(k) for k in range(len(table.rows))]
+    targets = find_targets(table, [place.parts if place else () for place in places], layout)
+    stretches: list[Sequence[_Stretch | None]] = [
+        _stretches(place, target, layout) if place else [None]
+        for place, target in zip(places, targets, strict=True)
+    ]
+    written = table.repeated([*map(len, stretches)]) if _repeats(layout) else table
+    lags = range(1, (layout.lags or 0) + 1)
+    lagged = tuple(f"{name}_lag{lag}" for lag in lags for name in columns)
+    labels = _label_names(layout)
+    names = unused_names(labels + _POSITIONS * layout.positions + columns + lagged, table)
+    say(_describe(table, placed, names if layout.no_header else ()), quiet)
+    outputs = [stretch for own in stretches for stretch in own]
 
     def extended(measured: list[list[Region]]) -> ExtendedTable:
-        added: list[Sequence[tuple[Cell, ...] | None]] = [[None] for _ in table.rows]
-        failures, counts = [], Counter[int]()
-        for rows, cells in zip(texts, measured, strict=True):
-            for k, cell in zip(rows, cells, strict=True):
-                own = word_regions(cell, words[k])
-                units = own if layout.by_word else [cell]
-                places = _places(units, counts) if layout.positions else None
-                added[k] = [_values(cell, own, part, columns, places) for part in stretches[k]]
-                if cell.failure:
-                    failures.append(f"{table.source}:{table.rows[k].line}: {cell.failure}")
-                    log.warning(failures[-1])
-        values = tuple(chain.from_iterable(added))
-        return ExtendedTable(written, names, values, tuple(failures), at)
+        numbers = _numbers(placed, measured, _repeats(layout)) if layout.positions else None
+        values: dict[_Stretch | None, tuple[Cell, ...] | None] = {None: None}
+        for own in filter(None, dict.fromkeys(outputs)):
+            regions, first = measured[own.passage], own.spans.start
+            cells = _merged(regions[first : own.spans.stop], columns)
+            if numbers is not None:
+                known = any(regions[k].tokens for k in own.spans)
+                cells = (numbers[own.passage][first] if known else (None, None)) + cells
+            for k in (first - lag for lag in lags):
+                cells += _merged([regions[k]] if own.spans and k >= 0 else [], columns)
+            values[own] = own.labels + cells
+        added = tuple(map(values.__getitem__, outputs))
+        failures = report_failures(table, placed, measured)
+        return ExtendedTable(written, names, added, failures, table.column(layout.column or ""))
 
     def stop(so_far: list[list[Region]], interrupt: KeyboardInterrupt) -> None:
-        raise TableInterrupt(extended(so_far), len(_label_names(layout))) from interrupt
+        raise TableInterrupt(extended(so_far), len(labels)) from interrupt
 
-    wanted = None
-    if layout.target is not None:
-        wanted = [[_offsets(words[k], stretches[k]) for k in rows] for rows in texts]
-    measured = measure_regions(
-        scorer,
-        [[table.rows[k].cell(at) for k in rows] for rows in texts],
-        split=not layout.no_split,
-        wanted=wanted,
-        quiet=quiet,
-        on_sentence=check,
-        on_interrupt=stop,
+    wanted = [set[int]() for _ in placed.passages]
+    for own in filter(None, outputs):
+        if own.spans:
+            wanted[own.passage].update(range(max(0, own.spans.start - len(lags)), own.spans.stop))
+    check = SentenceCheck(scorer, table, layout, placed)
+    return extended(
+        measure_regions(
+            scorer,
+            placed.passages,
+            wanted=wanted,
+            quiet=quiet,
+            on_sentence=check,
+            on_interrupt=stop,
+        )
     )
-    return extended(measured)
+
+
+class SentenceCheck:
+    """Checks each sentence of a table before any is measured, naming its row."""
+
+    def __init__(
+        self, scorer: ConfiguredScorer, table: Table, layout: TableLayout, placed: PlacedRows
+    ) -> None:
+        self._table, self._placed = table, placed
+        self._needs_ends = bool(scorer.provenance.beam)
+        self._warner = InputWarner(scorer.conventions, split=not layout.no_split)
+
+    def __call__(self, sentence: Sentence, passage: int, offset: int) -> None:
+        first = self._placed.row_at(passage, offset)
+        source, line = self._table.source, self._table.rows[first].line
+        last = self._placed.row_at(passage, offset + len(sentence.text) - 1)
+        if self._needs_ends and sentence.problem and first != last:
+            problem = f"no sentence end is found in the {len(sentence.tokens):,} tokens from here"
+            hint = "name a column of sentences with --sentence, or give punctuated --texts"
+            raise InputError(source, line, problem, hint)
+        self._warner.check(replace(sentence, source=source, line=line))
+
+
+def report_failures(
+    table: Table, placed: PlacedRows, measured: list[list[Region]]
+) -> tuple[str, ...]:
+    """Log and return a message for each sentence that could not be measured."""
+    failures = tuple(
+        f"{table.source}:{table.rows[row].line}: {region.failure}"
+        for rows, regions in zip(placed.rows, measured, strict=True)
+        for row, region in zip(rows, regions, strict=False)
+        if region.failure
+    )
+    for failure in failures:
+        log.warning("%s", failure)
+    return failures
+
+
+def _repeats(layout: TableLayout) -> bool:
+    """Return whether a row comes back for each of its words or regions."""
+    return layout.by_word or (layout.region_mark is not None and layout.target is None)
 
 
 def _label_names(layout: TableLayout) -> tuple[str, ...]:
-    if layout.by_word:
-        return ("word", "word_position", *("from_target",) * (layout.target is not None))
-    return () if layout.target is None else ("target_word",)
+    part = "word" if layout.by_word or layout.region_mark is None else "region"
+    if _repeats(layout):
+        return (part, f"{part}_position", *("from_target",) * (layout.target is not None))
+    return () if layout.target is None else (f"target_{part}",)
 
 
-def _stretches(words: list[Token], target: int | None, layout: TableLayout) -> list[_Stretch]:
+def _stretches(place: Place, target: int | None, layout: TableLayout) -> list[_Stretch]:
     """Return what a row of the input becomes. Each row gives at least one, so none is lost."""
-    if not layout.by_word and layout.target is None:
-        return [_Stretch()]
-    nothing = _Stretch((None,) * len(_label_names(layout)), slice(0))
+    width = len(_label_names(layout))
+    if not width:
+        return [_Stretch((), place.passage, place.spans)]
+    nothing = _Stretch((None,) * width, place.passage, range(0))
     near = slice(0) if target is None else slice(target, target + (layout.spillover or 0) + 1)
-    if not layout.by_word:
-        shown = " ".join(word.text for word in words[near])
-        return [_Stretch((shown,), near) if shown else nothing]
+    if not _repeats(layout):
+        shown = " ".join(place.parts[near])
+        return [_Stretch((shown,), place.passage, place.spans[near]) if shown else nothing]
     stretches = []
-    for k in range(len(words))[slice(None) if layout.spillover is None else near]:
-        labels = words[k].text, k + 1, None if target is None else k - target
-        stretches.append(_Stretch(labels[: len(nothing.labels)], slice(k, k + 1)))
+    for k in range(len(place.parts))[slice(None) if layout.spillover is None else near]:
+        labels = place.parts[k], k + 1, None if target is None else k - target
+        stretches.append(_Stretch(labels[:width], place.passage, place.spans[k : k + 1]))
     return stretches or [nothing]
 
 
-def _offsets(words: list[Token], stretches: list[_Stretch]) -> range:
-    """Return the offsets in a cell that its stretches cover."""
-    kept = [word for stretch in stretches for word in words[stretch.words or slice(None)]]
-    return range(kept[0].start, kept[-1].end) if kept else range(0)
+def _numbers(
+    placed: PlacedRows, measured: list[list[Region]], by_span: bool
+) -> list[list[tuple[Cell, ...]]]:
+    """Return each span's sentence_id and token_id. Unless `by_span`, a row's spans share an id."""
+    places = () if by_span else placed.places.values()
+    inner = {(place.passage, k) for place in places for k in place.spans[1:]}
+    numbers, counts = [list[tuple[Cell, ...]]() for _ in measured], Counter[int]()
+    for passage, regions in enumerate(measured):
+        for k, region in enumerate(regions):
+            counts[region.sentence] += (passage, k) not in inner or not counts[region.sentence]
+            numbers[passage].append((region.sentence + 1, counts[region.sentence]))
+    return numbers
 
 
-def _values(
-    cell: Region,
-    words: list[Region],
-    stretch: _Stretch,
-    columns: Sequence[str],
-    places: list[tuple[int, int]] | None,
-) -> tuple[Cell, ...]:
-    """Return a stretch's added cells. `places` are the cell's one, or one for each of its words."""
-    parts = [cell] if stretch.words is None else words[stretch.words]
-    tokens = [token for part in parts for token in part.tokens]
-    place: tuple[Cell, ...] = () if places is None else (None, None)
-    if tokens and places:
-        place = places[stretch.words.start if stretch.words and len(places) > 1 else 0]
-    return stretch.labels + place + _merged(tokens, columns)
-
-
-def _places(regions: list[Region], counts: Counter[int]) -> list[tuple[int, int]]:
-    """Return each region's sentence_id and token_id, counting on from each sentence's `counts`."""
-    places = []
-    for region in regions:
-        counts[region.sentence] += 1
-        places.append((region.sentence + 1, counts[region.sentence]))
-    return places
-
-
-def _merged(tokens: list[WordMeasures], columns: Sequence[str]) -> tuple[Cell, ...]:
-    if not tokens:
+def _merged(regions: Sequence[Region], columns: Sequence[str]) -> tuple[Cell, ...]:
+    if not (tokens := [token for region in regions for token in region.tokens]):
         return (None,) * len(columns)
     return tuple(map(merge_measures(tokens, "").value, columns))
 
 
-def _describe(table: Table, texts: list[list[int]]) -> str:
-    rows = sum(map(len, texts))
+def _describe(table: Table, placed: PlacedRows, added: Sequence[str]) -> str:
+    rows, texts = len(placed.places), len(placed.passages)
     sheet = f", sheet {quoted(table.sheet)}" if table.sheet else ""
-    reading = (
-        f"running on as {len(texts):,} text(s)" if len(texts) < rows else "each read by itself"
-    )
-    return f"{table.source}{sheet}: {rows:,} rows, {reading}"
+    reading = f"running on as {texts:,} text(s)" if texts < rows else "each read by itself"
+    columns = f"; the added columns are {', '.join(added)}" if added else ""
+    return f"{table.source}{sheet}: {rows:,} rows, {reading}{columns}"
