@@ -225,7 +225,7 @@ def test_an_unwritable_output_is_noticed_before_the_model_is_loaded(
         ("surprisal table --column text", "out.json.gz", b'{"text": "good"'),
         ("trees measure in", "out.csv", b"source,"),
         ("score in in", "out", b"Settings: "),
-        ("embed table", "out.npy", b"NUMPY"),
+        ("embed table --input lines", "out.npy", b"NUMPY"),
     ],
 )
 def test_results_are_kept_if_the_disk_fills_up(command, output, expected, run, monkeypatch):

@@ -79,7 +79,9 @@ def test_given_trees_keep_their_structure(judge):
 
 @texts
 def test_awkward_text_gives_a_tree_for_each_line(case, judge, run):
-    status, out, _ = run("sentiment", case, "--model", judge.path, "--format", "ptb")
+    status, out, _ = run(
+        "sentiment", case, "--input", "lines", "--model", judge.path, "--format", "ptb"
+    )
     assert status == 0
     for line, tree in zip(lines_of(case), out.split("\n")[:-1], strict=True):
         assert squeezed("".join(Tree.from_string(tree).leaves()) if tree else "") == squeezed(line)

@@ -64,7 +64,9 @@ def test_one_word_unknown_words_and_given_tags(method, both):
 @texts
 @pytest.mark.parametrize("method", ["cvg", "merge"])
 def test_awkward_text_gives_a_line_for_each_line(case, method, both, run):
-    status, out, _ = run("parse", case, "--model", both.path, "--method", method)
+    status, out, _ = run(
+        "parse", case, "--input", "lines", "--model", both.path, "--method", method
+    )
     assert status in (0, 3)
     assert len(out.splitlines()) == len(lines_of(case))
 

@@ -20,6 +20,8 @@ _COMMON_POINTS, _KNOWN_POINTS, _UNKNOWN_POINTS = -3.0, -0.5, 1.0
 _ALLOWED, _ALLOWED_A_WORD = 5.5, 0.04
 _FEW_TOKENS = 60_000
 """A model that was trained on this many tokens is allowed twice the points."""
+_MANY_NEW = 0.1
+"""If more of the training tokens were too rare to learn, as in Turkish, more may be unknown."""
 _SHORTEST = 3  # letters; shorter words are shared by many languages
 _HAN = re.compile(f"[{HAN}]")
 
@@ -30,8 +32,9 @@ class CoverageCheck:
     def __init__(self, vocabulary: Vocabulary, source: str) -> None:
         self._form, self._source = vocabulary.conventions.form, source
         self._segments = vocabulary.conventions.tokenizer == "chinese"
-        self._shares, self._letters = _known_words(vocabulary)
+        self._shares, self._letters, new = _known_words(vocabulary)
         self._allowed = _ALLOWED * (1 + _FEW_TOKENS / sum(vocabulary.counts))
+        self._allowed_a_word = _ALLOWED_A_WORD + 2 * max(0, new - _MANY_NEW)
         self._points = self._words = 0.0
         self._unknown: Counter[str] = Counter()
         self._unknown_capitalised = 0
@@ -60,7 +63,7 @@ class CoverageCheck:
         """Raise an error if the model can read too little of the text."""
         # Capitalised words are names, unless other words are unknown too, as around German nouns.
         nouns = min(self._unknown_capitalised, self._unknown.total()) * _UNKNOWN_POINTS / 2
-        if self._points + nouns <= self._allowed + _ALLOWED_A_WORD * self._words:
+        if self._points + nouns <= self._allowed + self._allowed_a_word * self._words:
             return
         examples = [word for word, _ in self._unknown.most_common(3)]
         advice = "use a model of its language (surprisal and perplexity take --model hf:NAME)"
@@ -85,12 +88,13 @@ def check_coverage(vocabulary: Vocabulary, words: Iterable[str], source: str) ->
 
 
 @lru_cache(maxsize=4)
-def _known_words(vocabulary: Vocabulary) -> tuple[dict[str, float], set[str]]:
-    """Return each word's share of the training tokens, whatever its case, and their letters."""
+def _known_words(vocabulary: Vocabulary) -> tuple[dict[str, float], set[str], float]:
+    """Return each word's share of the tokens, their letters, and the share of unlearnt tokens."""
     shares: dict[str, float] = {}
     tokens = sum(vocabulary.counts)
     for entry, count in zip(vocabulary.entries, vocabulary.counts, strict=False):
         if not is_type(entry):
             word = entry.lower()
             shares[word] = shares.get(word, 0) + count / tokens
-    return shares, set("".join(shares))
+    new = 1 - sum(shares.values()) + vocabulary.counts.count(1) / tokens
+    return shares, set("".join(shares)), new
