@@ -36,6 +36,8 @@ def serve(path: str, name: str) -> None:
     texts = [tree.leaves() for tree in trees[:: max(1, len(trees) // 500)][:500]]
     settings, patterns = treewise.TrainSettings(batch_size=64, epochs=3), {"object": "NP > VP"}
 
+    garden_path = ["The", "horse", "raced", "past", "the", "barn", "fell", "."]
+
     def train() -> int:
         with tempfile.TemporaryDirectory() as output:
             sample, dev = trees[:384], trees[400:405]
@@ -62,7 +64,7 @@ def serve(path: str, name: str) -> None:
         "surprisal": lambda: measure(texts[::8]),
         "surprisal-singly": lambda: sum(measure([text]) for text in texts[::20]),
         "all-measures": lambda: measure(texts[::100], measures="all"),
-        "analysis": lambda: measure(texts[125::250], analysis=patterns),
+        "analysis": lambda: measure([garden_path], analysis=patterns),
         "generate": lambda: len(model.generate(200)),
         "command": command,
     }
