@@ -58,13 +58,14 @@ def test_on_windows_the_launcher_installs_once_and_passes_on_the_status(checkout
     )
     assert launcher.main(["treewise", "--text", "a b"]) == 0
     assert launcher.main(["pytest", "fail"]) == 3
-    create, install, *rest = commands
+    create, install, compiling, *rest = commands
+    assert compiling[1:] == ["-m", "treewise.compiling"]
     assert create[1:] == ["-m", "venv", str(root / ".venv")]
     assert install[:4] == [str(scripts / "python"), "-m", "pip", "install"]
     assert rest == [[f"{scripts}/treewise.exe", "--text", "a b"], [f"{scripts}/pytest.exe", "fail"]]
     (root / "constraints.txt").write_text("changed")
     launcher.main([])
-    assert commands[4:] == [create, install]
+    assert commands[5:] == [create, install, compiling]
 
 
 @pytest.mark.parametrize(

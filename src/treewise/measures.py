@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Any
 
 from treewise.core.errors import ConfigError
-from treewise.trees.counts import left_corner_counts, node_counts
+from treewise.trees.counts import closed_counts, left_corner_counts, opened_counts, word_depths
 from treewise.trees.tree import Tree
 
 BITS = 1 / math.log(2)
@@ -23,7 +23,7 @@ class SearchedToken:
     """What a generator's search found at one token. Its own numbers are in bits."""
 
     beam: Any
-    """The `search.beam.Survivors`, whose numbers are in nats."""
+    """The `Survivors`, whose numbers are in nats."""
     syntactic: float
     lexical: float
     entropy: float
@@ -45,10 +45,16 @@ class Measure:
     from_tree: Callable[[Tree], Iterable[int]] | None = None
     """Each token's value in a tree that the user gave, which takes the place of the search's."""
     kind: type = float
+    from_model: bool = True
+    """False if `surprisal/predictors.py` finds it, for any model. "all" leaves those out."""
 
 
 def _column(*arguments: Any, **keywords: Any) -> Any:
     return field(default=None, metadata={"measure": Measure(*arguments, **keywords)})
+
+
+def _parsed(merge: Callable[[list[Any]], Any], count: Callable[[Tree], Iterable[int]]) -> Any:
+    return _column(merge, from_tree=count, kind=int, from_model=False)
 
 
 _last = itemgetter(-1)
@@ -86,12 +92,8 @@ class WordMeasures:
     )
     distance: int | None = _column(sum, lambda t: t.beam.rounds, kind=int)
     open_phrases: float | None = _column(_last, lambda t: t.beam.containing, "open_counts")
-    top_down: float | None = _column(
-        sum, lambda t: t.beam.begun, "open_counts", lambda tree: (n for n, _ in node_counts(tree))
-    )
-    bottom_up: float | None = _column(
-        sum, lambda t: t.beam.closed, "closing_counts", lambda tree: map(_last, node_counts(tree))
-    )
+    top_down: float | None = _column(sum, lambda t: t.beam.begun, "open_counts", opened_counts)
+    bottom_up: float | None = _column(sum, lambda t: t.beam.closed, "closing_counts", closed_counts)
     left_corner: float | None = _column(
         sum, lambda t: t.beam.left_corners, "closing_counts", left_corner_counts
     )
@@ -100,6 +102,12 @@ class WordMeasures:
     partial_tree: str | None = _column(
         _last, lambda t: t.show(t.beam.actions[0]), "actions", kind=str
     )
+    length: int | None = _column(sum, kind=int, from_model=False)
+    frequency: float | None = _column(sum, from_model=False)
+    tree_top_down: int | None = _parsed(sum, opened_counts)
+    tree_bottom_up: int | None = _parsed(sum, closed_counts)
+    tree_left_corner: int | None = _parsed(sum, left_corner_counts)
+    tree_depth: int | None = _parsed(_last, word_depths)
     also: tuple[tuple[str, float | None], ...] = ()
     """Other models' surprisal, each with the name of its column."""
     analysis: tuple[tuple[str, float | None], ...] = ()
@@ -121,9 +129,12 @@ MEASURES: dict[str, Measure] = {
     own.name: own.metadata["measure"] for own in fields(WordMeasures) if own.metadata
 }
 NODE_COUNTS = frozenset(name for name, measure in MEASURES.items() if measure.from_tree)
+OF_MODELS = tuple(name for name, measure in MEASURES.items() if measure.from_model)
+PARSED = NODE_COUNTS.difference(OF_MODELS)
+"""Counted in the parser's tree, unless the user gives one."""
 
 
-def choose_measures(names: Iterable[str], offered: Collection[str] = MEASURES) -> tuple[str, ...]:
+def choose_measures(names: Iterable[str], offered: Collection[str] = OF_MODELS) -> tuple[str, ...]:
     """Return the columns that `names` ask for, in the standard order.
 
     Surprisal is always among them, unless only node counts are named. "all" is those `offered`.

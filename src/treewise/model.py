@@ -36,6 +36,7 @@ from treewise.grammar.parsing import (
     own_binary_trees,
     why_unparsed,
 )
+from treewise.lexicon.coverage import check_coverage
 from treewise.outcomes import written_words
 from treewise.parsing.methods import ParseOptions, find_method, parsing_conventions
 from treewise.parts import BUNDLED, PARTS, Parts
@@ -92,6 +93,8 @@ class ScoringKeywords(TypedDict, total=False):
     context: bool | None
     space_with: SpaceWith | None
     start_token: str | None
+    language: str | None
+    allow_unknown: bool
     also: Others
     analysis: Mapping[str, str] | None
     samples: int | None
@@ -142,6 +145,8 @@ class Model:
     In its methods, `text` is a string of prose or a list of sentences. `input` says otherwise:
     "lines" (a sentence a line), "tokens" or "tagged" (the user's own, as strings or lists), or
     "trees". A list gives one result an item, in order, whether or not that item succeeds.
+
+    A text of which the model knows too few words is refused, unless `allow_unknown` is true.
     """
 
     def __init__(self, path: Path, parser_path: Path | None, device: torch.device) -> None:
@@ -171,6 +176,7 @@ class Model:
         parser_weight: float | None = None,
         beam: BeamConfig | None = None,
         seed: int = 0,
+        allow_unknown: bool = False,
     ) -> list[Parse]:
         """Parse sentences.
 
@@ -196,6 +202,7 @@ class Model:
         )
         options.check(self.parts)
         sentences = as_sentences(text, input, parsing_conventions(self.parts, method))
+        self._check_words(find_method(method).part, text, sentences, allow_unknown)
         parse = find_method(method).parse
         return map_over_processes(lambda own: parse(self.parts, own, options), sentences)
 
@@ -209,6 +216,7 @@ class Model:
         beam: BeamConfig | None = None,
         vocabulary: VocabularyMode | None = None,
         seed: int = 0,
+        allow_unknown: bool = False,
     ) -> Perplexity:
         """Return the perplexity of whole sentences, with each one's log-probability.
 
@@ -223,6 +231,7 @@ class Model:
         check_count("samples", samples, 1, MOST_SAMPLES)
         scorer = self.scorer(Scoring(beam=beam, vocabulary=vocabulary))
         language_model, sentences = scorer.model, as_sentences(text, input, scorer.conventions)
+        self._check_words("lm", text, sentences, allow_unknown)
         if not scorer.provenance.beam:
             refuse_unused("to a plain language model", method=method, samples=samples)
             return language_model.perplexity(sentences)
@@ -284,6 +293,8 @@ class Model:
             ]
         scorer = self.scorer(scoring)
         sentences = as_sentences(text, input, scorer.conventions)
+        if _is_users(text, sentences):
+            scorer.check_words(sentences, sentences[0].source)
         results = scorer.measure([*with_context(sentences)] if scorer.context else sentences)
         scorer.warn_of_doubt()
         return results
@@ -360,17 +371,26 @@ class Model:
         ):
             yield as_generated(generator, drafts, prefix, len(begun))
 
-    def sentiment(self, text: Text, *, input: InputKind | None = None) -> list[Sentiment]:
+    def sentiment(
+        self, text: Text, *, input: InputKind | None = None, allow_unknown: bool = False
+    ) -> list[Sentiment]:
         """Classify each sentence and every phrase in it. Given trees keep their structure."""
         sentences = as_sentences(text, input, self.conventions("sentiment"))
+        self._check_words("sentiment", text, sentences, allow_unknown)
         return classify(self.parts.classifier(), self.parts.parser, sentences)
 
     def embed(
-        self, text: Text, *, input: InputKind | None = None, part: EmbeddingPart = "sentiment"
+        self,
+        text: Text,
+        *,
+        input: InputKind | None = None,
+        part: EmbeddingPart = "sentiment",
+        allow_unknown: bool = False,
     ) -> list[Embedding]:
         """Return the vector that a part gives each sentence and every phrase in it."""
         check_choice("part", part, EmbeddingPart)
         sentences = as_sentences(text, input, self.conventions(part))
+        self._check_words(part, text, sentences, allow_unknown)
         network = self.parts.network(part)
         assert not isinstance(network, RNNG)
         if isinstance(network, NodeClassifier):
@@ -395,7 +415,7 @@ class Model:
 
     def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
         """Return the natural log of each token's share of the generator's training data."""
-        return self._language_model(Scoring()).log_frequencies(tokens)
+        return [*map(self.parts.generator().vocabulary.log_frequency, tokens)]
 
     @property
     def name(self) -> str:
@@ -424,7 +444,16 @@ class Model:
                 f"{problem}\nhint: an hf: model can, and so can one with a --backbone"
             )
         self.parts.warn_once(f"{problem}, so reads each sentence by itself" if without else "")
-        return ConfiguredScorer(main, rest, scoring)
+        if scoring.needs_parser:
+            self.parts.folder("parser")  # refused now, and not after the first search
+        return ConfiguredScorer(main, rest, scoring, self._trees)
+
+    def _trees(self, sentences: Sequence[Sentence]) -> Iterator[Tree | None]:
+        return (own.tree if own.status == "ok" else None for own in self.parse(sentences))
+
+    def _check_words(self, part: str, text: Text, sentences: list[Sentence], allowed: bool) -> None:
+        if not allowed and self.parts.find(part) and _is_users(text, sentences):
+            check_coverage(self.parts.network(part).vocabulary, sentences, sentences[0].source)
 
     def _language_model(self, scoring: Scoring) -> LanguageModel:
         generator, name = self.parts.generator(), self.fingerprint("lm")
@@ -473,6 +502,9 @@ class PlainModel(Model):
         self.fingerprint("lm")
         super().open_all()
 
+    def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
+        return self._english.log_frequencies(tokens)
+
     @cached_property
     def _network(self) -> CausalModel:
         network = CausalModel("language model", *split_revision(self.hub_name))
@@ -496,14 +528,19 @@ class PlainModel(Model):
         network, name = self._network, PLAIN_PREFIX + self.hub_name
         if scoring.start_token is not None:
             network = network.starting_with(scoring.start_token)
-        frequencies = self._english.log_frequencies
-        return CausalLanguageModel(network, name, frequencies, scoring.space_with or "previous")
+        return CausalLanguageModel(network, name, scoring.space_with or "previous")
 
     def _why_no_parts(self) -> str:
         return (
             f"{PLAIN_PREFIX}{self.hub_name} is a plain language model, with no trees\nhint: it "
             "works in surprisal, perplexity, predict and the benchmarks of language models"
         )
+
+
+def _is_users(text: Text, sentences: list[Sentence]) -> bool:
+    """Return False for trees, and for `Sentence`s, whose reader judges their whole text."""
+    ready = isinstance(text, list) and any(isinstance(item, Sentence) for item in text)
+    return bool(sentences) and not ready and not any(sentence.tree for sentence in sentences)
 
 
 def _reopen(

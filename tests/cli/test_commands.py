@@ -75,7 +75,7 @@ def test_surprisal_rows_are_words_as_shown_and_sum_their_tokens(model, run):
         float(tokens[-2][3]) + float(tokens[-1][3]), abs=1e-5
     )
     settings = json.loads(run(*arguments, "--format", "json").out)["settings"]
-    assert list(settings.values()) == [model.fingerprint("lm"), "adaptive 0.005", "open"]
+    assert list(settings.values()) == [model.fingerprint("lm"), "adaptive 0.005", "open", False]
     more = run(*arguments, "--measures", "unknown", "entropy").out
     assert more.startswith("sentence_id\ttoken_id\ttoken\tsurprisal\tentropy\tunknown\n")
 

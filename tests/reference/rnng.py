@@ -312,7 +312,7 @@ def adaptive_search(literal, tolerance):
     def waiting(agenda):
         return sum(share for share, _, _ in agenda)
 
-    def above_threshold(agenda, tag, taken):
+    def above_threshold(agenda, tag, taken, tolerance=tolerance):
         hoped = [share * hope(state, action) for share, state, action in agenda]
         threshold = tolerance * (tag + sum(hoped)) * (1 + (taken * tolerance / 10) ** 2)
         return [own / 0.2 > threshold for own in hoped]
@@ -322,11 +322,11 @@ def adaptive_search(literal, tolerance):
 
     agenda, before, scales, results = [(1.0, literal.start(), None)], 0.0, [], []
     for position in range(len(literal.words)):
-        found, tag, late, taken = [], 0.0, 0.0, 0
+        found, tag, late, taken, own = [], 0.0, 0.0, 0, tolerance
         chosen = [True, *above_threshold(agenda, tag, taken)[1:]]
         while any(chosen):
             live = list(compress(agenda, chosen))
-            agenda = [entry for entry, own in zip(agenda, chosen, strict=True) if not own]
+            agenda = [entry for entry, taking in zip(agenda, chosen, strict=True) if not taking]
             for share, state, action in live:
                 state = state if action is None else take(state, action)
                 for following, log_prob in literal.options(state).items():
@@ -342,7 +342,10 @@ def adaptive_search(literal, tolerance):
                     if new > tolerance / 1000 and (following != REDUCE or len(state.open) > 1):
                         agenda.append((new, state, following))
             taken += len(live)
-            chosen = above_threshold(agenda, tag, taken)
+            chosen = above_threshold(agenda, tag, taken, own)
+            if not any(chosen) and math.log2(1 + 0.1 * waiting(agenda) / tag) > 0.5:  # in doubt
+                own = tolerance / 6
+                chosen = above_threshold(agenda, tag, taken, own)
 
         found.sort(key=lambda entry: -entry[0])
         total = log_sum(log_prob for log_prob, _ in found)

@@ -14,7 +14,7 @@ from tests.reference.rnng import log_sum
 from tests.support import save_causal_model
 from treewise import BeamConfig, TrainSettings, Tree
 from treewise.core.escapes import unescape
-from treewise.measures import MEASURES
+from treewise.measures import OF_MODELS
 from treewise.pretrained.backbone import Backbone
 from treewise.pretrained.pieces import Pieces
 from treewise.pretrained.token_ends import Join
@@ -119,7 +119,7 @@ def test_values_do_not_depend_on_later_words_batch_or_order(causal):
     texts = ["I cannot see the dogs.", "I cannot see", "I cannot see, Mr. Cat", "I can see"]
 
     def values(some):
-        results = measured(generator, some, beam, MEASURES)
+        results = measured(generator, some, beam, OF_MODELS)
         return [[v for row in r.rows() for v in row.values()] for r in results]
 
     alone = [values([text])[0] for text in texts]

@@ -20,7 +20,7 @@ from tests.reference.rnng import (
 from tests.support import PRESETS, WORDS, tiny_network
 from treewise.core.options import AdaptiveSearch, BeamConfig, ParticleFilter
 from treewise.lexicon.unknown import is_type, stand_in
-from treewise.measures import MEASURES
+from treewise.measures import OF_MODELS
 from treewise.parsing.rnng import parse_with_beam
 from treewise.rnng import generating
 from treewise.rnng.generating import predict_next, sample_sentences, search
@@ -49,7 +49,7 @@ def no_gradients():
 def measured(generator, texts, config, vocabulary="closed"):
     sentences = as_sentences(texts, "tokens", Conventions())
     return RNNGLanguageModel(generator, "", config, vocabulary, Doubt()).measure(
-        sentences, MEASURES
+        sentences, OF_MODELS
     )
 
 
@@ -66,7 +66,7 @@ def test_an_unpruned_beam_equals_enumeration(preset):
         prefix = log_sum(by_actions[s.actions] for s in here)
         weights = {s.actions: math.exp(by_actions[s.actions] - prefix) for s in here}
         before = [s for s in states if (*s.actions, 0) in weights]
-        reaching = log_sum(s.log_prob + literal.options(s)[0] for s in before)
+        lexical = -sum(weights[(*s.actions, 0)] * float(literal.word_log_prob(s)) for s in before)
         entropy = -sum(w * math.log2(w) for w in weights.values())
         opened = closed = open_phrases = left_corners = 0
         for state in here:
@@ -90,8 +90,8 @@ def test_an_unpruned_beam_equals_enumeration(preset):
                 left_corners += share * (stack[-2].is_label and not stack[-1].is_label)
         expected = {
             "surprisal": (last_prefix - prefix) / LN2,
-            "syntactic_surprisal": (last_prefix - reaching) / LN2,
-            "lexical_surprisal": (reaching - prefix) / LN2,
+            "syntactic_surprisal": (last_prefix - prefix - lexical) / LN2,
+            "lexical_surprisal": lexical / LN2,
             "entropy": entropy,
             "entropy_change": entropy - last_entropy,
             "open_phrases": open_phrases,

@@ -89,7 +89,8 @@ def test_an_extended_network_begins_where_the_old_one_ended(part, preset):
         for n, size in ((old, old.vocabulary.size), (new, new.vocabulary.size))
     )
     assert_close(after[:-1].log_softmax(0), before)
-    assert_close(new.look_ahead.action_offsets[[0, 1, 3, 5]], old.look_ahead.action_offsets)
+    if old.architecture.look_ahead:
+        assert_close(new.look_ahead.action_offsets[[0, 1, 3, 5]], old.look_ahead.action_offsets)
 
 
 def test_a_word_with_only_a_vector_keeps_it_when_it_gains_a_count():

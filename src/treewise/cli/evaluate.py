@@ -184,7 +184,11 @@ class RegressionFlags:
     time: str = "meanItemRT"
     """The column of reading times, which are averaged over the rows of a word."""
     frequency: str | None = None
-    """A column of log frequencies (counted in the model's training data if unset)."""
+    """A column of log frequencies (wordfreq's if unset)."""
+    language: str | None = None
+    """For wordfreq: a code such as de (that of the model, or English, if unset)."""
+    allow_unknown: bool = False
+    """Go on even if the model knows too few of the words."""
     spillover: int = 2
     """How many earlier words are predictors too."""
     covariates: Several = ()

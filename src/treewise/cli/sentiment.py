@@ -71,6 +71,7 @@ def sentiment(
             quoting=quoting,
             encoding=files.encoding,
             key_phrase=key_phrase,
+            allow_unknown=allow_unknown,
             quiet=files.quiet,
         )
         return score_and_write(score, chosen, files.output)

@@ -55,6 +55,8 @@ class ScoringFlags:
     """Which word pays for a space, in an hf: model (previous if unset)."""
     start_token: RawText = None
     """The token after which an hf: model reads a text (its own mark for a beginning if unset)."""
+    language: str | None = None
+    """For frequency: a code such as de (that of the model, or English, if unset)."""
     also: Several = ()
     """Other models, whose surprisal is added in further columns. Name files before it."""
     analysis: Annotated[tuple[str, ...], _ANALYSES, _NO_DEFAULT] = ()
@@ -105,7 +107,7 @@ def surprisal(
     check_typed("--start-token", flags.start_token or "")
     keywords = vars(flags).copy()
     keywords["analysis"] = split_named("--analysis", flags.analysis)
-    scoring = Scoring(**keywords, beam=beam.config, seed=runner.seed)
+    scoring = Scoring(**keywords, beam=beam.config, seed=runner.seed, allow_unknown=allow_unknown)
     if input == "table" or (input is None and layout.column is not None):
         hint = "--by-word gives a row for each word" if unit else ""
         refuse_unused("to a table", hint, flags_only=True, text=text, unit=unit, shard=shard)
@@ -118,7 +120,7 @@ def surprisal(
         refuse_unused("without --format json", flags_only=True, nbest=scoring.nbest or None)
     scoring = scoring.for_input(input or ("lines" if text is None else "text"))
     source = Source(paths, text, input, files.encoding, shard, scoring.context is not False)
-    return _score_text(source, unit or "word", scoring, chosen, runner, files, allow_unknown)
+    return _score_text(source, unit or "word", scoring, chosen, runner, files)
 
 
 def _score_text(
@@ -128,17 +130,16 @@ def _score_text(
     format: str,
     runner: Runner,
     files: Files,
-    allow_unknown: bool,
 ) -> int:
     status = number = 0
     progress = Progress("searching", files.quiet or on_screen(files.output))
     watch_tokens = format != "json" and not on_screen(files.output)
     with open_output(files.output, source.paths) as emit, progress:
-        model, scorer, recorded = runner.load(uses_parser=False), None, None
+        model, scorer, recorded = runner.load(uses_parser=scoring.needs_parser), None, None
         columns, chunks = scoring.chosen, source.chunks(Conventions())
         if scoring.needs_model(source.kind):
             scorer = model.scorer(scoring)
-            source.check_words(model, "lm", allow_unknown)
+            source.check_words(model, "lm", scoring.allow_unknown)
             columns, chunks = scorer.columns, source.chunks(scorer.conventions, scorer.batch_size)
             recorded, request = asdict(scorer.provenance), scoring.request
             if request.patterns:
@@ -170,6 +171,8 @@ def _sum_up(scorer: ConfiguredScorer, quiet: bool, with_targets: bool = False) -
     if request.patterns:
         source = f"{request.samples:,} completions a token, seed {request.seed}"
         say(f"{', '.join(request.patterns)}: from {source}, with each word's commonest tag", quiet)
+    if costs := [f"{quoted(word)} {bits:.1f}" for word, bits in scorer.costliest.items() if bits]:
+        say(f"the costliest words: {', '.join(costs)}", quiet)
     if doubt.words:
         say(doubt.describe(scorer.scoring.config, with_targets), quiet and not doubt.doubtful)
 

@@ -46,6 +46,6 @@ def score_table(
         raise ConfigError("--input table takes one file and --column NAME")
     check_output(files.output, paths)
     table = layout.read(paths[0], files.encoding)
-    scorer = runner.load(uses_parser=False).scorer(scoring)
+    scorer = runner.load(uses_parser=scoring.needs_parser).scorer(scoring)
     score = partial(add_measures, scorer, table, layout, files.quiet, files.encoding)
     return score_and_write(score, chosen, files.output), scorer

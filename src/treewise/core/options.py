@@ -18,6 +18,8 @@ Unit = Literal["word", "token"]
 
 SAMPLES, MOST_SAMPLES = 100, 1_000_000
 LEAST_TOLERANCE = 0.0001
+DOUBTFUL_BITS = 0.5
+"""A word is in doubt if its surprisal is estimated to be off by more than this."""
 FLATTEN = 0.8
 """The power to which the parser's distributions are raised for sampling."""
 

@@ -12,7 +12,6 @@ from treewise.core.spans import tokens_in
 from treewise.evaluation.timed_words import TimedWords, mean_of_known
 from treewise.measures import merge_measures
 from treewise.model import Model
-from treewise.surprisal.base import LanguageModel
 from treewise.surprisal.rows.placing import PlacedRows
 from treewise.surprisal.rows.regions import Region
 from treewise.tables.texts import row_keys
@@ -80,13 +79,6 @@ class Predictors:
                 start = k
             rows.append((1, word.place, k - start))
         return np.array(rows, dtype=float).reshape(-1, 3)
-
-    def lengths(self) -> Floats:
-        return np.array([len(word.text) for word in self._words], dtype=float)
-
-    def log_frequencies(self, model: LanguageModel) -> Floats:
-        tokens = ([token.text for token in word.region.tokens] for word in self._words)
-        return np.array([sum(model.log_frequencies(own)) for own in tokens], dtype=float)
 
     def punctuation(self) -> Floats:
         return np.array([not word.text[-1:].isalnum() for word in self._words], dtype=float)

@@ -112,6 +112,8 @@ def evaluate_reading_times(
     prefix: str | None = None,
     time: str = "meanItemRT",
     frequency: str | None = None,
+    language: str | None = None,
+    allow_unknown: bool = False,
     spillover: int = 2,
     covariates: str | Sequence[str] = (),
     measures: str | Sequence[str] = (),
@@ -132,8 +134,9 @@ def evaluate_reading_times(
         group: The column that names the text; "item" if unset, and the table has it.
         position: The column that numbers a text's words; "zone" if unset, and the table has it.
         texts: The texts as shown. This and the next three are as in `surprisal_table`.
-        frequency: A column of log frequencies, beside the times. By default they come from the
-            generator's training data, or for a plain model from the bundled generator's.
+        frequency: A column of log frequencies, beside the times. By default they are wordfreq's.
+        language: For those, a code such as "de". If unset, that of the model, or English.
+        allow_unknown: Go on even if the model knows too few of the words.
         spillover: How many earlier words' length, frequency and surprisal are predictors too.
         covariates: Columns of numbers, in either table, to add to the baseline, with spill-over.
         measures: Measures whose gain over surprisal is reported, in `measures`: over that of the
@@ -149,7 +152,13 @@ def evaluate_reading_times(
         raise ConfigError(f"{time} is the column of reading times, so cannot be a covariate")
     named = [measures] if isinstance(measures, str) else [*measures]
     scoring = Scoring(
-        measures=["surprisal", *named], beam=beam, vocabulary=vocabulary, context=context, also=also
+        measures=["surprisal", "length", *["frequency"] * (frequency is None), *named],
+        language=language,
+        allow_unknown=allow_unknown,
+        beam=beam,
+        vocabulary=vocabulary,
+        context=context,
+        also=also,
     )
     layout = TableLayout(
         column=column,
@@ -171,12 +180,15 @@ def evaluate_reading_times(
     tested = _tested(named, scorer.measures, over)
     placed = place_rows(timed.table, timed.layout, scorer.conventions, encoding)
     check = SentenceCheck(scorer, timed.table, timed.layout, placed)
-    measured = measure_regions(scorer, placed.passages, quiet=quiet, on_sentence=check)
+    measured = measure_regions(
+        scorer, placed.passages, quiet=quiet, source=timed.table.source, on_sentence=check
+    )
     failed = len(report_failures(timed.table, placed, measured))
 
     words = Predictors(timed, placed, measured, spillover)
-    common = words.column(-1) if frequency else words.log_frequencies(scorer.model)
-    basic = np.hstack([words.positions(), words.lagged(words.lengths()), words.lagged(common)])
+    lengths, common = words.measures(["length", "frequency"]).values()
+    common = words.column(-1) if frequency else common
+    basic = np.hstack([words.positions(), words.lagged(lengths), words.lagged(common)])
     own = [f"{name} (column)" if name in (*models, *tested) else name for name in covariates]
     values = {name: words.column(k) for k, name in enumerate(own, 1)}
     blocks = {
@@ -236,6 +248,7 @@ def _tested(named: Sequence[str], given: Sequence[str], over: Sequence[str]) -> 
         name
         for name in given
         if MEASURES[name].kind is not str
+        and name not in ("length", "frequency")  # which are in the baseline
         and (name != "surprisal" or (name in asked and name not in over))
     ]
     if asked and not tested:

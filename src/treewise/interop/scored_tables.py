@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 from typing import Unpack
 
 from treewise.core.files import PathLike
 from treewise.core.keywords import shows_keywords
+from treewise.lexicon.coverage import check_coverage
 from treewise.model import Model, ScoringKeywords
 from treewise.sentiment.tables import add_sentiment
 from treewise.surprisal.rows.layout import TableLayout
@@ -16,6 +18,8 @@ from treewise.tables.extended import ExtendedTable
 from treewise.tables.files import read_table
 from treewise.text.input_warnings import InputWarner
 from treewise.text.sentences import from_text
+
+_JUDGED = 2_000  # rows, by which the language of a table is judged
 
 
 @shows_keywords(Scoring)
@@ -114,6 +118,7 @@ def sentiment_table(
     quoting: Quoting | None = None,
     encoding: str | None = None,
     key_phrase: bool = False,
+    allow_unknown: bool = False,
     quiet: bool = False,
 ) -> ExtendedTable:
     """Return a CSV, TSV or xlsx table, row for row, with each text's class and probabilities.
@@ -123,9 +128,12 @@ def sentiment_table(
     """
     table = read_table(path, column, encoding, sheet, delimiter=delimiter, quoting=quoting)
     at, conventions = table.column(column), model.conventions("sentiment")
+    if not allow_unknown:
+        cells = (from_text(row.cell(at), conventions, table.source, row.line) for row in table.rows)
+        check_coverage(model.parts.classifier().vocabulary, islice(cells, _JUDGED), table.source)
     warner = InputWarner(conventions, split=True)
     for row in table.rows:
-        if not row.cell(at).isascii():  # no other cell can draw a warning, so none is split twice
+        if not row.cell(at).isascii():  # no other cell can draw a warning
             warner.check(from_text(row.cell(at), conventions, table.source, row.line))
     parts = model.parts
     return add_sentiment(parts.classifier(), parts.parser, table, column, key_phrase, quiet)

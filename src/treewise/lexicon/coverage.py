@@ -13,6 +13,7 @@ from treewise.core.errors import InputError, quoted
 from treewise.lexicon.unknown import is_type
 from treewise.lexicon.vocabulary import Vocabulary
 from treewise.text.chinese import HAN, is_chinese
+from treewise.text.sentences import Sentence
 
 _COMMON, _RARE = 3e-4, 1e-5
 """Shares of the training tokens. Rarer words include the scraps of other languages in it."""
@@ -40,6 +41,8 @@ class CoverageCheck:
         self._unknown_capitalised = 0
 
     def add(self, words: Iterable[str]) -> None:
+        """Take a sentence. A word that it repeats counts against it once."""
+        counted = set()
         for word in words:
             if not word[:1].isalpha():
                 continue
@@ -53,7 +56,8 @@ class CoverageCheck:
                 self._points += _COMMON_POINTS if share >= _COMMON else _KNOWN_POINTS
             elif word[0].isupper():
                 self._unknown_capitalised += 1
-            elif not (han and self._segments):  # new compounds are everyday Chinese
+            elif form not in counted and not (han and self._segments):  # Chinese coins compounds
+                counted.add(form)
                 # A run of Han characters may be many words, of about two characters each.
                 unseen = sum(letter not in self._letters for letter in han)
                 self._points += _UNKNOWN_POINTS * (max(1, len(han) / 2) + unseen)
@@ -76,14 +80,16 @@ class CoverageCheck:
             None,
             f"the model knows too few of these words (not {', '.join(map(quoted, examples))}), "
             "so the text seems to be in another language",
-            f"{advice}; to go on all the same, as with nonwords, add --allow-unknown",
+            f"{advice}; to go on all the same, as with nonwords, add --allow-unknown "
+            "(allow_unknown=True)",
         )
 
 
-def check_coverage(vocabulary: Vocabulary, words: Iterable[str], source: str) -> None:
-    """Raise an error if a part can read too little of a whole text, given as its tokens."""
+def check_coverage(vocabulary: Vocabulary, sentences: Iterable[Sentence], source: str) -> None:
+    """Raise an error if a part can read too little of a whole text."""
     check = CoverageCheck(vocabulary, source)
-    check.add(words)
+    for sentence in sentences:
+        check.add(sentence.words if sentence.usable else ())
     check.judge()
 
 

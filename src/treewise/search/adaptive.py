@@ -24,8 +24,8 @@ from treewise.core.options import AdaptiveSearch, fixed_widths
 from treewise.engine.generator import GeneratorPool
 from treewise.engine.tables import EMPTY
 from treewise.search import agenda as rounds
-from treewise.search.agenda import HOPE, KEPT, MOST_LAG, TALLY, WAITING, Agenda, Batch
-from treewise.search.doubt import estimate_error
+from treewise.search.agenda import HOPE, MOST_LAG, TALLY, WAITING, Agenda, Scratch
+from treewise.search.doubt import DOUBTFUL_NATS, estimate_error
 from treewise.search.hypotheses import HYPOTHESIS, best_first, by_search, rank_within
 from treewise.search.strategy import Beam, Crossed, join, log_sum_by, syntactic_part
 from treewise.transitions.rules import SHIFT, START
@@ -40,6 +40,10 @@ the leading analyses predict well, and gains on them when they do not."""
 _MOST_BEHIND = 0.5
 """The most that those shares may then add up to, beside the 1 of the analyses that arrived.
 Without a limit, one surprising word would make the search follow all of them."""
+_KEPT = 1e-3
+"""The smallest share that is kept on the agenda, as a fraction of the tolerance."""
+_WIDENING = 6
+"""The search of a word in doubt goes on, with a tolerance this many times smaller."""
 _SHOWN = 0.1
 """The smallest share of a survivor that measures such as entropy see, in the same unit."""
 _ROOM = 4000  # on the agenda of each search, to begin with
@@ -57,7 +61,7 @@ class Adaptive:
 
     def __init__(self, pool: GeneratorPool, config: AdaptiveSearch) -> None:
         self._pool, self._config, rows = pool, config, len(pool.tables.counting)
-        self._batch = Batch(
+        self._batch = Scratch(
             lists=np.empty((3, rows), np.int64),
             u=np.empty(
                 (rows, max(pool.state_width, pool.weights.network.action_offsets.shape[1])),
@@ -100,12 +104,12 @@ class Adaptive:
 
     def _run(self, waiting: np.ndarray, history: Floats, slots: Integers) -> Agenda:
         """Take actions until none is above its search's threshold."""
-        pool, tallies = self._pool, np.zeros(len(slots), TALLY)
+        pool, tolerance, tallies = self._pool, self._config.tolerance, np.zeros(len(slots), TALLY)
         tallies["unexplored"] = sum_by(waiting["search"], waiting["share"], len(slots))
         tallies["hoped"] = sum_by(waiting["search"], waiting["share"] * waiting["hope"], len(slots))
         sizes, found = np.array([len(waiting), 0]), np.zeros(0, HYPOTHESIS)
-        agenda = Agenda(waiting, found, sizes, tallies, slots, history, self._config.tolerance)
-        outcome = rounds.AGENDA_FULL
+        agenda = Agenda(waiting, found, sizes, tallies, slots, history, _KEPT * tolerance)
+        outcome, tallies["tolerance"] = rounds.AGENDA_FULL, tolerance
         while outcome != rounds.DONE:
             stop_if_abandoned()
             if outcome == rounds.POOL_FULL:
@@ -121,6 +125,11 @@ class Adaptive:
             outcome = rounds.run_rounds(
                 network, pool.tables, pool.words, agenda, self._batch, lists
             )
+            if outcome == rounds.DONE:
+                doubtful = estimate_error(tallies["unexplored"], tallies["tag"]) > DOUBTFUL_NATS
+                if (widened := doubtful & (tallies["tolerance"] == tolerance)).any():
+                    tallies["tolerance"][widened] /= _WIDENING
+                    outcome = rounds.ROUND_OVER
         return agenda
 
     def _carry(
@@ -141,7 +150,7 @@ class Adaptive:
         arrived["share"], arrived["hope"], arrived["action"] = shares, HOPE, SHIFT
         arrived["search"], arrived["state"] = found["search"], found["state"]
         waiting = np.concatenate([arrived, behind])
-        kept = (waiting["share"] > KEPT * self._config.tolerance) & (waiting["lag"] <= MOST_LAG)
+        kept = (waiting["share"] > agenda.least) & (waiting["lag"] <= MOST_LAG)
         waiting = waiting.compress(kept)
         waiting = waiting.take(np.argsort(waiting["search"], kind="stable"))
         scales = word_log_probs + np.log(growth)

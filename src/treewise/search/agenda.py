@@ -30,6 +30,7 @@ TALLY = np.dtype(
         ("hoped", np.float64),  # the sum of those shares times their hopes
         ("tag", np.float64),  # the share that has reached the word's tag
         ("late", np.float64),  # the share that has caught up from behind
+        ("tolerance", np.float64),
         ("threshold", np.float64),
         ("taken", np.int64),
         ("rounds", np.int64),
@@ -42,8 +43,6 @@ HOPE = 0.2
 """The hope of an action of which no look-ahead head says more."""
 _LEAST_HOPE = 0.01
 """Added to what that head says, as it can be wrong."""
-KEPT = 1e-3
-"""The smallest share that is kept on the agenda, as a fraction of the tolerance."""
 _EFFORT = 10
 """A costly word's threshold rises: it has doubled after _EFFORT / tolerance actions."""
 
@@ -63,10 +62,11 @@ class Agenda(NamedTuple):
     tallies: np.ndarray
     slots: Integers
     history: Floats
-    tolerance: float
+    least: float
+    """The smallest share that is kept."""
 
 
-class Batch(NamedTuple):
+class Scratch(NamedTuple):
     """Scratch space for the actions that are taken together."""
 
     lists: Integers
@@ -79,8 +79,9 @@ class Batch(NamedTuple):
 @subroutine
 def _choose(agenda: Agenda, chosen: Integers, unsorted: Integers, places: Integers) -> int:
     """List the actions above their thresholds, in order of the word that they lead to."""
-    tolerance, count, last = agenda.tolerance, 0, -1
+    count, last = 0, -1
     for tally in agenda.tallies:
+        tolerance = tally["tolerance"]
         effort = 1 + (tally["taken"] * tolerance / _EFFORT) ** 2
         tally["threshold"] = tolerance * (tally["tag"] + max(tally["hoped"], 0.0)) * effort
     for k in range(len(places)):
@@ -103,7 +104,9 @@ def _choose(agenda: Agenda, chosen: Integers, unsorted: Integers, places: Intege
 
 
 @subroutine
-def _take(network: Network, tables: Tables, agenda: Agenda, chosen: Integers, batch: Batch) -> None:
+def _take(
+    network: Network, tables: Tables, agenda: Agenda, chosen: Integers, batch: Scratch
+) -> None:
     """Take some actions. List the states that they lead to, and the slots of their next words."""
     states, slots, actions = batch.lists[0], batch.lists[1], batch.lists[2]
     for k in range(len(chosen)):
@@ -116,14 +119,14 @@ def _take(network: Network, tables: Tables, agenda: Agenda, chosen: Integers, ba
 
 
 @subroutine
-def _put_successors(tables: Tables, agenda: Agenda, taken: Any, batch: Batch, k: int) -> None:
+def _put_successors(tables: Tables, agenda: Agenda, taken: Any, batch: Scratch, k: int) -> None:
     """Record what follows from row k of a batch: an analysis of the word, and waiting actions."""
     search, lag, state = taken["search"], taken["lag"], batch.lists[0, k]
     tally, before = agenda.tallies[search], taken["share"]
     word, given_tag = np.float64(batch.words[k, 0]), np.float64(batch.words[k, 1])
     tally["unexplored"] -= before
     tally["hoped"] -= before * taken["hope"]
-    taken["share"], least = 0, KEPT * agenda.tolerance
+    taken["share"], least = 0, agenda.least
     floor = np.log(least / before)
     for action in range(batch.log_probs.shape[1]):
         log_prob = np.float64(batch.log_probs[k, action])
@@ -150,7 +153,7 @@ def _put_successors(tables: Tables, agenda: Agenda, taken: Any, batch: Batch, k:
 
 @subroutine
 def _look_ahead(
-    network: Network, tables: Tables, words: Slots, agenda: Agenda, new: Any, batch: Batch
+    network: Network, tables: Tables, words: Slots, agenda: Agenda, new: Any, batch: Scratch
 ) -> None:
     """Set the hopes of a batch's successors, other than GEN, by the look-ahead head."""
     matrices, own, rounded = network.matrices, tables.counting, tables.rounded
@@ -182,7 +185,7 @@ def _look_ahead(
 
 @subroutine
 def _expand(
-    network: Network, tables: Tables, words: Slots, agenda: Agenda, chosen: Integers, batch: Batch
+    network: Network, tables: Tables, words: Slots, agenda: Agenda, chosen: Integers, batch: Scratch
 ) -> None:
     """Take a batch of actions, and put those that can follow them on the agenda."""
     _take(network, tables, agenda, chosen, batch)
@@ -201,7 +204,7 @@ def _expand(
 
 @kernel
 def run_rounds(
-    network: Network, tables: Tables, words: Slots, agenda: Agenda, batch: Batch, lists: Integers
+    network: Network, tables: Tables, words: Slots, agenda: Agenda, batch: Scratch, lists: Integers
 ) -> int:
     """Run rounds, and say why they stopped. Unless it is DONE, make any room and call again.
 

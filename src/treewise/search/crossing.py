@@ -28,7 +28,7 @@ from treewise.search.hypotheses import (
     rank_within,
     successors,
 )
-from treewise.search.strategy import Beam, Crossed, join, log_sum_by
+from treewise.search.strategy import Beam, Crossed, join, log_sum_by, syntactic_part
 from treewise.transitions.rules import REDUCE, SHIFT
 
 _BATCH_HYPOTHESES = 6_000  # live at once
@@ -54,7 +54,7 @@ class FixedWidth:
         crossing = WordCrossing(self._pool, slots, self._config, losses)
         found = crossing.run(live)
         kept = log_sum_by(found["search"], found["log_prob"], count)
-        syntactic = log_sum_by(found["search"], found["before_word"], count) - before
+        syntactic = syntactic_part(found, kept - before)
         errors, history = losses.settle(kept)
         carried = [*map(Beam, (found[own] for own in by_search(found, count)), history)]
         return Crossed(found, carried, kept - before, syntactic, errors, crossing.rounds)

@@ -8,7 +8,9 @@ large where much was left aside and what was followed predicted the word's tag b
 import numpy as np
 
 from treewise.core.arrays import Booleans, Floats, Integers, sum_by
+from treewise.core.options import DOUBTFUL_BITS
 
+DOUBTFUL_NATS = DOUBTFUL_BITS * np.log(2)
 _YIELD = 0.1
 """The probability with which what was left aside is guessed to lead to the word's tag."""
 _FADING = 0.7

@@ -32,7 +32,7 @@ class Draft:
         self.words = list(self.prefix)
 
 
-class Layout(NamedTuple):
+class DraftLayout(NamedTuple):
     """Where drafts stand in a pool, and where their prefixes stand when each is read once."""
 
     prefixes: list[Sequence[str]]
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
     """For each of the pool's slots, its draft."""
 
 
-def lay_out(drafts: Sequence[Draft]) -> Layout:
+def lay_out(drafts: Sequence[Draft]) -> DraftLayout:
     prefixes = {id(draft.prefix): draft.prefix for draft in drafts}
     firsts = starts(np.array([*map(len, prefixes.values())]) + 1)
     first_of = dict(zip(prefixes, firsts.tolist(), strict=True))
@@ -52,7 +52,7 @@ def lay_out(drafts: Sequence[Draft]) -> Layout:
     rooms = np.array([draft.limit + 1 for draft in drafts])
     owners = np.repeat(np.arange(len(drafts)), rooms)
     places = np.minimum(np.arange(len(owners)) - starts(rooms)[owners], spans[1, owners])
-    return Layout([*prefixes.values()], spans, spans[0, owners] + places, owners)
+    return DraftLayout([*prefixes.values()], spans, spans[0, owners] + places, owners)
 
 
 def finish_drafts(

@@ -1,13 +1,16 @@
 """All that a `ConfiguredScorer` sees of a language model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from treewise.results import Perplexity, SentenceMeasures
 from treewise.surprisal.doubt import Doubt
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence
+
+if TYPE_CHECKING:
+    from treewise.lexicon.vocabulary import Vocabulary
 
 SpaceWith = Literal["previous", "next"]
 """Which of two words pays for the space between them."""
@@ -35,6 +38,8 @@ class LanguageModel(Protocol):
 
     conventions: Conventions
     """How it splits raw text."""
+    words: "Vocabulary | None"
+    """Those of its training data, if they are known."""
     provenance: Provenance
     measures: tuple[str, ...]
     """The measures that it can give."""
@@ -53,6 +58,3 @@ class LanguageModel(Protocol):
 
     def predict(self, prefix: Sentence) -> dict[str, float]:
         """Return the probability of each word that may follow, given that one does."""
-
-    def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
-        """Return the natural log of each token's share of the training data."""

@@ -11,7 +11,7 @@ The older convention, with the space charged to the next word, is p(its pieces |
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ import numpy as np
 from treewise.backend.distributed import map_over_processes
 from treewise.core.arrays import Booleans
 from treewise.core.errors import ConfigError
+from treewise.lexicon.vocabulary import Vocabulary
 from treewise.measures import BITS, NODE_COUNTS
 from treewise.outcomes import header, over_usable, written_words
 from treewise.pretrained.causal import ENDS_WORD, CausalModel, Expectations, Kind
@@ -34,20 +35,20 @@ _AT_ONCE = 40  # `over_usable` then takes 500 sentences at a time
 
 
 class CausalLanguageModel:
-    """`frequencies` gives words' log frequencies, as a pretrained model comes with no counts."""
+    """`name` is how results name the model."""
 
     conventions = Conventions(tokenizer="english", split_hyphens=True)
     measures: tuple[str, ...] = ("surprisal", "next_word_entropy", "unknown")
     reads_context = True
+    words: Vocabulary | None = None
 
     def __init__(
         self,
         model: CausalModel,
         name: str,
-        frequencies: Callable[[Iterable[str]], list[float]],
         space_with: SpaceWith,
     ) -> None:
-        self._model, self.log_frequencies, self.doubt = model, frequencies, Doubt()
+        self._model, self.doubt = model, Doubt()
         self._space_with = space_with
         reading = f"start token {model.start_token}, space with {space_with} word"
         self.provenance = Provenance(f"{name} {model.fingerprint} ({reading})", "", "open")

@@ -1,28 +1,25 @@
 """Counting the words of a run whose surprisal the search may have got wrong."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from treewise.core.options import (
+    DOUBTFUL_BITS,
     LEAST_TOLERANCE,
     AdaptiveSearch,
     BeamConfig,
     ParticleFilter,
     SearchConfig,
 )
+from treewise.core.spans import tokens_in
 from treewise.results import SentenceMeasures
-
-DOUBTFUL_BITS = 0.5
 
 
 def count_doubtful(record: SentenceMeasures, errors: Sequence[float]) -> int:
     """Return how many displayed words are in doubt, given each token's `search_error`."""
-    ends, totals = [word.end for word in record.words], dict[int, float]()
-    for token, error in zip(record.tokens, errors, strict=False):
-        word = bisect_right(ends, token.start)
-        totals[word] = totals.get(word, 0) + error
-    return sum(total > DOUBTFUL_BITS for total in totals.values())
+    ends = [token.end for token in record.tokens]
+    totals = (sum(errors[tokens_in((word.start, word.end), ends)]) for word in record.words)
+    return sum(total > DOUBTFUL_BITS for total in totals)
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """An RNNG's generator as a `LanguageModel`: measures read off the beam's survivors."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +10,8 @@ from treewise.backend.distributed import map_over_processes
 from treewise.core.arrays import log_sum
 from treewise.core.errors import quoted
 from treewise.core.options import SearchConfig, VocabularyMode, fixed_widths
-from treewise.measures import BITS, MEASURES, SearchedToken
+from treewise.lexicon.vocabulary import Vocabulary
+from treewise.measures import BITS, MEASURES, OF_MODELS, SearchedToken
 from treewise.outcomes import over_usable, written_words
 from treewise.results import Perplexity, SentenceMeasures
 from treewise.rnng.generating import predict_next, search
@@ -46,7 +47,8 @@ class RNNGLanguageModel:
         self._generator, self._beam, self.doubt = generator, beam, doubt
         self._vocabulary = vocabulary_mode(generator, vocabulary)
         self.conventions = generator.vocabulary.conventions
-        self.measures = tuple(MEASURES)
+        self.words: Vocabulary | None = generator.vocabulary
+        self.measures = OF_MODELS
         self.reads_context = generator.architecture.backbone is not None
         self.provenance = Provenance(name, str(beam), self._vocabulary)
         self._request = request
@@ -96,9 +98,6 @@ class RNNGLanguageModel:
 
     def predict(self, prefix: Sentence) -> dict[str, float]:
         return predict_next(self._generator, written_words(prefix), self._beam)
-
-    def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
-        return [*map(self._generator.vocabulary.log_frequency, tokens)]
 
     def _analyses(
         self, sentence: Sentence, path: Sequence[Survivors | None], estimator: MatchEstimator

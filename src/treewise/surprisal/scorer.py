@@ -1,11 +1,11 @@
 """The configured scorer, which commands, tables, benchmarks and the explorer each make and call."""
 
 import logging
-import math
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from heapq import nlargest
+from operator import itemgetter
 from typing import Any
 
 from treewise.core.options import (
@@ -17,11 +17,14 @@ from treewise.core.options import (
     refuse_unused,
 )
 from treewise.core.settings import check_choice, check_kind
-from treewise.measures import NODE_COUNTS, WordMeasures, choose_measures
+from treewise.core.spans import tokens_in
+from treewise.lexicon.coverage import check_coverage
+from treewise.measures import NODE_COUNTS, OF_MODELS, PARSED, WordMeasures, choose_measures
 from treewise.pretrained.once import reading_once
 from treewise.results import SentenceMeasures
 from treewise.surprisal.analyses import AnalysisRequest
 from treewise.surprisal.base import LanguageModel, SpaceWith
+from treewise.surprisal.predictors import Frequencies, Parser, add_predictors
 from treewise.text.sentences import Sentence
 from treewise.text.tokens import tokenize
 
@@ -29,6 +32,7 @@ log = logging.getLogger("treewise")
 
 _BATCH, _SLOW_BATCH = 250, 8
 """Sentences at a time. Patterns are slow, so take few: an interruption then loses little."""
+_COSTLIEST = 5
 
 
 @dataclass(kw_only=True)
@@ -50,6 +54,8 @@ class Scoring:
             "next", as in older studies.
         start_token: The token after which a plain model reads a text. If unset, it is what the
             tokeniser puts there, or else the model's document separator.
+        language: For `frequency`: a code such as "de". If unset, that of the model, or English.
+        allow_unknown: Go on even if the model knows too few of the words, as with nonwords.
         also: Other models or their names. Each adds a column of surprisal.
         analysis: Tgrep patterns by name. Each adds a column: the probability that the finished
             tree matches, given the words so far. The trees have each word's commonest tag.
@@ -66,6 +72,8 @@ class Scoring:
     context: bool | None = None
     space_with: SpaceWith | None = None
     start_token: str | None = None
+    language: str | None = None
+    allow_unknown: bool = False
     also: Any = ()
     analysis: Mapping[str, str] | None = None
     samples: int | None = None
@@ -83,8 +91,14 @@ class Scoring:
             check_kind("start_token", self.start_token, str)
         self.measures = [self.measures] if isinstance(self.measures, str) else [*self.measures]
         self.chosen = choose_measures(self.measures)
+        if "frequency" not in self.chosen:
+            refuse_unused("without the measure frequency", language=self.language)
         self.config = choose_beam(self.beam, self.search, self.particles, self.tolerance)
         self.request = AnalysisRequest(self.analysis, self.samples, self.seed, self.nbest)
+
+    @property
+    def needs_parser(self) -> bool:
+        return bool(PARSED.intersection(self.chosen))
 
     def refuse_search(self, where: str, **others: object) -> None:
         """Refuse the options of the search, and any `others`, where there is no search."""
@@ -114,15 +128,26 @@ class Scoring:
 class ConfiguredScorer:
     """A language model with its `Scoring`. Get one from `Model.scorer`.
 
-    `others` are the models of `also`, by the names of their columns.
+    `others` are the models of `also`, by the names of their columns. `parse` gives the trees
+    in which the tree_ measures are counted.
     """
 
     def __init__(
-        self, model: LanguageModel, others: Mapping[str, LanguageModel], scoring: Scoring
+        self,
+        model: LanguageModel,
+        others: Mapping[str, LanguageModel],
+        scoring: Scoring,
+        parse: Parser,
     ) -> None:
         self.model, self._others, self.scoring = model, others, scoring
         self.conventions, self.doubt = model.conventions, model.doubt
         self.measures = choose_measures(scoring.measures, model.measures)
+        self._parse, self._frequencies = parse, None
+        if "frequency" in self.measures:
+            own = "zh" if self.conventions.tokenizer == "chinese" else "en"
+            self._frequencies = Frequencies(scoring.language or own, bool(scoring.language))
+        self.costliest: dict[str, float] = {}
+        """The few words with the highest surprisal so far, highest first."""
         self.columns = (*self.measures, *scoring.request.patterns, *others)
         self.batch_size = _SLOW_BATCH if scoring.request.patterns else _BATCH
         models = [model, *others.values()]
@@ -144,13 +169,29 @@ class ConfiguredScorer:
     def measure(self, sentences: Sequence[Sentence]) -> list[SentenceMeasures]:
         """Return each word's `columns`. Sentences bring their own context; see `with_context`."""
         with reading_once() if self._others else nullcontext():
-            results = self.model.measure(sentences, self.measures)
+            asked = [name for name in self.measures if name in OF_MODELS] or ["surprisal"]
+            results = self.model.measure(sentences, asked)
+            results = add_predictors(
+                sentences, results, self.measures, self._frequencies, self._parse
+            )
             for name, other in self._others.items():
                 # A plain model can be charged by any tokens, and cannot find Chinese words itself.
                 own = [_split_for(other, s) if other.provenance.beam else s for s in sentences]
                 pairs = zip(results, other.measure(own, ["surprisal"]), strict=True)
                 results = [_add(result, name, found) for result, found in pairs]
+        costs = [(word.text, word.surprisal or 0) for result in results for word in result.words]
+        ranked = sorted([*self.costliest.items(), *costs], key=itemgetter(1))
+        self.costliest = dict(nlargest(_COSTLIEST, dict(ranked).items(), key=itemgetter(1)))
         return results
+
+    def check_words(self, sentences: Sequence[Sentence], source: str) -> None:
+        """Refuse a whole text if one of the models knows too few of its words."""
+        for model in () if self.scoring.allow_unknown else (self.model, *self._others.values()):
+            if model.words:
+                own = (
+                    sentences if model is self.model else (_split_for(model, s) for s in sentences)
+                )
+                check_coverage(model.words, own, source)
 
     def warn_of_doubt(self) -> None:
         """Warn if any word so far is in doubt, unless the measures show it."""
@@ -165,19 +206,16 @@ def _split_for(model: LanguageModel, sentence: Sentence) -> Sentence:
 
 
 def _add(result: SentenceMeasures, name: str, other: SentenceMeasures) -> SentenceMeasures:
-    """Charge each of the other model's tokens to the word, and the token, in which it begins."""
+    """Give each word, and each token, the other model's surprisal of the tokens that end in it."""
+    ends = [token.end for token in other.tokens]
 
     def extended(units: tuple[WordMeasures, ...]) -> tuple[WordMeasures, ...]:
-        ends, totals = [unit.end for unit in units], [0.0] * len(units)
-        for token in other.tokens if units else ():
-            if result.message and token.start >= ends[-1]:  # the rest of too long a sentence
-                break
-            bits = math.nan if token.surprisal is None else token.surprisal
-            totals[min(bisect_right(ends, token.start), len(units) - 1)] += bits
-        return tuple(
-            replace(unit, also=(*unit.also, (name, None if math.isnan(bits) else bits)))
-            for unit, bits in zip(units, totals, strict=True)
-        )
+        found = []
+        for unit, start in zip(units, [0, *(unit.end for unit in units)], strict=False):
+            bits = [token.surprisal for token in other.tokens[tokens_in((start, unit.end), ends)]]
+            total = None if None in bits else sum(filter(None, bits), 0.0)
+            found.append(replace(unit, also=(*unit.also, (name, total))))
+        return tuple(found)
 
     result = replace(result, words=extended(result.words), tokens=extended(result.tokens))
     if other.message and not result.message:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from treewise.trees.tree import TOP, Tree
 
@@ -15,6 +16,21 @@ def node_counts(tree: Tree) -> list[tuple[int, int]]:
     spans = tree.spans()[:-1] if tree.label == TOP else tree.spans()
     opened, closed = Counter(start for _, start, _ in spans), Counter(end for _, _, end in spans)
     return [(opened[k], closed[k + 1]) for k in range(len(tree.leaves()))]
+
+
+def opened_counts(tree: Tree) -> list[int]:
+    return [opened for opened, _ in node_counts(tree)]
+
+
+def closed_counts(tree: Tree) -> list[int]:
+    return [closed for _, closed in node_counts(tree)]
+
+
+def word_depths(tree: Tree) -> list[int]:
+    """Return, for each word, how many phrases contain it."""
+    counts = node_counts(tree)
+    after = accumulate(opened - closed for opened, closed in counts)
+    return [still_open + closed for still_open, (_, closed) in zip(after, counts, strict=True)]
 
 
 def left_corner_counts(tree: Tree) -> list[int]:

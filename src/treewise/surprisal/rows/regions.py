@@ -54,12 +54,14 @@ def measure_regions(
     passages: Sequence[Passage],
     *,
     quiet: bool,
+    source: str | None = None,
     wanted: Sequence[Collection[int]] | None = None,
     on_sentence: Callable[[Sentence, int, int], None] | None = None,
     on_interrupt: Callable[[list[list[Region]], KeyboardInterrupt], None] | None = None,
 ) -> list[list[Region]]:
     """Measure each text once, and return the tokens of each passage's spans.
 
+    With a `source` to name, texts of which a model knows too few words are refused.
     `wanted` has, for each passage, the numbers of the spans whose values will be read.
     `on_sentence` is given each sentence before any is measured, with the number of its passage
     and its offset there.
@@ -81,6 +83,8 @@ def measure_regions(
             sentences.append(sentence)
             if on_sentence:
                 on_sentence(sentence, numbers[0], start)
+    if source:
+        scorer.check_words(sentences, source)
     if scorer.reads_context:
         _warn_of_detached([text for text, _ in alike])
     if scorer.context:

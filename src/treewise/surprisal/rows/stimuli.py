@@ -87,6 +87,7 @@ def add_measures(
         measure_regions(
             scorer,
             placed.passages,
+            source=table.source,
             wanted=wanted,
             quiet=quiet,
             on_sentence=check,
