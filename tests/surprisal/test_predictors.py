@@ -93,7 +93,7 @@ def test_a_word_in_doubt_is_searched_again_whatever_follows_it(english, monkeypa
     text = "Dog the of very went and"
 
     def last(*texts, **options):
-        found = english.surprisal(list(texts), measures="search_error", tolerance=0.1, **options)
+        found = english.surprisal(list(texts), measures="search_error", tolerance=0.15, **options)
         return found[0].words[5].surprisal, found[0].words[5].search_error
 
     widened = last(text)

@@ -24,7 +24,8 @@ from treewise.search.hypotheses import HYPOTHESIS
 from treewise.search.sampling import draw_columns
 from treewise.search.survivors import BeamOutputs, Survivors
 
-_CHUNK_WORDS = 6_000  # encoded at once
+_CHUNK_WORDS = 800  # shared among the workers; few, as some words cost a hundred times the rest
+_BACKBONE_CHUNK_WORDS = 6_000  # which reads a passage best at once
 _SHARED_WORDS = 100  # fewer are not worth sharing among threads
 _BATCH_SLOTS = 32_000  # a backbone's are larger, so it takes fewer
 _NO_ANALYSIS = "the beam found no analysis of the prefix; widen --action-beam"
@@ -42,13 +43,14 @@ def search(
         return search_beams(pool, [*map(len, own)], config, outputs)
 
     workers = count_workers(generator.label_vectors.device)
-    chunks = _chunks(sentences, workers)
+    size = _BACKBONE_CHUNK_WORDS if generator.architecture.backbone else _CHUNK_WORDS
+    chunks = _chunks(sentences, size, workers)
     searched = parallel_map(search_chunk, chunks, workers)
     results = dict(zip(chain(*chunks), chain(*searched), strict=True))
     return [results[number] for number in range(len(sentences))]
 
 
-def _chunks(sentences: Sequence[Words], workers: int) -> list[list[int]]:
+def _chunks(sentences: Sequence[Words], most: int, workers: int) -> list[list[int]]:
     """Cut sentences into chunks of equal size, at least one for each worker.
 
     In sorted order, sentences with a common beginning fall in one chunk and share its work, as do
@@ -56,7 +58,7 @@ def _chunks(sentences: Sequence[Words], workers: int) -> list[list[int]]:
     """
     beginnings = [(getattr(words, "context", NO_CONTEXT), *words) for words in sentences]
     total = sum(map(len, beginnings))
-    count = -(-total // _CHUNK_WORDS) * (workers if total > _SHARED_WORDS else 1)
+    count = -(-total // most) * (workers if total > _SHARED_WORDS else 1)
     chunks: dict[int, list[int]] = {}
     before = 0
     for number in sorted(range(len(sentences)), key=beginnings.__getitem__):
@@ -78,11 +80,8 @@ def predict_next(generator: RNNG, prefix: Words, config: SearchConfig) -> dict[s
         probs = last.next_word
     else:
         with torch.inference_mode():
-            pool, slots = (
-                generator_pool(generator, generator.read([prefix])),
-                np.zeros(1, dtype=int),
-            )
-            first = np.zeros(1, dtype=HYPOTHESIS)
+            pool = generator_pool(generator, generator.read([prefix]))
+            slots, first = np.zeros(1, dtype=int), np.zeros(1, dtype=HYPOTHESIS)
             first["state"] = pool.start(slots)
             [(_, probs)] = next_words(pool, first, slots, config)
     if not isinstance(generator, BackboneRNNG):

@@ -34,6 +34,7 @@ from treewise.trees.tree import TOP, Tree
 log = logging.getLogger("treewise")
 
 NO_TAG = -100  # the slot after the last word, which cross_entropy ignores
+_LOOK_AHEAD_EVERY = 3  # actions: the head is small, and needs no more of them
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +141,8 @@ class RNNGTask:
 
     def _look_ahead_loss(self, encoded: EncodedWords, batch: Batch, states: Tensor) -> Tensor:
         assert encoded.entries is not None
-        softmax, structural = self.network.words, batch.choice_actions != SHIFT
+        softmax = self.network.words
+        structural = np.flatnonzero(batch.choice_actions != SHIFT)[::_LOOK_AHEAD_EVERY]
         rows, actions = batch.choice_states[structural], batch.choice_actions[structural]
         tags = softmax.class_tags[softmax.class_of[encoded.entries[batch.slots[rows], -1]]]
         tags[~batch.words_remain[rows]] = len(softmax.tags)
