@@ -125,7 +125,9 @@ def evaluate_syntaxgym(
         if read.setdefault(suite.name, suite) is not suite:
             raise InputError(path, None, f"meta.name: a second suite named {suite.name}")
     items = [item for suite in read.values() for item in suite.items]
-    joined = [join_as_typed(own.values()) for item in items for own in item.conditions.values()]
+    conditions = [own.values() for item in items for own in item.conditions.values()]
+    # Regions are tokenised, as in "night long .", so their own words are joined too.
+    joined = [join_as_typed(join_as_typed(own.split())[0] for own in c) for c in conditions]
     passages = [Passage(text, ((0, len(text)),), tuple(spans)) for text, spans in joined]
     scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary))
     measured = iter(measure_regions(scorer, passages, quiet=quiet))
