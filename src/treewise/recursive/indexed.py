@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -38,44 +39,28 @@ class IndexedTree:
     @staticmethod
     def binarized(tree: Tree) -> "IndexedTree":
         """Return `IndexedTree.of(binarize(tree))`, without making the binary `Tree`."""
-        words: list[str] = []
-        categories: list[str] = []
-        spans: list[tuple[int, int]] = []
-        children: list[tuple[int, int]] = []
-        heights: list[int] = []
+        builder, positions = IndexedTreeBuilder(tree.leaves()), count()
         unjoined: list[int] = []
-
-        def add(category: str, span: tuple[int, int], below: tuple[int, int], height: int) -> None:
-            unjoined.append(len(spans))
-            categories.append(category)
-            spans.append(span)
-            children.append(below)
-            heights.append(height)
-
-        # A step is a tree to visit, a join of the last two nodes, or a new label for the last.
-        waiting: list[Tree | tuple[bool, str]] = [tree]
+        # A step is a tree to visit, or None to join the last two nodes; each with its label.
+        waiting: list[tuple[Tree | None, str]] = [(tree, tree.label)]
         while waiting:
-            step = waiting.pop()
-            if isinstance(step, tuple):
-                is_join, label = step
-                if is_join:
-                    right, left = unjoined.pop(), unjoined.pop()
-                    span = spans[left][0], spans[right][1]
-                    add(label, span, (left, right), 1 + max(heights[left], heights[right]))
-                elif label:
-                    categories[-1] = label
-            elif step.word is not None:
-                add(step.label, (len(words), len(words) + 1), (0, 0), 0)
-                words.append(step.word)
+            node, label = waiting.pop()
+            if node is None:
+                right = unjoined.pop()
+                unjoined[-1] = builder.phrase(label, unjoined[-1], right)
+            elif node.word is not None:
+                unjoined.append(builder.word(label, next(positions)))
+            elif len(own := node.children) == 1:
+                waiting.append((own[0], label or own[0].label))
             else:
-                own, join = step.children, (True, PART + step.label)
-                head = head_index(step.label, [c.label for c in own]) if len(own) > 2 else 0
-                waiting += [(False, step.label), *[join] * head]
+                head = head_index(node.label, [c.label for c in own]) if len(own) > 2 else 0
+                first, join = len(waiting), (None, PART + node.label)
+                waiting += [join] * head
                 for sibling in own[:head:-1]:
-                    waiting += join, sibling
-                waiting += own[head::-1]
-        arrays = (np.array(rows, dtype=np.int32) for rows in (children, heights))
-        return IndexedTree(words, categories, spans, *arrays)
+                    waiting += join, (sibling, sibling.label)
+                waiting += [(child, child.label) for child in own[head::-1]]
+                waiting[first] = None, label or join[1]  # the last join makes the whole phrase
+        return builder.build()
 
     def with_categories_of(self, other: "IndexedTree") -> "IndexedTree":
         """Give each node the category that another tree has over the same words, if any."""
