@@ -1,6 +1,5 @@
 """The job that trains a model folder's sentiment part."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -37,7 +36,7 @@ from treewise.tables.dialects import Quoting
 from treewise.text.conventions import Conventions
 from treewise.text.vectors import describe_vectors
 from treewise.training.checkpoint import Position
-from treewise.training.corpus import warn_of_overlap
+from treewise.training.corpus import digest_of, warn_of_overlap
 from treewise.training.jobs import Job, Request
 from treewise.training.origin import Origin
 from treewise.training.settings import Hyperparameters
@@ -101,11 +100,8 @@ def plan_sentiment(
 
     `open_bundled` gives the part that raw text starts from by default.
     """
-    settings, model, quiet = (
-        SentimentSettings(**request.chosen(_PART)),
-        request.output,
-        request.quiet,
-    )
+    settings = SentimentSettings(**request.chosen(_PART))
+    model, quiet = request.output, request.quiet
     if settings.encoder:
         settings = replace(settings, encoder=full_location(settings.encoder))
     origin = request.origins.get(_PART)
@@ -227,7 +223,4 @@ def _describe(trees: list[Gold], sources: list[str]) -> dict[str, Any]:
 
 
 def _digest(trees: list[Gold]) -> str:
-    checksum = hashlib.sha256()
-    for tree in trees:
-        checksum.update(ascii((tree.indexed.words, tree.classes.tolist())).encode())
-    return f"{len(trees)} trees ({checksum.hexdigest()[:8]})"
+    return digest_of(ascii((tree.indexed.words, tree.classes.tolist())) for tree in trees)

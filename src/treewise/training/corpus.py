@@ -42,28 +42,18 @@ class Corpus:
 
     def digest(self) -> str:
         """Return a short description that changes whenever a tree does."""
-        checksum = hashlib.sha256()
-        for tree in self.trees:
-            checksum.update(str(tree).encode("utf-8", "surrogatepass"))
-        return f"{len(self.trees)} trees ({checksum.hexdigest()[:8]})"
+        return digest_of(map(str, self.trees))
 
 
-def read_corpus(
-    treebank: Treebank,
-    *,
-    encoding: str | None = None,
-    keep_function_tags: bool = False,
-    cut_lemmas: bool = False,
-    skip_bad: bool = False,
-) -> Corpus:
+def digest_of(trees: Iterable[str]) -> str:
+    """Return the number of some trees, each given as text, and a checksum of them."""
+    encoded = [tree.encode("utf-8", "surrogatepass") for tree in trees]
+    return f"{len(encoded)} trees ({hashlib.sha256(b''.join(encoded)).hexdigest()[:8]})"
+
+
+def read_corpus(treebank: Treebank, *, encoding: str | None = None, **options: bool) -> Corpus:
     """Read paths or take trees, leaving out (with a warning) sentences over the length limit."""
-    trees, paths = gather_trees(
-        treebank,
-        encoding=encoding,
-        keep_function_tags=keep_function_tags,
-        cut_lemmas=cut_lemmas,
-        skip_bad=skip_bad,
-    )
+    trees, paths = gather_trees(treebank, encoding=encoding, **options)
     limit = SENTENCE_TOKENS.value
     corpus = Corpus([tree for tree in trees if len(tree.leaves()) <= limit], paths)
     if skipped := len(trees) - len(corpus.trees):

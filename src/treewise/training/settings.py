@@ -5,11 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from treewise.core.errors import ConfigError
-from treewise.core.settings import (
-    check_positive,
-    check_range,
-    check_types,
-)
+from treewise.core.settings import check_positive, check_range, check_types
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from treewise.core.errors import InputError, quoted
+from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.trees.brackets import LEAVE_OUT, NoTreesError
 from treewise.trees.corpussearch import is_corpussearch, tree_id
 from treewise.trees.lemmas import find_separator, split_lemma, without_lemmas
@@ -51,6 +51,10 @@ class TreebankReader:
     _separator: str | None = field(default=None, init=False)
     """What joins lemmas to words in this source: '' if nothing does, None if not yet known."""
     _warned_of_lemmas: bool = field(default=False, init=False)
+
+    def __post_init__(self) -> None:
+        if self.cut_lemmas and not self.clean:
+            raise ConfigError("lemmas are cut in the normal form, not in trees read as they stand")
 
     def read(self, lines: Iterable[str], source: str) -> Iterator[LocatedTree]:
         """Yield the trees of one file."""

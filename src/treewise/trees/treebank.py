@@ -12,20 +12,10 @@ from treewise.trees.tree import Tree
 
 
 def locate_trees(
-    paths: Paths,
-    *,
-    encoding: str | None = None,
-    clean: bool = True,
-    keep_function_tags: bool = False,
-    cut_lemmas: bool = False,
-    skip_bad: bool = False,
+    paths: Paths, *, encoding: str | None = None, **options: bool
 ) -> Iterator[LocatedTree]:
-    """Yield trees one at a time, each with its place. The arguments are those of `read_trees`."""
-    if cut_lemmas and not clean:
-        raise ConfigError("lemmas are cut in the normal form, not in trees read as they stand")
-    reader = TreebankReader(
-        clean=clean, keep_function_tags=keep_function_tags, cut_lemmas=cut_lemmas, skip_bad=skip_bad
-    )
+    """Yield trees one at a time, each with its place. The options are `TreebankReader`'s."""
+    reader = TreebankReader(**options)
     for path in find_files(paths):
         yield from reader.read(read_lines(path, encoding), source_name(path))
     reader.finish()
@@ -71,24 +61,12 @@ def trees_and_paths(argument: Paths | Iterable[Tree]) -> tuple[list[Tree], list[
 
 
 def gather_trees(
-    treebank: Paths | Iterable[Tree],
-    *,
-    encoding: str | None = None,
-    keep_function_tags: bool = False,
-    cut_lemmas: bool = False,
-    skip_bad: bool = False,
+    treebank: Paths | Iterable[Tree], *, encoding: str | None = None, **options: bool
 ) -> tuple[list[Tree], list[str]]:
     """Return the normal-form trees of an argument that holds paths or trees, and its paths."""
     given, paths = trees_and_paths(treebank)
-    reader = TreebankReader(keep_function_tags=keep_function_tags, cut_lemmas=cut_lemmas)
-    trees = [tree for tree in map(reader.normalize, given) if tree] + read_trees(
-        paths,
-        encoding=encoding,
-        keep_function_tags=keep_function_tags,
-        cut_lemmas=cut_lemmas,
-        skip_bad=skip_bad,
-    )
-    return trees, paths
+    trees = [tree for tree in map(TreebankReader(**options).normalize, given) if tree]
+    return trees + read_trees(paths, encoding=encoding, **options), paths
 
 
 def as_trees(given: Tree | Iterable[Tree | None]) -> Iterator[Tree | None]:
