@@ -114,7 +114,7 @@ def test_a_cell_too_long_for_a_workbook_is_refused_and_the_results_are_kept(tmp_
     assert words(read_table(tmp_path / "fits.xlsx", "word")) == ["a" * 32_767]
     table = extended(read(tmp_path, "word\nb\n" + "a" * 32_768))
     with pytest.raises(TreewiseError, match=r"(?s):3: a cell is too long.*kept in .*\.csv"):
-        score_and_write(lambda: table, None, str(tmp_path / "out.xlsx"))
+        score_and_write(lambda: table, "xlsx", str(tmp_path / "out.xlsx"))
     assert words(read_table(next(tmp_path.glob("treewise-*.csv")), "word")) == ["b", "a" * 32_768]
     assert not (tmp_path / "out.xlsx").exists()
 

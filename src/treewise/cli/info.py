@@ -3,7 +3,7 @@
 from typing import Any
 
 from treewise.cli.output import aligned, choose_format, open_output, to_json
-from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat, Runner
+from treewise.cli.shared import DEFAULT_FILES, REPORT_FORMATS, Files, ReportFormat, Runner
 
 _FIRST = ("scores", "limits", "terms")
 _LISTED = ("texts", "credits")  # an entry a line
@@ -19,7 +19,7 @@ def info(
         model: A model folder (the bundled English model if unset).
         format: json also has the score after every epoch, and long lists of titles in full.
     """
-    format = choose_format(format, files.output, ("text", "json"))
+    format = choose_format(format, files.output, REPORT_FORMATS)
     with open_output(files.output) as emit:
         loaded = Runner(model=model).load()
         parts = loaded.info()

@@ -19,7 +19,7 @@ from treewise.core.files import STDIN, check_writable, replacing, writing
 from treewise.core.formats import Format, ending, formats_for
 from treewise.core.locks import locked
 from treewise.core.progress import is_terminal
-from treewise.tables.extended import TABLE_FORMATS, ExtendedTable
+from treewise.tables.extended import ExtendedTable
 from treewise.tables.json_lines import to_json as to_json
 
 Emit = Callable[[Iterable[str]], None]
@@ -181,9 +181,8 @@ def aligned(entries: dict[str, Any]) -> list[str]:
     return [f"{name.replace('_', ' '):<{width}}  {value}" for name, value in entries.items()]
 
 
-def write_table(table: ExtendedTable, format: str | None, output: str | None) -> None:
-    """Write a table in one of `TABLE_FORMATS`, by default as its output's name says."""
-    format = choose_format(format, output, TABLE_FORMATS)
+def write_table(table: ExtendedTable, format: str, output: str | None) -> None:
+    """Write a table in one of `tables.extended.TABLE_FORMATS`."""
     if output in (None, STDIN):
         with open_output(output) as emit:
             emit(table.as_text(format).split("\n")[:-1])

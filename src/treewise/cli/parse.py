@@ -8,8 +8,6 @@ from treewise.cli.shared import (
     DEFAULT_BEAM,
     DEFAULT_FILES,
     DEFAULT_RUNNER,
-    FAST_CHUNK,
-    SLOW_CHUNK,
     AllowUnknown,
     BeamFlags,
     Files,
@@ -72,12 +70,7 @@ def parse(
     progress = Progress("parsing", files.quiet or on_screen(files.output))
     with open_output(files.output, source.paths) as emit, progress:
         model = runner.load(uses_parser=method not in ("cvg", "pcfg", "merge"))
-        from treewise.parsing.methods import find_method, parsing_conventions
-
-        conventions = parsing_conventions(model.parts, method)
-        source.check_words(model, find_method(method).part, allow_unknown)
-        slow = find_method(method).ranks or nbest > 1 or confidence
-        for chunk in source.chunks(conventions, SLOW_CHUNK if slow else FAST_CHUNK):
+        for chunk in source.to_parse(model, method, allow_unknown, slow=nbest > 1 or confidence):
             parses = model.parse(
                 chunk,
                 method=method,

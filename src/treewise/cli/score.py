@@ -1,7 +1,7 @@
 """treewise score"""
 
 from treewise.cli.output import Emit, choose_format, open_output, to_json
-from treewise.cli.shared import DEFAULT_FILES, Files, ReportFormat
+from treewise.cli.shared import DEFAULT_FILES, REPORT_FORMATS, Files, ReportFormat
 from treewise.core.files import find_files
 from treewise.trees import scoring
 from treewise.trees.summary import Scores
@@ -37,7 +37,7 @@ def score(
         by_label: Add a table of scores by phrase label.
         format: The default is text, unless --output ends in .json.
     """
-    format = choose_format(format, files.output, ("text", "json"))
+    format = choose_format(format, files.output, REPORT_FORMATS)
     inputs = find_files([gold, test, *filter(None, [against, params])])
     with open_output(files.output, inputs) as emit:
         scores = scoring.score(

@@ -19,7 +19,7 @@ from treewise.cli.torchrun import process_count
 from treewise.cli.vetting import vetted
 from treewise.core.errors import ConfigError, InputError
 from treewise.core.files import STDIN, find_files, read_lines, source_name
-from treewise.core.options import BeamConfig, refuse_unused
+from treewise.core.options import BeamConfig, ParseMethod, refuse_unused
 from treewise.core.settings import check_range
 from treewise.surprisal.context import with_context
 from treewise.text.conventions import Conventions
@@ -231,6 +231,16 @@ class Source:
             raise
         if chunk:
             yield chunk
+
+    def to_parse(
+        self, model: "Model", method: ParseMethod | None, allow_unknown: bool, slow: bool = False
+    ) -> Iterator[list[Sentence]]:
+        """Return `chunks` for a parsing method. They are smaller if it ranks trees or is `slow`."""
+        from treewise.parsing.methods import find_method, parsing_conventions
+
+        found, conventions = find_method(method), parsing_conventions(model.parts, method)
+        self.check_words(model, found.part, allow_unknown)
+        return self.chunks(conventions, SLOW_CHUNK if slow or found.ranks else FAST_CHUNK)
 
     def _read(self, conventions: Conventions) -> Iterator[Sentence]:
         if self._text:

@@ -22,9 +22,7 @@ DelimiterOption = Annotated[str | None, Parameter(group="Tables", help=_DELIMITE
 QuotingOption = Annotated[Quoting | None, Parameter(group="Tables", help=_QUOTING)]
 
 
-def score_and_write(
-    score: Callable[[], ExtendedTable], format: str | None, output: str | None
-) -> int:
+def score_and_write(score: Callable[[], ExtendedTable], format: str, output: str | None) -> int:
     """Write the table that `score` returns, and return the exit status.
 
     After an interrupt, the finished rows go to a file beside `output`.

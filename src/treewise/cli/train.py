@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 
 import treewise
-from treewise.cli.shared import DEFAULT_MACHINE, Machine
+from treewise.cli.shared import DEFAULT_MACHINE, Machine, Several
 from treewise.cli.tables import DelimiterOption, QuotingOption
 from treewise.core.errors import ConfigError
 from treewise.core.files import find_files
@@ -17,7 +17,6 @@ from treewise.sentiment.settings import SentimentSettings
 
 app = App(name="train", help="Train a model on a treebank, or on labelled text.")
 
-_Paths = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
 _Vectors = Annotated[str | None, Parameter(help="Word vectors, as a GloVe or word2vec text file.")]
 _SETTINGS = Parameter(name="*", group="Settings")
 _UNSET, _UNSET_SENTIMENT = TrainSettings(), SentimentSettings()
@@ -42,7 +41,7 @@ class TrainFiles:
 
 
 def _train(
-    name: str, train: _Paths, dev: _Paths, files: TrainFiles, machine: Machine, **options: Any
+    name: str, train: Several, dev: Several, files: TrainFiles, machine: Machine, **options: Any
 ) -> None:
     if not train or not (dev or name == "sentiment"):
         data = "TRAIN" if name == "sentiment" else "TRAIN --dev DEV"
@@ -58,7 +57,7 @@ def _train(
 def _add_command(name: str, summary: str) -> None:
     def rnng(
         *train: str,
-        dev: _Paths,
+        dev: Several,
         files: TrainFiles,
         settings: Annotated[TrainSettings, _SETTINGS] = _UNSET,
         machine: Machine = DEFAULT_MACHINE,
@@ -67,7 +66,7 @@ def _add_command(name: str, summary: str) -> None:
 
     def structure(
         *train: str,
-        dev: _Paths,
+        dev: Several,
         vectors: _Vectors = None,
         files: TrainFiles,
         settings: Annotated[StructureSettings, _SETTINGS] = _UNSET_STRUCTURE,
@@ -95,7 +94,7 @@ _add_command("cvg", "Train a PCFG, and a recursive network that reranks its best
 @app.command
 def sentiment(
     *train: str,
-    dev: _Paths = (),
+    dev: Several = (),
     column: str = "text",
     label: str = "label",
     sheet: str | None = None,

@@ -8,8 +8,6 @@ from cyclopts import Parameter
 
 from treewise.cli.output import on_screen
 from treewise.cli.shared import (
-    FAST_CHUNK,
-    SLOW_CHUNK,
     AllowUnknown,
     Files,
     RawText,
@@ -81,14 +79,15 @@ class TreeSource:
         if parsing.input == "trees" or (parsing.input is None and parsing.text is None):
             if parsing.text is not None:
                 raise ConfigError("--text is parsed; give trees in a file or on standard input")
-            unused: dict[str, object] = {
-                "model": parsing.model,
-                "parser": parsing.parser,
-                "method": parsing.method,
-            }
-            unused["allow_unknown"] = parsing.allow_unknown
-            hint = "for raw text, add --input text"
-            refuse_unused("to trees, which are not parsed again", hint, flags_only=True, **unused)
+            refuse_unused(
+                "to trees, which are not parsed again",
+                "for raw text, add --input text",
+                flags_only=True,
+                model=parsing.model,
+                parser=parsing.parser,
+                method=parsing.method,
+                allow_unknown=parsing.allow_unknown,
+            )
             self.paths = input_paths(paths)
         else:
             refuse_unused(
@@ -124,12 +123,7 @@ class TreeSource:
 
     def _parse(self, sentences: Source) -> Iterator[LocatedTree]:
         model, method = self._parsing.load(), self._parsing.method
-        from treewise.parsing.methods import find_method, parsing_conventions
-
-        size = SLOW_CHUNK if find_method(method).ranks else FAST_CHUNK
-        conventions = parsing_conventions(model.parts, method)
-        sentences.check_words(model, find_method(method).part, self._parsing.allow_unknown)
-        for chunk in sentences.chunks(conventions, size):
+        for chunk in sentences.to_parse(model, method, self._parsing.allow_unknown):
             parses = model.parse(chunk, method=method, seed=self._parsing.seed)
             self.status |= report_failures(parses)
             yield from corpus_trees(parse for parse in parses if parse.status == "ok")

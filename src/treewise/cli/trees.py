@@ -10,7 +10,7 @@ from cyclopts import App
 
 from treewise.cli import queries
 from treewise.cli.output import aligned, choose_format, on_screen, open_output, to_json
-from treewise.cli.shared import ReportFormat, input_paths
+from treewise.cli.shared import REPORT_FORMATS, ReportFormat, input_paths
 from treewise.cli.stored_parses import read_parses
 from treewise.cli.treebanks import DEFAULT_TREEBANKS, Treebanks
 from treewise.core.errors import ConfigError, InputError, quoted
@@ -58,7 +58,7 @@ def stats(
         paths: Files or folders; standard input if there are none.
         format: The default is text, unless --output ends in .json.
     """
-    format = choose_format(format, files.output, ("text", "json"))
+    format = choose_format(format, files.output, REPORT_FORMATS)
     found = input_paths(paths)
     with open_output(files.output, found) as emit:
         figures = asdict(treebank_stats(files.read(found)))

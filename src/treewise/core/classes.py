@@ -1,7 +1,7 @@
 """The names and polarities of sentiment classes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 UNLABELLED = "-1"
 NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -14,6 +14,12 @@ def class_names(classes: Sequence[str]) -> tuple[str, ...]:
     """Return the classes as people read them: 0 to 4 are those of the sentiment treebank."""
     five = set(classes) == FIVE_CLASSES.keys()
     return tuple(FIVE_CLASSES[label] if five else label for label in classes)
+
+
+def minus_one_is_class(labels: Collection[str]) -> bool:
+    """-1 means unlabelled, except among numbers: beside another negative, or opposite 1 alone."""
+    signed = set(labels) == {UNLABELLED, "1"} or sum(own.startswith("-") for own in labels) > 1
+    return signed and all(map(NUMBER.fullmatch, labels))
 
 
 def tree_label(label: str) -> str:

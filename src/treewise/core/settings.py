@@ -32,9 +32,7 @@ def from_mapping(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
 def check_types(settings: object) -> None:
     """Refuse any field of a dataclass whose value does not fit its annotation."""
     for name, hint in get_type_hints(type(settings)).items():
-        value = getattr(settings, name)
-        if not _fits(value, hint):
-            raise ConfigError(f"{name} is {value!r}; it must be {_describe(hint)}")
+        check_choice(name, getattr(settings, name), hint)
 
 
 def check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
@@ -57,15 +55,15 @@ def check_positive(name: str, value: float | None) -> None:
 
 
 def check_choice(name: str, value: object, choices: Any) -> None:
-    """Refuse a value that the `Literal` type `choices` does not list."""
+    """Refuse a value that does not fit the type `choices`, such as a `Literal`."""
     if not _fits(value, choices):
         raise ConfigError(f"{name} is {value!r}; it must be {_describe(choices)}")
 
 
 def check_kind(name: str, value: object, kind: type) -> None:
     """Refuse an argument of another type. None stands for a default."""
-    if value is not None and not _fits(value, kind):
-        raise ConfigError(f"{name} is {value!r}; it must be {_describe(kind)}")
+    if value is not None:
+        check_choice(name, value, kind)
 
 
 def _fits(value: object, hint: Any) -> bool:

@@ -7,6 +7,7 @@ from treewise.core.classes import (
     NUMBER,
     UNLABELLED,
     class_names,
+    minus_one_is_class,
     polarities,
     tree_label,
 )
@@ -26,7 +27,7 @@ def guess_classes(trees: Iterable[TreeLike]) -> tuple[str, ...]:
     labels = {node.label for tree in trees for node in tree.walk() if node} - WRAPPERS
     if not all(map(NUMBER.fullmatch, labels)):
         return ()
-    if labels != {UNLABELLED, "1"} and sum(label.startswith("-") for label in labels) == 1:
+    if not minus_one_is_class(labels):
         labels.discard(UNLABELLED)
     if labels <= set(FIVE_CLASSES) and labels - {"0", "1"}:
         return tuple(FIVE_CLASSES)

@@ -14,8 +14,8 @@ _PRIOR_WORDS = 0.1  # added to each tag's words, so that a tag may take a word o
 class Lexicon:
     """p(word | symbol), by Witten-Bell smoothing towards p(word | tag) and then the word's type.
 
-    A type (see `nn.unknown`) shares its probability equally between its known words and one more
-    outcome, which stands for all of its unknown ones.
+    A type (see `lexicon.unknown`) shares its probability equally between its known words and one
+    more outcome, which stands for all of its unknown ones.
 
     Args:
         counts: How often each numbered symbol was each word.

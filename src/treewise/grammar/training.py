@@ -22,12 +22,7 @@ from treewise.recursive.indexed import IndexedTree
 from treewise.recursive.training import build_encoder, plan_recursive
 from treewise.text.vectors import describe_vectors
 from treewise.training.checkpoint import Position
-from treewise.training.corpus import (
-    READING_SETTINGS,
-    Corpus,
-    Treebank,
-    read_splits,
-)
+from treewise.training.corpus import READING_SETTINGS, Corpus, Treebank, read_splits
 from treewise.training.jobs import Job, Request
 from treewise.training.steps import Task
 from treewise.trees.binary import binarize_reversibly

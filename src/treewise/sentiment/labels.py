@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from treewise.core.arrays import Integers
-from treewise.core.classes import NUMBER, UNLABELLED
+from treewise.core.classes import NUMBER, UNLABELLED, minus_one_is_class
 from treewise.core.errors import InputError, quoted
 from treewise.recursive.indexed import IndexedTree
 from treewise.sentiment.labelled import Labelled
@@ -15,14 +15,9 @@ log = logging.getLogger("treewise")
 
 
 def find_classes(examples: Sequence[Labelled]) -> tuple[str, ...]:
-    """Return the labels that occur, in order: as numbers if all are.
-
-    -1 is one of them only beside another negative number, or as the opposite of 1 alone.
-    """
+    """Return the labels that occur, in order: as numbers if all are."""
     counts = Counter(label for label, _, _ in _labels(examples))
-    numbers = all(map(NUMBER.fullmatch, counts))
-    negatives = sum(label.startswith("-") for label in counts)
-    if not (numbers and (negatives > 1 or counts.keys() == {UNLABELLED, "1"})):
+    if not minus_one_is_class(counts):
         del counts[UNLABELLED]
     spellings: dict[str, str] = {}
     rare = []
@@ -34,7 +29,7 @@ def find_classes(examples: Sequence[Labelled]) -> tuple[str, ...]:
             rare.append((source, line, quoted(label)))
     if rare:
         log.warning("%s:%d: the class %s occurs only once; such classes: %d", *rare[0], len(rare))
-    return tuple(sorted(counts, key=float if numbers else str))
+    return tuple(sorted(counts, key=float if all(map(NUMBER.fullmatch, counts)) else str))
 
 
 def check_labels(examples: Sequence[Labelled], classes: Sequence[str]) -> None:

@@ -71,12 +71,7 @@ def _tagged_words(trees: Sequence[Gold], conventions: Conventions) -> Iterator[t
 class ClassifyingTask:
     """Cross-entropy, summed over the labelled nodes."""
 
-    def __init__(
-        self,
-        network: NodeClassifier,
-        train: Sequence[Gold],
-        dev: Sequence[Gold],
-    ) -> None:
+    def __init__(self, network: NodeClassifier, train: Sequence[Gold], dev: Sequence[Gold]) -> None:
         self.network, self._train, self._dev = network, train, dev
         if network.encoder.architecture.encoder:
             network.encoder.transformer.remember()
