@@ -64,7 +64,37 @@ def near(values):
         "猫が|窓の|そばで|。",
         "他|用|iPhone|打电话",
         "나는 |학교에 |간다",
-        "a |dash |- |here",
+        "a |dash |- |and |more",
+        "It |was |'|good|'|, |he |said|.",
+        "He |likes |'|good |food|'|.",
+        "He |said |'|yes|' |to |the |boys|' |mother|.",
+        "the |boys|' |mother |said |'|yes|'",
+        "the |boys|' |and |girls|' |bowls",
+        "the |letter |'|s|' |is",
+        "Tom |'never |came' |home",
+        '"|Get |\'em|"|, |he |said',
+        "'|I |don|'|t|' |he |said",
+        "well|-|known",
+        "black|-|and|-|white",
+        "pre|- |and |post|-|war",
+        "I |don|'t|, |don'|t|, |don|'|t |and |don|’|t",
+        "She|'|s |here |at |five |o'|clock",
+        "Ankara|'ya |gitti",
+        "salt |and/|or |sugar",
+        "left—|and |left--|never",
+        "north–|south |10–|12 |10|–|12",
+        "short- |to |medium-term",
+        "Ein- |bis |Zweizimmer",
+        "out-|of-|date |out-|of |up-|to |date",
+        "de |in- |of |uitvoer |van |het |land",
+        "The |word |猫 |means |cat.",
+        "€|4 |or |4 |€ |or |$|5",
+        "gon|na |can |not",
+        "sagte |‚|ja|‘ |und",
+        "sanoi |”|hei|” |ja |”|moi|”",
+        "“|Go|,|” |he |said|, |“|now|”",
+        "“Go |home|” |and |stay|”",
+        "home|.|” |Then |“|no|”",
         "As he ate|, the dog ||ran|.",
     ],
 )
@@ -73,6 +103,23 @@ def test_pieces_are_joined_as_typed(typed):
     text, spans = join_as_typed(pieces)
     assert text == typed.replace("|", "")
     assert [text[a:b] for a, b in spans] == pieces
+
+
+@pytest.mark.parametrize(
+    ("cells", "text", "words"),
+    [
+        (["he did n't mind ,", "all night ."], "he didn't mind, all night.", None),
+        (["Quoi ?", "Well . . . no"], "Quoi ? Well . . . no", None),
+        (["a", "-LRB-", "pug", "-RRB-", "."], "a (pug).", "a ( pug ) ."),
+        (["a -LRB- pug -RRB- , `` Al '' ."], "a (pug), “Al”.", "a ( pug ) , “ Al ” ."),
+    ],
+)
+def test_tokenised_cells_are_joined_and_keep_their_words(cells, text, words):
+    layout = TableLayout(column="w", group=("t",), by_word=True)
+    table = layout.read(write("t w", [(1, cell) for cell in cells]), None)
+    (passage,) = place_rows(table, layout, Conventions(), None).passages
+    assert passage.text == text
+    assert [text[a:b] for a, b in passage.spans] == (words or " ".join(cells)).split()
 
 
 @pytest.mark.parametrize(

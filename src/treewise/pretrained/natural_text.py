@@ -12,8 +12,11 @@ from treewise.text.folding import fold
 _QUOTES = {"``": '"', "''": '"', "`": "'"}
 _BRACKETS = {"-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _OPENING = frozenset({"``", "`", "“", "‘", "(", "[", "{", "$", "£", "€", "¿", "¡"})
-_CLOSING = re.compile(r"''|[”’'%)\]}]|[,.;:!?…]+|(?i:n['’]t|['’](?:s|m|d|ll|re|ve))")
-_ONE_WORD = frozenset({("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")})
+CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))"
+_CLOSING = re.compile(r"''|[”’'%)\]}]|[,.;:!?…]+|" + CLITIC)
+SPLIT_WORDS = frozenset({("gon", "na"), ("wan", "na"), ("got", "ta")})
+"""Words that treebanks cut in two, and that nobody types with a space."""
+_ONE_WORD = SPLIT_WORDS | {("can", "not")}
 
 
 def natural_text(words: Sequence[str], conventions: Conventions) -> tuple[str, list[int]]:

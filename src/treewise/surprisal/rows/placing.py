@@ -10,7 +10,7 @@ from itertools import pairwise
 from treewise.core.errors import InputError, quoted
 from treewise.core.spans import Span
 from treewise.surprisal.rows.cell_words import cell_words
-from treewise.surprisal.rows.joining import join_as_typed
+from treewise.surprisal.rows.joining import detokenize, join_as_typed
 from treewise.surprisal.rows.layout import MOST_LAGS, TableLayout
 from treewise.surprisal.rows.matching import MatchError, ShownText
 from treewise.surprisal.rows.regions import Passage
@@ -128,6 +128,8 @@ class _Placer:
             text, spans = join_as_typed(text.removeprefix(mark).removesuffix(mark).split(mark))
         if layout.by_word or (layout.target is not None and not mark):
             spans = self._words(text, 0, len(text))
+        if layout.texts is None:
+            text, spans = detokenize(text, spans)
         return _Cell(slot, text, spans if text else [])
 
     def _words(self, text: str, start: int, end: int) -> list[Span]:
@@ -181,9 +183,11 @@ class _Placer:
         return starts_small(following.text) or not ends_sentence(previous.text)
 
     def _add_joined(self, cells: list[_Cell], prefix: str = "") -> None:
-        text, (before, *found) = join_as_typed([prefix, *(cell.text for cell in cells)])
+        prefix = prefix.strip()
+        prefix, before = detokenize(prefix, self._words(prefix, 0, len(prefix)))
+        text, (_, *found) = join_as_typed([prefix, *(cell.text for cell in cells)])
         spans, gaps = [], []
-        unreported = {0: self._words(text, *before)}
+        unreported = {0: before}
         for k, (cell, (start, _)) in enumerate(zip(cells, found, strict=True)):
             spans.append([(start + a, start + b) for a, b in cell.spans])
             if cell.slot.missing:
