@@ -214,11 +214,3 @@ def test_a_plain_model_beside_a_chinese_one_is_charged_for_each_word(plain):
     (found,) = treewise.load("zh").surprisal("我们明天去北京。", also=plain)
     assert len(found.tokens) > 3
     assert all(token.also[0][1] > 1 for token in found.tokens)
-
-
-def test_a_mark_after_a_space_in_its_cell_draws_a_warning(causal, tmp_path, run):
-    for rows, warns in [("dog !", True), ("dog\n!", False)]:
-        (tmp_path / "words.tsv").write_text("word\titem\n" + rows.replace("\n", "\t1\n") + "\t1\n")
-        options = ("--column", "word", "--group", "item", "--model", f"hf:{causal}")
-        status, _, err = run("surprisal", tmp_path / "words.tsv", *options)
-        assert (status, "with a space before it" in err) == (0, warns)

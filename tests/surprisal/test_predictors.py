@@ -48,7 +48,7 @@ def test_chinese_words_have_frequencies():
     (found,) = treewise.load("zh").surprisal("我们明天去北京。", measures="frequency")
     shares = wordfreq.get_frequency_dict("zh")
     expected = [math.log(shares[word]) for word in ("我们", "明天", "去", "北京")]
-    assert [word.frequency for word in found.words] == pytest.approx([*expected, 0], abs=0.02)
+    assert [word.frequency for word in found.words] == pytest.approx([*expected, None], abs=0.02)
 
 
 def test_tree_counts_are_those_of_the_finished_tree(english, causal, tmp_path):
@@ -100,3 +100,48 @@ def test_a_word_in_doubt_is_searched_again_whatever_follows_it(english, monkeypa
     assert last(f"{text} down the hill.", "Others are here.", nbest=2) == pytest.approx(widened)
     monkeypatch.setattr(adaptive, "DOUBTFUL_NATS", math.inf)
     assert last(text)[1] > max(0.5, widened[1] + 0.05)
+
+
+def add_to_rows(model, folder, rows, text=None, **options):
+    (folder / "w.tsv").write_text("t\tw\n" + "".join(f"1\t{w}\n" for w in rows.split("|")), "utf-8")
+    if text:
+        (folder / "t.tsv").write_text(f"t\ttext\n1\t{text}\n", "utf-8")
+        options["texts"] = folder / "t.tsv"
+    found = treewise.surprisal_table(model, folder / "w.tsv", column="w", group="t", **options)
+    return {name: [row[name] for row in found.records()] for name in found.records()[0]}
+
+
+def test_a_row_has_its_own_length_and_the_frequency_of_its_word(english, tmp_path):
+    rows, text = "I|don|t|know|,|what|s|up", "I don't know, what's up."
+    found = add_to_rows(english, tmp_path, rows, text, measures="length frequency", lags=1)
+    assert found["length"] == [1, 3, 2, 4, 1, 4, 2, 3]
+    words = ["I", "don't", "don't", "know", None, "what's", "what's", "up"]
+    assert found["frequency"] == pytest.approx([word and log_share(word) for word in words])
+    assert found["frequency_lag1"] == [None, *found["frequency"][:-1]]
+
+
+def test_a_token_cut_at_a_mark_goes_whole_to_the_row_of_its_last_letter(english, tmp_path):
+    found = add_to_rows(english, tmp_path, "Mr|.|Lee|left|at|five|o'|clock", measures="length")
+    (whole,) = english.surprisal("Mr. Lee left at five o'clock")
+    first, *middle, last = (word.surprisal for word in whole.words)
+    assert found["surprisal"] == pytest.approx([first, None, *middle, None, last])
+    assert found["length"] == [2, 1, 3, 4, 2, 4, 2, 5]
+
+
+def test_rows_that_cut_a_word_need_a_plain_model(english, causal, tmp_path):
+    rows, text, plain = "The|foot|ball|fell", "The football fell", treewise.load(f"hf:{causal}")
+    for model, also in [(english, ()), (plain, english)]:
+        with pytest.raises(treewise.InputError, match=r"(?s)tsv:4: .*foot.*ball.*hf:"):
+            add_to_rows(model, tmp_path, rows, text, also=also)
+    with pytest.raises(treewise.InputError, match="tsv:4: "):
+        add_to_rows(treewise.load("zh"), tmp_path, "她|喜|欢|北|京|。")
+    total = sum(word.surprisal for word in plain.surprisal(text)[0].words)
+    assert sum(add_to_rows(plain, tmp_path, rows, text)["surprisal"]) == pytest.approx(total)
+
+
+def test_rows_of_punctuation_cost_a_regression_no_words(causal, tmp_path):
+    words = ["The", "old", "dog", ",", "he", "sees", "the", "small", "cats", "."] * 20
+    rows = [f'1,{n},"{word}",{300 + n * n % 37}\n' for n, word in enumerate(words, 1)]
+    (tmp_path / "rt.csv").write_text("item,zone,word,meanItemRT\n" + "".join(rows))
+    report = treewise.evaluate_reading_times(treewise.load(f"hf:{causal}"), tmp_path / "rt.csv")
+    assert report.words == 8 * 20 - 2  # the first two have no lags

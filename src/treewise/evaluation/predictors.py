@@ -10,10 +10,9 @@ import numpy as np
 from treewise.core.arrays import Floats, Integers
 from treewise.core.spans import tokens_in
 from treewise.evaluation.timed_words import TimedWords, mean_of_known
-from treewise.measures import merge_measures
 from treewise.model import Model
 from treewise.surprisal.rows.placing import PlacedRows
-from treewise.surprisal.rows.regions import Region
+from treewise.surprisal.rows.regions import Region, region_values
 from treewise.tables.texts import row_keys
 from treewise.text.sentences import from_text
 
@@ -28,6 +27,12 @@ class _Word:
     region: Region
     key: Hashable
     """The same for a word wherever it comes: for each reader, and in each row's prefix."""
+
+    @property
+    def partial(self) -> bool:
+        """Whether it was read, but is only punctuation or a part of another row's token."""
+        whole = self.region.tokens and any(map(str.isalnum, self.text))
+        return bool(self.region.length and not whole)
 
 
 class Predictors:
@@ -46,6 +51,7 @@ class Predictors:
                 key = (self._items[number], passage.text[:end]) if self._items else (number, k)
                 self._words.append(_Word(number, k, passage.text[start:end], region, key))
         self._places = np.array([word.place for word in self._words], dtype=int)
+        self._partial = np.array([word.partial for word in self._words], dtype=bool)
 
     def sentences(self) -> Integers:
         """Return each word's cluster."""
@@ -85,12 +91,8 @@ class Predictors:
 
     def measures(self, names: Sequence[str]) -> dict[str, Floats]:
         """Return the scorer's columns, with NaN where a word has no value."""
-        tokens = (word.region.tokens for word in self._words)
-        merged = [merge_measures(own, "") if own else None for own in tokens]
-        return {
-            name: np.array([own and own.value(name) for own in merged], dtype=float)
-            for name in names
-        }
+        rows = [region_values([word.region], names) for word in self._words]
+        return dict(zip(names, np.array(rows, dtype=float).reshape(-1, len(names)).T, strict=True))
 
     def word_classes(self, model: Model) -> Floats:
         """Return [words, classes]: whether the parser's tag of a word begins with two letters."""
@@ -114,10 +116,15 @@ class Predictors:
         )
 
     def lagged(self, values: Floats) -> Floats:
-        """Return [words, 1 + spillover]: a word's value, and those before it in its text."""
-        lags = range(self._spillover + 1)
-        columns = [np.where(self._places >= k, np.roll(values, k), math.nan) for k in lags]
-        return np.stack(columns, axis=1)
+        """Return [words, 1 + spillover]: a word's value, and those before it in its text.
+
+        A part of a token may have no value, and punctuation has no frequency. As a lag, such a
+        row counts as average, so that the words after it are not lost.
+        """
+        earlier = np.where(self._partial & np.isnan(values), mean_of_known(values.tolist()), values)
+        lags = range(1, self._spillover + 1)
+        columns = [np.where(self._places >= k, np.roll(earlier, k), math.nan) for k in lags]
+        return np.stack([values, *columns], axis=1)
 
 
 def _items(timed: TimedWords, placed: PlacedRows) -> list[int]:

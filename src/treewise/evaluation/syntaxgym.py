@@ -15,7 +15,7 @@ from treewise.evaluation.suites import METRICS, Item, Suite, read_suite
 from treewise.model import Model
 from treewise.surprisal.base import Provenance
 from treewise.surprisal.rows.joining import join_as_typed
-from treewise.surprisal.rows.regions import Passage, Region, measure_regions
+from treewise.surprisal.rows.regions import CUT_HINT, Passage, Region, cut_token, measure_regions
 from treewise.surprisal.scorer import Scoring
 
 log = logging.getLogger("treewise")
@@ -120,16 +120,21 @@ def evaluate_syntaxgym(
     Sentences are scored as prefixes: no full stop is added, and ending costs nothing.
     """
     read: dict[str, Suite] = {}
+    sources: list[tuple[str, int]] = []  # each condition's file and item
     for path in find_files(suites):
         suite = read_suite(path, encoding)
         if read.setdefault(suite.name, suite) is not suite:
             raise InputError(path, None, f"meta.name: a second suite named {suite.name}")
+        sources += [(path, item.number) for item in suite.items for _ in item.conditions]
     items = [item for suite in read.values() for item in suite.items]
     conditions = [own.values() for item in items for own in item.conditions.values()]
     # Regions are tokenised, as in "night long .", so their own words are joined too.
     joined = [join_as_typed(join_as_typed(own.split())[0] for own in c) for c in conditions]
     passages = [Passage(text, ((0, len(text)),), tuple(spans)) for text, spans in joined]
     scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary))
+    for passage, (path, number) in zip(passages, sources, strict=True):
+        if cut := cut_token(scorer, passage, (start for start, _ in passage.spans)):
+            raise InputError(path, None, f"item {number}: {cut[1]}", CUT_HINT)
     measured = iter(measure_regions(scorer, passages, quiet=quiet))
     results = tuple(_score_suite(suite, measured) for suite in read.values())
     return SyntaxGymReport(results, scorer.provenance)

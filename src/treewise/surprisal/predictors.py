@@ -19,7 +19,7 @@ from treewise.trees.tree import Tree
 
 Parser = Callable[[Sequence[Sentence]], Iterator[Tree | None]]
 
-_WORD = regex.compile(r"\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*")
+WORD = regex.compile(r"\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*")
 _RAREST = 1e-9
 """The share of a word that wordfreq lacks: a tenth of the least that it lists."""
 _COMMON, _LEAST_COMMON, _LEAST_WORDS = 3e-4, 0.2, 20
@@ -44,8 +44,8 @@ class Frequencies:
         for sentence in sentences:
             own, starts = [0.0] * len(sentence.tokens), [token.start for token in sentence.tokens]
             for unit in sentence.words:
-                for word in _WORD.finditer(unit.text):
-                    shares.append(self._share(word[0]))
+                for word in WORD.finditer(unit.text):
+                    shares.append(self.share(word[0]))
                     own[bisect_right(starts, unit.start + word.start()) - 1] += math.log(shares[-1])
             values.append(own)
         if not self._checked and len(shares) >= _LEAST_WORDS:
@@ -57,12 +57,17 @@ class Frequencies:
                 )
         return values
 
-    def _share(self, word: str) -> float:
+    def share(self, word: str) -> float:
         try:
             return float(self._wordfreq.word_frequency(fold(word), self._language, minimum=_RAREST))
         except ImportError:
             problem = f"wordfreq needs a word segmenter for {quoted(self._language)}"
             raise TreewiseError(f'{problem}\nhint: pip install "wordfreq[cjk]"') from None
+
+
+def graphemes(text: str) -> int:
+    """Return a text's length as shown, without its spaces."""
+    return sum(len(regex.findall(r"\X", word)) for word in text.split())
 
 
 def add_predictors(
@@ -76,7 +81,7 @@ def add_predictors(
     columns: list[dict[str, Sequence[Any]]] = [{} for _ in results]
     if "length" in measures:
         for own, result in zip(columns, results, strict=True):
-            own["length"] = [len(regex.findall(r"\X", token.text)) for token in result.tokens]
+            own["length"] = [graphemes(token.text) for token in result.tokens]
     if frequencies:
         for own, values in zip(columns, frequencies(results), strict=True):
             own["frequency"] = values
@@ -100,4 +105,6 @@ def _with_columns(result: SentenceMeasures, columns: dict[str, Sequence[Any]]) -
         merge_measures(tokens[tokens_in((word.start, word.end), ends)], word.text)
         for word in result.words
     )
-    return replace(result, tokens=tuple(tokens), words=tuple(words))
+    # Punctuation alone has no frequency: 0 would be that of the commonest possible word.
+    known = (replace(word, frequency=None) if word.frequency == 0 else word for word in words)
+    return replace(result, tokens=tuple(tokens), words=tuple(known))

@@ -142,17 +142,18 @@ class ConfiguredScorer:
         self.model, self._others, self.scoring = model, others, scoring
         self.conventions, self.doubt = model.conventions, model.doubt
         self.measures = choose_measures(scoring.measures, model.measures)
-        self._parse, self._frequencies = parse, None
+        self._parse, self.frequencies = parse, None
         if "frequency" in self.measures:
             own = "zh" if self.conventions.tokenizer == "chinese" else "en"
-            self._frequencies = Frequencies(scoring.language or own, bool(scoring.language))
+            self.frequencies = Frequencies(scoring.language or own, bool(scoring.language))
         self.costliest: dict[str, float] = {}
         """The few words with the highest surprisal so far, highest first."""
         self.columns = (*self.measures, *scoring.request.patterns, *others)
         self.batch_size = _SLOW_BATCH if scoring.request.patterns else _BATCH
         models = [model, *others.values()]
-        self.reads_context = any(own.reads_context for own in models)
-        self.context = self.reads_context and scoring.context is not False
+        self.whole_tokens = [own.conventions for own in models if own.provenance.beam]
+        """The conventions of those models that cannot give a value to a part of a token."""
+        self.context = any(own.reads_context for own in models) and scoring.context is not False
         """Whether the sentences of running text are to be passed through `with_context`."""
         self.provenance = replace(
             model.provenance,
@@ -172,7 +173,7 @@ class ConfiguredScorer:
             asked = [name for name in self.measures if name in OF_MODELS] or ["surprisal"]
             results = self.model.measure(sentences, asked)
             results = add_predictors(
-                sentences, results, self.measures, self._frequencies, self._parse
+                sentences, results, self.measures, self.frequencies, self._parse
             )
             for name, other in self._others.items():
                 # A plain model can be charged by any tokens, and cannot find Chinese words itself.

@@ -1,25 +1,33 @@
 """Measuring spans of texts: the words of a story, or the regions of a stimulus."""
 
 import logging
+import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Any
+
+import regex
 
 from treewise.core.errors import quoted
 from treewise.core.progress import Progress
 from treewise.core.spans import Span, tokens_in
-from treewise.measures import WordMeasures
-from treewise.pretrained.natural_text import joins_previous
+from treewise.measures import WordMeasures, merge_measures
 from treewise.results import SentenceMeasures
 from treewise.surprisal.context import with_context
+from treewise.surprisal.predictors import WORD, Frequencies, graphemes
+from treewise.surprisal.rows.joining import UNSPACED
 from treewise.surprisal.scorer import ConfiguredScorer
-from treewise.text.conventions import Conventions
 from treewise.text.folding import fold
 from treewise.text.sentences import Sentence, from_text
-from treewise.text.tokens import Token
+from treewise.text.tokens import Token, tokenize
 
 log = logging.getLogger("treewise")
+
+CUT_HINT = "merge the two, or use a plain language model (hf:NAME), which reads smaller pieces"
+_LAST_LETTER = regex.compile(r"(?r)\w")
+_WITHIN_WORD = regex.compile(r"(?i)(?<=\w)(?!n['’]?t\b)\w")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +44,49 @@ class Passage:
 
 @dataclass(slots=True)
 class Region:
-    """The tokens of one span."""
+    """The tokens that one span pays for, and the measures of its own text."""
 
     tokens: list[WordMeasures] = field(default_factory=list)
     sentence: int = -1
     """The number, among all the passages, of the sentence in which its last token lies."""
     failure: str = ""
     """Why the sentence that starts here failed."""
+    length: int | None = None
+    """That of the span's own text, if it was asked for and the span was reached."""
+    log_shares: dict[int, float] = field(default_factory=dict)
+    """The frequency of each word of which the span has a part, by the word's offset."""
+
+
+def region_values(regions: Sequence[Region], columns: Sequence[str]) -> tuple[Any, ...]:
+    """Return the columns of neighbouring regions taken as one, with None where there is none."""
+    tokens = [token for region in regions for token in region.tokens]
+    merged = merge_measures(tokens, "") if tokens else None
+    lengths = [region.length for region in regions if region.length is not None]
+    shares = {start: own for region in regions for start, own in region.log_shares.items()}
+    shown = {
+        "length": sum(lengths) if lengths else None,
+        "frequency": sum(shares.values()) if shares else None,
+    }
+    return tuple(
+        shown[name] if name in shown else merged and merged.value(name) for name in columns
+    )
+
+
+def cut_token(
+    scorer: ConfiguredScorer, passage: Passage, edges: Iterable[int]
+) -> tuple[int, str] | None:
+    """Return the first edge that cuts a model's token between letters, and the problem in words."""
+    inner = sorted(edge for edge in edges if _WITHIN_WORD.match(passage.text, edge))
+    for start, end in passage.sentences:
+        own = inner[bisect_right(inner, start) : bisect_left(inner, end)]
+        for conventions in scorer.whole_tokens if own else ():
+            for token in tokenize(passage.text[start:end], conventions):
+                k = bisect_right(own, start + token.start)
+                cut = own[k] - start - token.start if k < len(own) else len(token.text)
+                if cut < len(token.text) and token.text.lower() != "nt":
+                    parts = f"{quoted(token.text[:cut])} and {quoted(token.text[cut:])}"
+                    return own[k], f"the model reads {parts} as one word, so has no value for each"
+    return None
 
 
 _Key = tuple[str, tuple[Span, ...]]
@@ -78,15 +122,13 @@ def measure_regions(
         read = (
             spans if wanted is None else {passages[n].spans[k] for n in numbers for k in wanted[n]}
         )
-        found = _sentences(key, spans, read, scorer.conventions, str(numbers[0]))
+        found = _sentences(key, spans, read, scorer, str(numbers[0]))
         for sentence, (start, _) in zip(found, key[1], strict=True):
             sentences.append(sentence)
             if on_sentence:
                 on_sentence(sentence, numbers[0], start)
     if source:
         scorer.check_words(sentences, source)
-    if scorer.reads_context:
-        _warn_of_detached([text for text, _ in alike])
     if scorer.context:
         sentences = [*with_context(sentences)]  # each text is a source of its own
     if scorer.scoring.context and scorer.context and not any(own.context for own in sentences):
@@ -99,7 +141,8 @@ def measure_regions(
         regions, count = [], 0
         for passage in passages:
             first = firsts[passage.text, passage.sentences]
-            regions.append(_deal(passage, results[first : first + len(passage.sentences)], count))
+            own = results[first : first + len(passage.sentences)]
+            regions.append(_deal(passage, own, count, scorer))
             count += len(passage.sentences)
         return regions
 
@@ -119,10 +162,11 @@ def measure_regions(
 
 
 def _sentences(
-    key: _Key, spans: set[Span], read: set[Span], conventions: Conventions, source: str
+    key: _Key, spans: set[Span], read: set[Span], scorer: ConfiguredScorer, source: str
 ) -> Iterator[Sentence]:
-    """Yield a text's sentences, with their tokens cut at the edges of spans."""
-    text, edges = key[0], sorted({edge for span in spans for edge in span})
+    """Yield a text's sentences, with a plain model's tokens cut at the edges of spans."""
+    text, conventions = key[0], scorer.conventions
+    edges = [] if scorer.model.provenance.beam else sorted({k for span in spans for k in span})
     is_read = bytearray(len(text))
     for start, end in read:
         is_read[start:end] = b"\1" * (end - start)
@@ -139,21 +183,19 @@ def _sentences(
             else:
                 parts = pairwise([token.start, *cuts, token.end])
                 tokens += [Token(sentence.text[a:b], a, b) for a, b in parts]
-        skipped = (k for k, token in enumerate(tokens) if not is_read[start + token.end - 1])
+        skipped = (k for k, token in enumerate(tokens) if not is_read[start + _charged_at(token)])
         yield replace(sentence, tokens=tuple(tokens), skipped=frozenset(skipped), gap=gap)
 
 
-def _warn_of_detached(texts: Sequence[str]) -> None:
-    words = (word for text in texts for word in text.split()[1:])
-    if found := next(filter(joins_previous, words), None):
-        log.warning(
-            "a pretrained model reads %s with a space before it, as given, which makes it far "
-            "less likely; join such marks and clitics to the word before them",
-            quoted(found),
-        )
+def _charged_at(token: Token | WordMeasures) -> int:
+    """Return the offset whose span pays for a token: its last letter or digit, or else its end."""
+    letter = None if token.text[-1:].isalnum() else _LAST_LETTER.search(token.text)
+    return token.start + letter.start() if letter else token.end - 1
 
 
-def _deal(passage: Passage, results: list[SentenceMeasures | None], count: int) -> list[Region]:
+def _deal(
+    passage: Passage, results: list[SentenceMeasures | None], count: int, scorer: ConfiguredScorer
+) -> list[Region]:
     """Give each span its tokens. `count` sentences come before this passage's."""
     regions, unknown = [Region() for _ in passage.spans], list[Region]()
     starts, ends = ([span[side] for span in passage.spans] for side in (0, 1))
@@ -162,15 +204,48 @@ def _deal(passage: Passage, results: list[SentenceMeasures | None], count: int) 
         if result is None:
             unknown += regions[first:after]
             continue
-        token_ends = [start + token.end for token in result.tokens]
-        for k in range(first, after):
-            if tokens := result.tokens[tokens_in(passage.spans[k], token_ends)]:
-                regions[k].tokens += tokens
-                regions[k].sentence = count + number
+        charged = [start + _charged_at(token) for token in result.tokens]
+        words = _words(passage.text, start, result) if scorer.frequencies else []
+        for region, (a, b) in zip(regions[first:after], passage.spans[first:after], strict=True):
+            region.tokens += result.tokens[bisect_left(charged, a) : bisect_left(charged, b)]
+            if a < b:
+                region.sentence = count + number
+                region.length = (
+                    graphemes(passage.text[a:b]) if "length" in scorer.measures else None
+                )
+                if scorer.frequencies:
+                    region.log_shares |= _log_shares(
+                        passage.text, words, (a, b), scorer.frequencies
+                    )
         if result.message and first < after:
             regions[first].failure = result.message
         for gap in passage.gaps[bisect_left(passage.gaps, start) : bisect_left(passage.gaps, end)]:
             unknown += regions[bisect_right(ends, gap) : after]
     for region in unknown:
-        region.tokens.clear()
+        region.tokens, region.length, region.log_shares = [], None, {}
     return regions
+
+
+def _words(text: str, start: int, result: SentenceMeasures) -> list[Span]:
+    """Return the words of the sentence at `start`. In a script with no spaces they are tokens."""
+    ends, spans = [token.end for token in result.tokens], []
+    for word in result.words:
+        tokens = result.tokens[tokens_in((word.start, word.end), ends)]
+        for unit in tokens if UNSPACED.search(word.text) else [word]:
+            spans += [
+                own.span() for own in WORD.finditer(text, start + unit.start, start + unit.end)
+            ]
+    return spans
+
+
+def _log_shares(
+    text: str, words: list[Span], span: Span, frequencies: Frequencies
+) -> dict[int, float]:
+    """Return the frequencies of the words that have a letter or digit in a span."""
+    first = bisect_right(words, span[0], key=lambda word: word[1])
+    after = bisect_left(words, span[1], key=lambda word: word[0])
+    return {
+        start: math.log(frequencies.share(text[start:end]))
+        for start, end in words[first:after]
+        if _LAST_LETTER.search(text, max(start, span[0]), min(end, span[1]))
+    }

@@ -8,11 +8,16 @@ from dataclasses import dataclass, replace
 from treewise.core.errors import InputError, quoted
 from treewise.core.options import refuse_unused
 from treewise.core.progress import say
-from treewise.measures import merge_measures
 from treewise.surprisal.rows.cell_words import find_targets
 from treewise.surprisal.rows.layout import TableLayout
 from treewise.surprisal.rows.placing import Place, PlacedRows, place_rows
-from treewise.surprisal.rows.regions import Region, measure_regions
+from treewise.surprisal.rows.regions import (
+    CUT_HINT,
+    Region,
+    cut_token,
+    measure_regions,
+    region_values,
+)
 from treewise.surprisal.scorer import ConfiguredScorer
 from treewise.tables.extended import ExtendedTable, TableInterrupt, unused_names
 from treewise.tables.table import Cell, Table
@@ -64,12 +69,12 @@ def add_measures(
         values: dict[_Stretch | None, tuple[Cell, ...] | None] = {None: None}
         for own in filter(None, dict.fromkeys(outputs)):
             regions, first = measured[own.passage], own.spans.start
-            cells = _merged(regions[first : own.spans.stop], columns)
+            cells = region_values(regions[first : own.spans.stop], columns)
             if numbers is not None:
                 known = any(regions[k].tokens for k in own.spans)
                 cells = (numbers[own.passage][first] if known else (None, None)) + cells
             for k in (first - lag for lag in lags):
-                cells += _merged([regions[k]] if own.spans and k >= 0 else [], columns)
+                cells += region_values([regions[k]] if own.spans and k >= 0 else [], columns)
             values[own] = own.labels + cells
         added = tuple(map(values.__getitem__, outputs))
         failures = report_failures(table, placed, measured)
@@ -105,6 +110,14 @@ class SentenceCheck:
         self._table, self._placed = table, placed
         self._needs_ends = bool(scorer.provenance.beam)
         self._warner = InputWarner(scorer.conventions, split=not layout.no_split)
+        edges = [set[int]() for _ in placed.passages]
+        for place in set(placed.places.values()):
+            for k in place.spans:
+                edges[place.passage].update(placed.passages[place.passage].spans[k])
+        for number, (passage, own) in enumerate(zip(placed.passages, edges, strict=True)):
+            if cut := cut_token(scorer, passage, own):
+                line = table.rows[placed.row_at(number, cut[0])].line
+                raise InputError(table.source, line, cut[1], CUT_HINT)
 
     def __call__(self, sentence: Sentence, passage: int, offset: int) -> None:
         first = self._placed.row_at(passage, offset)
@@ -173,12 +186,6 @@ def _numbers(
             counts[region.sentence] += (passage, k) not in inner or not counts[region.sentence]
             numbers[passage].append((region.sentence + 1, counts[region.sentence]))
     return numbers
-
-
-def _merged(regions: Sequence[Region], columns: Sequence[str]) -> tuple[Cell, ...]:
-    if not (tokens := [token for region in regions for token in region.tokens]):
-        return (None,) * len(columns)
-    return tuple(map(merge_measures(tokens, "").value, columns))
 
 
 def _describe(table: Table, placed: PlacedRows, added: Sequence[str]) -> str:
