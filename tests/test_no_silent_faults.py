@@ -129,9 +129,9 @@ def test_a_list_gives_one_result_an_item(kind, good, blank, broken, causal):
 
 
 def test_log_prob_gives_one_number_an_item(model, caplog):
-    first, blank, broken, last = model.log_prob([TREE, "", "(S (NP", TREE])
+    first, *others, last = model.log_prob([TREE, "", "(S (NP", None, TREE])
     assert first == pytest.approx(last)
-    assert (math.isnan(blank), math.isnan(broken), len(caplog.messages)) == (True, True, 2)
+    assert ([*map(math.isnan, others)], len(caplog.messages)) == ([True] * 3, 3)
 
 
 @pytest.mark.parametrize(

@@ -262,6 +262,8 @@ class Model:
         for number, given in enumerate([trees] if isinstance(trees, Tree | str) else trees, 1):
             try:
                 raw = Tree.from_string(given) if isinstance(given, str) else given
+                if not isinstance(raw, Tree):
+                    raise ConfigError("there is no tree")
                 if (tree := normalize(raw, keep_function_tags=keep)) is None:
                     raise ConfigError(f"the tree {raw} has no words")
                 cleaned.append(tree)

@@ -124,7 +124,8 @@ def test_parts_with_other_labels_or_limits_are_combined_with_care():
 
 def test_mixing_weighs_the_two_scores():
     joint, parser = np.array([-10.0, -np.inf]), np.array([-2.0, -1.0])
-    assert mix(joint, parser, 0.25).tolist() == [-8.0, -np.inf]
+    assert mix(joint, parser - [0, 2], 0.25).tolist() == [-8.0, -np.inf]
+    assert mix(joint, parser, 0.25).tolist() == [-2.0, -1.0]  # the best is beyond its limits
     assert mix(joint, parser, 1).tolist() == [-2.0, -1.0]
     assert mix(np.full(2, -np.inf), parser, 0).tolist() == [-2.0, -1.0]
 

@@ -16,8 +16,12 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 
+from treewise.core.errors import TreewiseError
 from treewise.core.progress import say
 from treewise.core.signals import on_stop
+
+if numba.config.DISABLE_JIT:
+    raise TreewiseError("treewise runs only compiled; unset NUMBA_DISABLE_JIT")
 
 _FAST_MATH = {"contract", "nnan", "nsz"}
 _OPTIONS = {"nogil": True, "error_model": "numpy"}

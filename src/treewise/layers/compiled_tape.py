@@ -28,7 +28,7 @@ class CompiledTape:
         branches[0] = branches[forest.parents] = True
         self._branching = np.flatnonzero(branches)
         place = np.append(0, np.cumsum(branches))  # how many branching states precede each state
-        self._links = forest.parents, np.ascontiguousarray(reads), self._branching, place
+        self._links = forest.parents, np.ascontiguousarray(reads, np.int64), self._branching, place
 
         self._inputs, self._weight = inputs.numpy(), weight.detach().numpy()
         self._panels = (

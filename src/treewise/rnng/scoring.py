@@ -89,9 +89,9 @@ def score_proposals(
 def mix(joint: Floats, parser: Floats, parser_weight: float) -> Floats:
     """Return reranking scores: (1 - w) log p(words, tree) + w log q(tree | words).
 
-    Where the generator can build none of the trees, the parser decides alone.
+    Where the parser's best tree is beyond the generator's limits, the parser decides alone.
     """
-    if parser_weight == 1 or not np.isfinite(joint).any():
+    if parser_weight == 1 or joint[parser.argmax()] == -np.inf:
         return parser
     return (1 - parser_weight) * joint + parser_weight * parser
 

@@ -56,8 +56,8 @@ class RNNGLanguageModel:
         if request.patterns and generator.architecture.backbone:
             log.warning(
                 "--analysis samples text from the backbone, which takes seconds a sample at each "
-                f"word, and there are {request.samples:,} samples; for a quicker answer, lower "
-                "--samples or use a generator with no backbone, such as en"
+                f"word, and --samples is {request.samples:,}; for a quicker answer, lower "
+                "it or use a generator with no backbone, such as en"
             )
 
     def measure(

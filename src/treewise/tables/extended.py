@@ -50,11 +50,6 @@ def _distinct_names(table: "ExtendedTable") -> list[str]:
     ]
 
 
-def check_table_name(path: PathLike) -> None:
-    """Refuse a name that promises a format that cannot be written."""
-    formats_for(path, TABLE_FORMATS)
-
-
 def format_cell(value: Cell) -> str:
     """Write a value that treewise adds: NA for none, 1 or 0 for a flag, and six decimals."""
     if value is None:
