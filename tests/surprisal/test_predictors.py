@@ -145,3 +145,13 @@ def test_rows_of_punctuation_cost_a_regression_no_words(causal, tmp_path):
     (tmp_path / "rt.csv").write_text("item,zone,word,meanItemRT\n" + "".join(rows))
     report = treewise.evaluate_reading_times(treewise.load(f"hf:{causal}"), tmp_path / "rt.csv")
     assert report.words == 8 * 20 - 2  # the first two have no lags
+
+
+def test_chinese_rows_of_words_are_the_users_segmentation(tmp_path):
+    chinese, words = treewise.load("zh"), ["我们", "明", "天", "去", "北京", "。"]
+    rows = "".join(f"{k},{word}\n" for k, word in enumerate(words, 1))
+    (tmp_path / "w.csv").write_text(f"n,word\n{rows}", "utf-8")
+    options = {"column": "word", "position": "n", "quiet": True}
+    table = treewise.surprisal_table(chinese, tmp_path / "w.csv", **options)
+    expected = [token.surprisal for token in chinese.surprisal([words], input="tokens")[0].tokens]
+    assert [row["surprisal"] for row in table.records()] == pytest.approx(expected, abs=1e-4)

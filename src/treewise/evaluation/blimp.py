@@ -114,7 +114,7 @@ def evaluate_blimp(
     """
     check_range("limit", limit, 1)
     read = [pair for path in find_files(pairs) for pair in _read_pairs(path, limit, encoding)]
-    scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary))
+    scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary, context=False))
     settings = scorer.provenance
     log_probs = _open_checkpoint(Path(checkpoint), asdict(settings)) if checkpoint else {}
     missing = sorted({text for pair in read for text in (pair.good, pair.bad)} - log_probs.keys())

@@ -131,7 +131,7 @@ def evaluate_syntaxgym(
     # Regions are tokenised, as in "night long .", so their own words are joined too.
     joined = [join_as_typed(join_as_typed(own.split())[0] for own in c) for c in conditions]
     passages = [Passage(text, ((0, len(text)),), tuple(spans)) for text, spans in joined]
-    scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary))
+    scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary, context=False))
     for passage, (path, number) in zip(passages, sources, strict=True):
         if cut := cut_token(scorer, passage, (start for start, _ in passage.spans)):
             raise InputError(path, None, f"item {number}: {cut[1]}", CUT_HINT)

@@ -26,6 +26,7 @@ from treewise.text.tokens import Token, tokenize
 log = logging.getLogger("treewise")
 
 CUT_HINT = "merge the two, or use a plain language model (hf:NAME), which reads smaller pieces"
+_HAN_WORD = regex.compile(r"\p{Han}{2}")
 _LAST_LETTER = regex.compile(r"(?r)\w")
 _WITHIN_WORD = regex.compile(r"(?i)(?<=\w)(?!n['’]?t\b)\w")
 
@@ -72,14 +73,23 @@ def region_values(regions: Sequence[Region], columns: Sequence[str]) -> tuple[An
     )
 
 
+def _is_segmented(scorer: ConfiguredScorer, text: str, spans: Iterable[Span]) -> bool:
+    """Return whether the spans are words, not characters, and the main model reads Chinese."""
+    chinese = scorer.conventions.tokenizer == "chinese"
+    return chinese and any(_HAN_WORD.search(text, *span) for span in spans)
+
+
 def cut_token(
     scorer: ConfiguredScorer, passage: Passage, edges: Iterable[int]
 ) -> tuple[int, str] | None:
     """Return the first edge that cuts a model's token between letters, and the problem in words."""
     inner = sorted(edge for edge in edges if _WITHIN_WORD.match(passage.text, edge))
+    whole = scorer.whole_tokens
+    if _is_segmented(scorer, passage.text, passage.spans):
+        whole = whole[1:]  # the main model takes the rows as its words
     for start, end in passage.sentences:
         own = inner[bisect_right(inner, start) : bisect_left(inner, end)]
-        for conventions in scorer.whole_tokens if own else ():
+        for conventions in whole if own else ():
             for token in tokenize(passage.text[start:end], conventions):
                 k = bisect_right(own, start + token.start)
                 cut = own[k] - start - token.start if k < len(own) else len(token.text)
@@ -164,9 +174,10 @@ def measure_regions(
 def _sentences(
     key: _Key, spans: set[Span], read: set[Span], scorer: ConfiguredScorer, source: str
 ) -> Iterator[Sentence]:
-    """Yield a text's sentences, with a plain model's tokens cut at the edges of spans."""
+    """Yield a text's sentences, with a plain model's tokens, or Chinese words, cut by the spans."""
     text, conventions = key[0], scorer.conventions
-    edges = [] if scorer.model.provenance.beam else sorted({k for span in spans for k in span})
+    cutting = _is_segmented(scorer, text, spans) or not scorer.model.provenance.beam
+    edges = sorted({k for span in spans for k in span}) if cutting else []
     is_read = bytearray(len(text))
     for start, end in read:
         is_read[start:end] = b"\1" * (end - start)
