@@ -45,6 +45,9 @@ def read(tmp_path, text, name="in.txt", kind=None):
         ('item,sentence\n1,"Well, it rained."\n2,We left.', "--column"),
         ("item\tsentence\n1\tIt rained.", "--column"),
         ("amb;1;It rained.\namb;2;We left.", "--column"),
+        ("item|sentence\n1|It rained.\n2|We left.", "--column"),
+        ("word rt\nThe 300\nfarmer 310\nleft. 320", "--column"),
+        ('"filler"; 5; It rained.; 0 1\n"amb"; 2; We left, too.; 0 1 2', "--column"),
         ('{"text": "It rained."}', "--column"),
         ("# a comment\n(S (NP (PRP It)) (VP (VBD rained)))", "--input trees"),
         ("( (S\n  (NP (PRP It))\n  (VP (VBD rained))))", "--input trees"),
@@ -65,6 +68,7 @@ def test_what_is_not_a_sentence_a_line_is_refused_unless_the_user_says_so(text, 
         "It rained.\nWe left. They stayed.\nNobody minded.",
         "Well, it rained.\nSo, we left.",
         "It cost 1,000 pounds.\nWe had 2,500 left.",
+        "It rained; we left.\nWe have 3 dogs.\nWe have 4 cats.",
         "Dr. Li met Mr. Day in the U.S. today.",
         "(A) The dog ran.\n(B) The cat sat.",
         "你好,我是学生。\n今天下雨,我们回家。\n他来了",
@@ -105,7 +109,15 @@ def test_another_language_is_refused_by_every_command_unless_the_user_insists(co
 
 @pytest.mark.parametrize(
     ("text", "model", "advice"),
-    [(SPANISH, "en", "hf:NAME"), (CHINESE[:9], "en", "--model zh"), (PROSE, "zh", "--model en")],
+    [
+        (SPANISH, "en", "hf:NAME"),
+        (CHINESE[:9], "en", "--model zh"),
+        (PROSE, "zh", "--model en"),
+        ("The farmer fed the geese.", "zh", "--model en"),
+        ("Янус был богом.", "en", "hf:NAME"),
+        ("고양이가 잔다.", "en", "hf:NAME"),
+        ("החתול ישן.", "en", "hf:NAME"),
+    ],
 )
 def test_the_refusal_suggests_a_model(text, model, advice, run):
     status, _, err = run("parse", "--text", text, "--model", model)
@@ -117,6 +129,7 @@ def test_the_refusal_suggests_a_model(text, model, advice, run):
     "text",
     [
         PROSE.upper(),
+        "Достоевский wrote.",
         "The wug blicked.",
         "The word 学校 means school.",
         "omg lol that was sooo gooood",

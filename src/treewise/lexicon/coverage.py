@@ -5,6 +5,7 @@ commonest count most: technical English has many unknown words, but also `the` a
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -24,6 +25,8 @@ _FEW_TOKENS = 60_000
 _MANY_NEW = 0.1
 """If more of the training tokens were too rare to learn, as in Turkish, more may be unknown."""
 _SHORTEST = 3  # letters; shorter words are shared by many languages
+_RARE_SCRIPT = 0.1
+"""A model cannot read a text that is mostly in scripts with a smaller share of its tokens."""
 _HAN = re.compile(f"[{HAN}]")
 
 
@@ -34,6 +37,9 @@ class CoverageCheck:
         self._form, self._source = vocabulary.conventions.form, source
         self._segments = vocabulary.conventions.tokenizer == "chinese"
         self._shares, self._letters, new = _known_words(vocabulary)
+        self._scripts = _known_scripts(vocabulary)
+        self._foreign: Counter[str] = Counter()
+        """The words in other scripts."""
         self._allowed = _ALLOWED * (1 + _FEW_TOKENS / sum(vocabulary.counts))
         self._allowed_a_word = _ALLOWED_A_WORD + 2 * max(0, new - _MANY_NEW)
         self._points = self._words = 0.0
@@ -48,6 +54,8 @@ class CoverageCheck:
                 continue
             self._words += 1
             form = self._form(word).lower()
+            if self._scripts and _script(form) not in self._scripts:
+                self._foreign[word] += 1
             han = [] if form.isascii() else _HAN.findall(form)
             share = self._shares.get(form, 0)
             if not han and (len(form) < _SHORTEST or not form[-1].isalpha()):
@@ -67,9 +75,13 @@ class CoverageCheck:
         """Raise an error if the model can read too little of the text."""
         # Capitalised words are names, unless other words are unknown too, as around German nouns.
         nouns = min(self._unknown_capitalised, self._unknown.total()) * _UNKNOWN_POINTS / 2
-        if self._points + nouns <= self._allowed + self._allowed_a_word * self._words:
+        foreign = 2 * self._foreign.total() > self._words
+        allowed = self._allowed + self._allowed_a_word * self._words
+        if not foreign and self._points + nouns <= allowed:
             return
-        examples = [word for word, _ in self._unknown.most_common(3)]
+        examples = [
+            word for word, _ in (self._foreign if foreign else self._unknown).most_common(3)
+        ]
         advice = "use a model of its language (surprisal and perplexity take --model hf:NAME)"
         if is_chinese(max(examples, key=len)):
             advice = "for Chinese, use --model zh, or a model trained with --tokenizer chinese"
@@ -91,6 +103,21 @@ def check_coverage(vocabulary: Vocabulary, sentences: Iterable[Sentence], source
     for sentence in sentences:
         check.add(sentence.words if sentence.usable else ())
     check.judge()
+
+
+def _script(word: str) -> str:
+    """Return the script of a word's first letter, such as LATIN. Kana go with Han characters."""
+    name = unicodedata.name(word[:1] or " ", "").partition(" ")[0]
+    return "CJK" if name in ("HIRAGANA", "KATAKANA") else name
+
+
+@lru_cache(maxsize=4)
+def _known_scripts(vocabulary: Vocabulary) -> set[str]:
+    shares: dict[str, float] = {}
+    for word, share in _known_words(vocabulary)[0].items():
+        if word[:1].isalpha():
+            shares[_script(word)] = shares.get(_script(word), 0) + share
+    return {name for name, own in shares.items() if own >= _RARE_SCRIPT * sum(shares.values())}
 
 
 @lru_cache(maxsize=4)

@@ -13,7 +13,7 @@ from treewise.core.errors import InputError, quoted
 from treewise.core.limits import TABLE_CELLS
 from treewise.tables.dialects import Quoting, Record, long_cells, records, split_unquoted
 from treewise.tables.header import HEADER_ROWS, find_header, numbered_header
-from treewise.tables.table import Row, Table, find_column
+from treewise.tables.table import Row, Table, find_column, no_column
 
 log = logging.getLogger("treewise")
 
@@ -48,13 +48,18 @@ def parse_delimited(
 
 
 def parse_headless(
-    source: str, lines: list[str], delimiter: str | None, quoting: Quoting | None
+    source: str, lines: list[str], column: str, delimiter: str | None, quoting: Quoting | None
 ) -> Table:
     """Read a table that has no header. Unless named, the delimiter is one that most rows have."""
     top = [line for line in lines[:HEADER_ROWS] if line.strip()]
-    # A mark that always has a space after it is punctuation.
+    # A mark that always has a space after it is punctuation, unless a later column is asked for.
     common = (m for m in "\t;|," if 2 * sum(s.count(m) > s.count(m + " ") for s in top) > len(top))
     found = delimiter or next(common, "")
+    if top and not found and column.isdecimal() and column != "1":
+        found = next((m for m in ";|" if 2 * sum(m in s for s in top) > len(top)), "")
+        if not found:
+            hint = "name what separates the columns, as in --delimiter comma"
+            raise no_column(source, numbered_header(1), column, hint)
     _check_cells(source, lines, found, 1)
     with long_cells():
         width = max((len(_split(line, found)) for line in lines), default=1) if found else 1

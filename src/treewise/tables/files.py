@@ -71,7 +71,7 @@ def read_table(
         if header:
             table = parse_delimited(source, lines, column, delimiter, quoting)
         else:
-            table = parse_headless(source, lines, delimiter, quoting)
+            table = parse_headless(source, lines, column, delimiter, quoting)
         other_encoding = encoding is not None and codecs.lookup(encoding).name != "utf-8"
         table = replace(table, needs_mark=other_encoding or start.startswith(_MARKS))
     warn_of_long_title(source, table.title, table.header)

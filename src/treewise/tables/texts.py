@@ -1,14 +1,22 @@
 """Which rows of a table make one text, and in what order they are read."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from treewise.core.errors import InputError, quoted
 from treewise.tables.groups import group_key, warn_of_case
+from treewise.tables.repeats import check_read_once
 from treewise.tables.table import Table
-from treewise.tables.unstated import check_one_text, check_order, find_positions, warn_of_restart
+from treewise.tables.unstated import (
+    check_one_text,
+    check_order,
+    find_positions,
+    find_skips,
+    warn_of_restart,
+)
 
 log = logging.getLogger("treewise")
 
@@ -23,6 +31,8 @@ class Slot:
     """How many positions just before it have no row, if that is known."""
     sentence: str = ""
     """Its cell in the column of sentences."""
+    skips_sentence: bool = False
+    """Whether the sentences are numbered, and the one just before it has no rows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +41,7 @@ class TableTexts:
 
     texts: list[list[Slot]]
     position: str | None = None
-    """The column that numbers the slots: the one that was named, or else one named like it."""
+    """The column that numbers the slots: the one that was named, or else one that was found."""
 
 
 def read_texts(
@@ -40,9 +50,9 @@ def read_texts(
     group: Sequence[str],
     position: str | None,
     sentence: str | None = None,
-    one_text: bool = False,
+    shown: bool = False,
 ) -> TableTexts:
-    """Sort the rows into texts. With no `group`, `one_text` says that they are known to run on."""
+    """Sort the rows into texts. `shown` says that the texts are given, so the rows run on."""
     filled = [k for k, row in enumerate(table.rows) if not row.blank]
     cells = [row.cell(text_column).strip() for row in table.rows]
     alone = TableTexts([[Slot([k])] for k in filled])
@@ -53,18 +63,25 @@ def read_texts(
     for k, key in row_keys(table, group, "text").items():
         texts.setdefault(key, []).append(k)
     if position is None:
-        stated = bool(group or sentence or one_text)
+        stated = bool(group or sentence or shown)
         if not stated and not check_one_text(table, filled, text_column):
             return alone
         slots = [_in_file_order(table, rows, cells, labels) for rows in texts.values()]
         firsts = [[slot.rows[0] for slot in text] for text in slots]
         runs = [[*run] for rows in firsts for _, run in groupby(rows, labels.get)]
         check_order(table, runs, text_column, stated)
+        if not shown:
+            for rows in firsts:
+                check_read_once(table, rows, text_column, labels)
         warn_of_restart(table, runs, text_column)
         position = find_positions(table, runs, text_column)
         if position is None or sum(map(len, slots)) < len(filled):
             _warn_of_scattered(table, firsts)
-            return TableTexts(slots)
+            if shown:
+                return TableTexts([*map(_by_sentence, slots)])
+            position, skips = find_skips(table, runs, text_column)
+            slots = [[replace(s, missing=skips.get(s.rows[0])) for s in text] for text in slots]
+            return TableTexts([*map(_by_sentence, slots)], position)
     places = _places(table, position)
     slots = [_ordered(table, rows, cells, labels, places, position) for rows in texts.values()]
     return TableTexts(_with_first_gaps(slots, places), position)
@@ -96,6 +113,27 @@ def _in_file_order(
     if period < 3 or table.rows[rows[0]].cells == table.rows[rows[period % len(rows)]].cells:
         period = len(rows)
     return [Slot(rows[n::period], None, "".join(labels[rows[n]])) for n in range(period)]
+
+
+def _sentence_numbers(labels: list[str]) -> dict[str, tuple[int, ...]]:
+    """Return the numbers in labels such as 2, 2.0, s2 or 1_2, if only those tell them apart."""
+    parts = {label: re.split(r"(\d{1,18})", label.removesuffix(".0")) for label in labels}
+    if len({tuple(own[::2]) for own in parts.values()}) > 1:
+        return {}
+    return {label: tuple(map(int, own[1::2])) for label, own in parts.items() if own[1:]}
+
+
+def _by_sentence(slots: list[Slot]) -> list[Slot]:
+    """Put numbered sentences in the order of their numbers, and mark where one is missing."""
+    labels = [label for label, _ in groupby(slot.sentence for slot in slots)]
+    numbers = _sentence_numbers(labels)
+    if len(numbers) < len(labels):  # they have no numbers, or the numbers start again
+        return slots
+    slots = sorted(slots, key=lambda slot: numbers[slot.sentence])
+    for k, (a, b) in enumerate(pairwise([numbers[slot.sentence] for slot in slots]), 1):
+        if a[:-1] == b[:-1] and b[-1] > a[-1] + 1:
+            slots[k] = replace(slots[k], skips_sentence=True)
+    return slots
 
 
 def _warn_of_scattered(table: Table, texts: list[list[int]]) -> None:
@@ -132,10 +170,17 @@ def _ordered(
 ) -> list[Slot]:
     """Return a text's slots by position, which may count through it or through each sentence."""
     sentences = [*dict.fromkeys("".join(labels[k]) for k in rows)]
-    if all(map(str.isdecimal, sentences)):
-        sentences.sort(key=int)
     ranks = {label: rank for rank, label in enumerate(sentences)}
     restarts = len({(labels[k], places[k]) for k in rows}) > len({places[k] for k in rows})
+    changes = sum(labels[a] != labels[b] for a, b in pairwise(rows))
+    if (
+        restarts
+        and changes >= max(len(sentences), len(rows) / 2)
+        and not _sentence_numbers(sentences)
+    ):
+        problem = "the rows of this text's sentences are mixed, and their labels give no order"
+        hint = "name a column that numbers the sentences with --sentence"
+        raise InputError(table.source, table.rows[rows[0]].line, problem, hint)
     found: dict[tuple[int, int], list[int]] = {}
     for k in rows:
         same = found.setdefault((ranks["".join(labels[k])] * restarts, places[k]), [])
@@ -156,7 +201,7 @@ def _ordered(
         missing = place - (before[1] + 1 if before and before[0] == rank else base)
         slots.append(Slot(same, missing, "".join(labels[same[0]])))
         before = rank, place
-    return slots
+    return _by_sentence(slots) if restarts else slots
 
 
 def _with_first_gaps(texts: list[list[Slot]], places: dict[int, int]) -> list[list[Slot]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from treewise.core.errors import InputError, quoted
+from treewise.core.final_stop import final_stop
 from treewise.tables.table import Table
 
 log = logging.getLogger("treewise")
@@ -13,12 +14,11 @@ log = logging.getLogger("treewise")
 _LIKE_A_POSITION = re.compile(
     r"(?i)zone|pos(ition)?|(word|token|ia)[ _.]?(pos(ition)?|num(ber)?|nr|no|id|index)"
 )
-_STOP = re.compile(r"[.!?…。！？।؟]\W*$")
 _LONGEST_SENTENCE = 120  # words
 
 
 def ends_sentence(cell: str) -> bool:
-    return _STOP.search(cell[-8:]) is not None
+    return bool(final_stop(cell))
 
 
 def starts_small(cell: str) -> bool:
@@ -49,6 +49,7 @@ def check_one_text(table: Table, rows: list[int], text_column: int) -> bool:
             raise InputError(table.source, table.rows[rows[changes[0] + 1]].line, problem, hint)
     words = sum(len(cell.split()) == 1 and not _is_unspaced_sentence(cell) for cell in cells)
     if len(cells) < 2 or 2 * words <= len(cells):
+        _refuse_regions(table, rows, cells, text_column)
         return False
     if not _like_prose(cells):
         name = quoted(table.header.cell(text_column))
@@ -62,15 +63,42 @@ def check_one_text(table: Table, rows: list[int], text_column: int) -> bool:
     return True
 
 
+def _refuse_regions(table: Table, rows: list[int], cells: list[str], text_column: int) -> None:
+    """Refuse rows of several words if they are parts of sentences, and so cannot stand alone."""
+    pairs = zip(rows[1:], pairwise(cells), strict=True)
+    run_on = [k for k, (a, b) in pairs if not ends_sentence(a) and not _starts_capital(b)]
+    if not run_on or 3 * len(run_on) < len(cells):
+        return
+    # Whole sentences may lack capitals and stops too, so the two must agree, or stops and a count.
+    marked = _starts_capital(cells[0]) or any(map(ends_sentence, cells))
+    stops = [k for k, cell in zip(rows[:-1], cells, strict=False) if ends_sentence(cell)]
+    counted = stops and any(
+        stops == [a for a, _, step in steps if step < 0]
+        for *_, steps in _counters(table, [rows], text_column)
+    )
+    if counted or (marked and _opens_with_capitals(cells)):
+        hint = (
+            "name the columns that mark each item with --group; for one text, pass --position; "
+            f"to read each row by itself, pass --group {quoted(table.header.cell(text_column))}"
+        )
+        problem = "this row seems to continue the sentence above it, as a region does"
+        raise InputError(table.source, table.rows[run_on[0]].line, problem, hint)
+
+
+def _opens_with_capitals(cells: list[str]) -> bool:
+    """Return whether the first sentence, and most, start otherwise than in lower case."""
+    openers = [cells[0], *(b for a, b in pairwise(cells) if ends_sentence(a))]
+    return not starts_small(cells[0]) and 2 * sum(map(starts_small, openers)) <= len(openers)
+
+
 def _is_unspaced_sentence(cell: str) -> bool:
-    return len(cell) > 4 and cell.rstrip("”」』")[-1:] in ("。", "！", "？")
+    return len(cell) > 4 and not {*final_stop(cell)}.isdisjoint("。！？")
 
 
 def _like_prose(cells: list[str]) -> bool:
     """Return whether words have the capitals and stops of running text, unlike a list."""
-    openers = [cells[0], *(b for a, b in pairwise(cells) if ends_sentence(a))]
     longest = max(len([*run]) for _, run in groupby(cells, ends_sentence))
-    if starts_small(cells[0]) or 2 * sum(map(starts_small, openers)) > len(openers):
+    if not _opens_with_capitals(cells):
         return False
     if any(map(ends_sentence, cells)):
         return longest <= _LONGEST_SENTENCE and not all(map(ends_sentence, cells))
@@ -100,6 +128,30 @@ def find_positions(table: Table, runs: list[list[int]], text_column: int) -> str
         if named and min(rises) > 0 and 2 * rises.count(1) >= len(rises):
             return name
     return None
+
+
+def find_skips(
+    table: Table, runs: list[list[int]], text_column: int
+) -> tuple[str | None, dict[int, int]]:
+    """Return a column of any name that counts the rows, and how many it skips before each row.
+
+    Of several, that which skips most is taken. The count may start again after a stop.
+    """
+    text = [row.cell(text_column).strip() for row in table.rows]
+    found: list[tuple[str | None, dict[int, int]]] = [(None, {})]
+    for name, _, steps in _counters(table, runs, text_column):
+        rises = [step for a, _, step in steps if step > 0 or not ends_sentence(text[a])]
+        if min(rises) <= 0 or 3 * rises.count(1) < 2 * len(rises):
+            continue
+        skips = {b: step - 1 for _, b, step in steps if step > 1}
+        # A count may start anywhere, so a start at 2 is a gap only before a lower-case word.
+        at = [*map(str.strip, table.header.cells)].index(name)
+        starts = [rows[0] for rows in runs] + [b for _, b, step in steps if step <= 0]
+        numbers = {k: int(table.rows[k].cell(at)) for k in starts}
+        base = min(1, *numbers.values())
+        skips |= {k: 1 for k in starts if numbers[k] == base + 1 and starts_small(text[k])}
+        found.append((name, skips))
+    return max(found, key=lambda own: len(own[1]))
 
 
 def check_order(table: Table, runs: list[list[int]], text_column: int, stated: bool) -> None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from treewise.core.errors import InputError
+from treewise.core.final_stop import final_stop
 from treewise.text.chinese import HAN
 from treewise.text.prose import count_sentences
 
@@ -17,13 +18,14 @@ _RAGGED = 15  # characters, by which the wrapped lines of a sentence may differ 
 _HEAD = 20  # lines, which show a table or a treebank
 _READ = 5_000  # characters of a line
 
-_FINAL_STOP = re.compile(r"[.!?…。！？।؟][^\w,;]*$")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _TREE_START = re.compile(r"\s*\(\s*+[A-Z\d]*\s*(\(\s*[A-Z\d]|$)")
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl)(\.gz)?$", re.IGNORECASE)
 _SEPARATORS = {
     "\t": re.compile(r"\S\t+\S"),
     ",": re.compile(rf"(?<![{HAN}]),(?!\s|$|\d{{3}}\b|[\"'”’]\s)"),
     ";": re.compile(rf"(?<![{HAN}]);(?![\s)]|$)"),
+    "|": re.compile(r"\S *\| *\S"),
 }
 """Each delimiter, as it stands between cells but not in a sentence."""
 
@@ -54,7 +56,7 @@ class LayoutCheck:
         self._later += later
         self._first_with_several = self._first_with_several or (number if later else 0)
 
-        finished = _FINAL_STOP.search(line[-20:]) is not None
+        finished = bool(final_stop(line))
         capital = next(filter(str.isalpha, line), "").isupper()
         if capital and len(self._begun) == 1 and self._begun != self._cut[-1:]:
             self._begun = []  # the line before was a heading, or a sentence with no stop
@@ -101,5 +103,16 @@ def _is_table(lines: list[str]) -> bool:
         rows = [line.replace("\r", " ") for line in lines if separator.search(line)]
         widths = Counter(len(next(csv.reader([row], delimiter=delimiter))) for row in rows)
         if any(w > 1 and count >= max(2, 0.75 * len(lines)) for w, count in widths.items()):
+            return True
+    # Marks that sentences have too show a table only if they set off a column of numbers.
+    unstopped = [line for line in lines if not final_stop(line)]
+    for rows, mark in ((lines, ";"), (lines, ","), (unstopped, None)):
+        numbers = Counter(
+            (len(cells), k)
+            for cells in (row.split(mark) for row in rows)
+            for k, cell in enumerate(cells)
+            if len(cells) > 1 and _NUMBER.fullmatch(cell.strip())
+        )
+        if max(numbers.values(), default=0) >= max(2, 0.75 * (len(lines) - 1)):
             return True
     return False

@@ -28,6 +28,8 @@ class TableLayout:
     and the text, or with no --group, a text file. Words may then lack rows."""
     allow_gaps: bool = False
     """Without --texts, go on past a missing word, and give the rest of its sentence no values."""
+    absent_regions: bool = False
+    """A number that the rows skip is a region that this condition lacks, and no gap."""
     sentence: str | None = None
     """The column that marks the rows of one sentence, within a text."""
     prefix: str | None = None
@@ -68,6 +70,7 @@ class TableLayout:
                 texts=self.texts,
                 sentence=self.sentence,
                 allow_gaps=self.allow_gaps,
+                absent_regions=self.absent_regions,
             )
         if self.texts is not None:
             refuse_unused("with --texts, which leaves no gaps", allow_gaps=self.allow_gaps)

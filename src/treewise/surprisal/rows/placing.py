@@ -14,6 +14,7 @@ from treewise.surprisal.rows.joining import detokenize, join_as_typed
 from treewise.surprisal.rows.layout import MOST_LAGS, TableLayout
 from treewise.surprisal.rows.matching import MatchError, ShownText
 from treewise.surprisal.rows.regions import Passage
+from treewise.tables.prefixes import read_prefixes
 from treewise.tables.shown import read_shown
 from treewise.tables.table import Table
 from treewise.tables.texts import Slot, TableTexts, read_texts
@@ -27,6 +28,11 @@ _GAP_HINT = (
     "give the texts as they were shown with --texts FILE; or pass --allow-gaps, which leaves the "
     "rest of such a sentence without values"
 )
+_REGION_HINT = (
+    "if this condition has no such region, pass --absent-regions, or give the region a row with "
+    "an empty cell; otherwise "
+)
+_SENTENCE_HINT = "if the sentences are unrelated, name their column with --group; otherwise "
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +83,16 @@ def place_rows(
 
 
 def _lack_first_words(texts: list[list[_Cell]]) -> bool:
-    """Return whether texts of several rows, with capitals and stops, nearly all start small."""
-    long = [cells for cells in texts if len(cells) > 2]
+    """Return whether texts of several rows end in stops, but nearly all start small.
+
+    Where their later sentences start small too, the texts were shown in lower case.
+    """
+    long = [[cell.text for cell in cells] for cells in texts if len(cells) > 2]
+    later = [b for cells in long for a, b in pairwise(cells) if ends_sentence(a)]
     return (
-        len(long) > 2
-        and 5 * sum(starts_small(cells[0].text) for cells in long) >= 4 * len(long)
-        and 2 * sum(ends_sentence(cells[-1].text) for cells in long) > len(long)
-        and any(cell.text.istitle() and len(cell.text) > 1 for cells in long for cell in cells)
+        5 * sum(starts_small(cells[0]) for cells in long) >= 4 * len(long)
+        and 2 * sum(ends_sentence(cells[-1]) for cells in long) > len(long)
+        and not (len(later) >= len(long) and all(map(starts_small, later)))
     )
 
 
@@ -102,13 +111,13 @@ class _Placer:
             problem = f"no {layout.column} cell holds the --region-mark {quoted(mark)}"
             raise InputError(table.source, None, problem)
         if layout.prefix is not None:
-            prefix_at = table.column(layout.prefix)
-            for k, row in enumerate(table.rows):
-                if not row.blank:
-                    self._add_joined([self._cell(Slot([k]))], row.cell(prefix_at))
+            for k, prefix in read_prefixes(table, layout.prefix, self._at).items():
+                self._add_joined([self._cell(Slot([k]))], prefix)
             return self._placed
-        one_text = layout.texts is not None
-        read = read_texts(table, self._at, layout.group, layout.position, layout.sentence, one_text)
+        given = layout.texts is not None
+        read = read_texts(table, self._at, layout.group, layout.position, layout.sentence, given)
+        if layout.absent_regions:
+            read = replace(read, texts=[[replace(s, missing=0) for s in own] for own in read.texts])
         texts = [[*map(self._cell, slots)] for slots in read.texts]
         if layout.texts is None:
             self._check_gaps(texts, read)
@@ -116,7 +125,7 @@ class _Placer:
                 self._add_joined(cells)
         else:
             firsts = [slots[0].rows[0] for slots in read.texts]
-            shown = read_shown(layout.texts, table, layout.group, firsts, encoding)
+            shown = read_shown(layout.texts, table, self._at, layout.group, firsts, encoding)
             for cells, text in zip(texts, shown, strict=True):
                 self._add_matched(cells, text)
         return self._placed
@@ -138,8 +147,10 @@ class _Placer:
 
     def _check_gaps(self, texts: list[list[_Cell]], read: TableTexts) -> None:
         """Refuse missing words, or warn of them. Count an empty cell as one where it hides one."""
-        gaps: list[tuple[int, str, bool]] = []  # the row, the problem, and whether it is sure
+        gaps: list[tuple[int, str, str]] = []  # the row, the problem, and how its hint begins
+        doubtful = []  # gaps in a count that the user did not name, which only cost their values
         all_late = all(cells[0].slot.missing for cells in texts)
+        sure = bool(all_late or self._layout.position or self._of_regions)
         for cells in texts:
             previous, empty = None, list[int]()
             for k, cell in enumerate(cells):
@@ -147,30 +158,36 @@ class _Placer:
                 if slot.missing:
                     where = "before this row" if k else "at the start of this row's text"
                     problem = f"{read.position} skips {slot.missing} row(s) {where}"
-                    gaps.append((slot.rows[0], problem, all_late or bool(self._layout.position)))
+                    hint = _REGION_HINT * self._of_regions
+                    (gaps if sure else doubtful).append((slot.rows[0], problem, hint))
+                if slot.skips_sentence:
+                    problem = f"{self._layout.sentence} skips a sentence before this row"
+                    gaps.append((slot.rows[0], problem, _SENTENCE_HINT))
                 if not cell.text:
                     empty.append(slot.rows[0])
                     continue
                 if empty and self._hides_word(previous, cell):
                     problem = f"the {self._layout.column} cell is empty, within a sentence"
-                    gaps.append((empty[0], problem, True))
+                    gaps.append((empty[0], problem, ""))
                     cells[k] = replace(cell, slot=replace(slot, missing=len(empty)))
                 previous, empty = cell, []
-        if not gaps and _lack_first_words(texts):
+        if not (gaps or doubtful) and _lack_first_words(texts):
             cut = [cells for cells in texts if starts_small(cells[0].text)]
             problem = "most texts start in lower case, as here, so their first words are missing"
             for cells in cut:
-                gaps.append((cells[0].slot.rows[0], problem, True))
+                gaps.append((cells[0].slot.rows[0], problem, ""))
                 cells[0] = replace(cells[0], slot=replace(cells[0].slot, missing=1))
-        for row, problem, sure in gaps:
-            if sure and not self._layout.allow_gaps:
-                raise InputError(self._table.source, self._table.rows[row].line, problem, _GAP_HINT)
-        if gaps:
-            log.warning(
-                "%s:%d: %s; after each of %d gap(s), the rest of the sentence has no values, "
-                "unless --texts gives the whole text",
-                *(self._table.source, self._table.rows[gaps[0][0]].line, gaps[0][1], len(gaps)),
-            )
+        if gaps and not self._layout.allow_gaps:
+            row, problem, hint = gaps[0]
+            line = self._table.rows[row].line
+            raise InputError(self._table.source, line, problem, hint + _GAP_HINT)
+        if not (gaps := gaps + doubtful):
+            return
+        log.warning(
+            "%s:%d: %s; after each of %d gap(s), the rest of the sentence has no values, and later "
+            "sentences are read without the missing words, unless --texts gives the whole text",
+            *(self._table.source, self._table.rows[gaps[0][0]].line, gaps[0][1], len(gaps)),
+        )
 
     def _hides_word(self, previous: _Cell | None, following: _Cell) -> bool:
         """Return whether an empty cell between two others stands for a word that was lost."""
