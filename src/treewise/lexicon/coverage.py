@@ -27,6 +27,7 @@ _MANY_NEW = 0.1
 _SHORTEST = 3  # letters; shorter words are shared by many languages
 _RARE_SCRIPT = 0.1
 """A model cannot read a text that is mostly in scripts with a smaller share of its tokens."""
+_TOY_TOKENS = 10_000  # a model trained on fewer has hardly seen any script
 _HAN = re.compile(f"[{HAN}]")
 
 
@@ -37,7 +38,7 @@ class CoverageCheck:
         self._form, self._source = vocabulary.conventions.form, source
         self._segments = vocabulary.conventions.tokenizer == "chinese"
         self._shares, self._letters, new = _known_words(vocabulary)
-        self._scripts = _known_scripts(vocabulary)
+        self._scripts = _known_scripts(vocabulary) if sum(vocabulary.counts) > _TOY_TOKENS else None
         self._foreign: Counter[str] = Counter()
         """The words in other scripts."""
         self._allowed = _ALLOWED * (1 + _FEW_TOKENS / sum(vocabulary.counts))

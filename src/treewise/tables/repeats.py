@@ -18,7 +18,7 @@ _Word = tuple[tuple[str, ...], str]
 
 def plain_words(text: str) -> list[str]:
     """Return words with no case or punctuation. A Chinese or Japanese character counts as one."""
-    return _WORD.findall(text.casefold())
+    return [*_WORD.findall(text.casefold())]
 
 
 def check_read_once(

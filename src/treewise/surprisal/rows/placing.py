@@ -148,7 +148,7 @@ class _Placer:
     def _check_gaps(self, texts: list[list[_Cell]], read: TableTexts) -> None:
         """Refuse missing words, or warn of them. Count an empty cell as one where it hides one."""
         gaps: list[tuple[int, str, str]] = []  # the row, the problem, and how its hint begins
-        doubtful = []  # gaps in a count that the user did not name, which only cost their values
+        doubtful: list[tuple[int, str, str]] = []  # gaps in a count that the user did not name
         all_late = all(cells[0].slot.missing for cells in texts)
         sure = bool(all_late or self._layout.position or self._of_regions)
         for cells in texts:
