@@ -64,7 +64,8 @@ def test_a_packed_matrix_gives_the_sum_of_terms(shape, in_integers):
 def test_walkers_that_share_states_get_the_literal_predictions(part, preset, cramped, monkeypatch):
     network, words = tiny_network(part, preset, max_open=6), list("abcab") * 4
     if cramped:  # so that products are overwritten, keys collide and tables grow all the time
-        for name, size in (("_BATCH", 3), ("_RING", 8), ("_KNOWN", 4), ("_SPARE", 0)):
+        sizes = {"_BATCH": 3, "_RING": 8, "_KNOWN": 4, "_SPARE": 0, "_GROWTH": 1}
+        for name, size in sizes.items():
             monkeypatch.setattr(engine, name, size)
         for weight in (own for own in network.parameters() if own.dim() == 2):
             weight.copy_(torch.from_numpy(in_eight_bits(weight.numpy())))

@@ -177,6 +177,8 @@ class RegressionFlags:
     """The texts as they were shown, as in surprisal. Words may then lack rows."""
     allow_gaps: bool = False
     """Without --texts, go on past a missing word, and leave out the rest of its sentence."""
+    absent_regions: bool = False
+    """A number that the rows skip is a region that this condition lacks, and no gap."""
     sentence: str | None = None
     """The column that marks the rows of one sentence, within a text."""
     prefix: str | None = None

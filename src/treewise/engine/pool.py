@@ -41,7 +41,8 @@ from treewise.transitions.rules import START, State
 _BATCH = 192
 _RING = 2048  # a power of two, and over two batches
 _KNOWN = 2**15
-_SPARE = 4096  # states, and rows, to begin with
+_SPARE = 8192  # states, and rows, to begin with
+_GROWTH = 2**16  # at least; pages that are never touched cost nothing, and copies do
 _NOT_TOLD = np.zeros(0, dtype=bool)
 
 
@@ -158,11 +159,12 @@ class Pool:
         return renumbered
 
     def grow(self) -> None:
-        """Double the room for states and vectors."""
+        """Make more room for states and vectors."""
         old, (states, rows, _) = self.tables, self.tables.counts
-        room, dim = 2 * len(old.vectors) - self._leaves + 1, old.vectors.shape[1]
+        more, dim = max(_GROWTH, len(old.states)), old.vectors.shape[1]
+        room = len(old.vectors) + more
         self.tables = new = old._replace(
-            states=np.empty((2 * len(old.states), old.states.shape[1]), np.int64),
+            states=np.empty((len(old.states) + more, old.states.shape[1]), np.int64),
             vectors=aligned(room, dim),
             cells=aligned(room, dim),
             product_numbers=np.empty((room, old.product_numbers.shape[1]), np.int64),

@@ -108,6 +108,7 @@ def evaluate_reading_times(
     position: str | None = None,
     texts: PathLike | None = None,
     allow_gaps: bool = False,
+    absent_regions: bool = False,
     sentence: str | None = None,
     prefix: str | None = None,
     time: str = "meanItemRT",
@@ -133,7 +134,7 @@ def evaluate_reading_times(
             one of the words as shown, and one of times. Times are averaged over a word's rows.
         group: The column that names the text; "item" if unset, and the table has it.
         position: The column that numbers a text's words; "zone" if unset, and the table has it.
-        texts: The texts as shown. This and the next three are as in `surprisal_table`.
+        texts: The texts as shown. This and the next four are as in `surprisal_table`.
         frequency: A column of log frequencies, beside the times. By default they are wordfreq's.
         language: For those, a code such as "de". If unset, that of the model, or English.
         allow_unknown: Go on even if the model knows too few of the words.
@@ -166,6 +167,7 @@ def evaluate_reading_times(
         position=position,
         texts=None if texts is None else os.fspath(texts),
         allow_gaps=allow_gaps,
+        absent_regions=absent_regions,
         sentence=sentence,
         prefix=prefix,
         delimiter=delimiter,

@@ -32,6 +32,7 @@ def surprisal_table(
     position: str | None = None,
     texts: PathLike | None = None,
     allow_gaps: bool = False,
+    absent_regions: bool = False,
     sentence: str | None = None,
     prefix: str | None = None,
     region_mark: str | None = None,
@@ -62,6 +63,7 @@ def surprisal_table(
             columns and the text, or with no `group`, a text file. Words may then lack rows.
         allow_gaps: Without `texts`, go on past a missing word, and give the rest of its sentence
             no values.
+        absent_regions: A number that `position` skips is a region that this condition lacks.
         sentence: A column that marks the rows of one sentence, within a text.
         prefix: A column of the words that come before each row's text, as in cloze items.
         region_mark: What separates the regions in a cell. Each region gets a row.
@@ -87,6 +89,7 @@ def surprisal_table(
         position=position,
         texts=None if texts is None else os.fspath(texts),
         allow_gaps=allow_gaps,
+        absent_regions=absent_regions,
         sentence=sentence,
         prefix=prefix,
         region_mark=region_mark,
