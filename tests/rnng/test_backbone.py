@@ -206,7 +206,7 @@ def test_outputs_are_kept_for_a_resumed_run_and_a_changed_backbone_is_refused(
 def test_patterns_draw_a_warning_of_their_cost(causal, caplog):
     generator, request = tiny_generator(causal, "in-order"), AnalysisRequest({"x": "X"}, samples=7)
     RNNGLanguageModel(generator, "", UNPRUNED, None, Doubt(), request)
-    assert "seconds a sample at each word, and there are 7 samples" in caplog.text
+    assert "seconds a sample at each word, and --samples is 7" in caplog.text
 
 
 def test_a_backbone_named_in_also_runs_once(toy, causal, tmp_path, monkeypatch):

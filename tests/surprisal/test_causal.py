@@ -189,7 +189,7 @@ def test_the_commands_take_plain_models_context_and_other_models(
 
 def test_each_predictor_of_reading_times_has_its_gain_over_the_others(model, plain, tmp_path):
     words = " ".join(" ".join(Tree.from_string(t).leaves()) for t in toy_treebank(30, seed=4))
-    words = words.replace(" .", ".").replace(". the", ". The").split()
+    words = words.capitalize().replace(" .", ".").replace(". the", ". The").split()
     surprisals, random = bits(plain.surprisal(" ".join(words))), np.random.default_rng(0)
     useful, useless, noise = random.normal(size=(3, len(words)))
     times = 300 + 2 * np.array(surprisals) + 10 * useful + noise

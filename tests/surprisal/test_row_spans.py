@@ -110,7 +110,7 @@ def test_pieces_are_joined_as_typed(typed):
     [
         (["he did n't mind ,", "all night ."], "he didn't mind, all night.", None),
         (["Quoi ?", "Well . . . no"], "Quoi ? Well . . . no", None),
-        (["a", "-LRB-", "pug", "-RRB-", "."], "a (pug).", "a ( pug ) ."),
+        (["A", "-LRB-", "pug", "-RRB-", "."], "A (pug).", "A ( pug ) ."),
         (["a -LRB- pug -RRB- , `` Al '' ."], "a (pug), “Al”.", "a ( pug ) , “ Al ” ."),
     ],
 )

@@ -61,6 +61,7 @@ class Batch:
         self.stack = forest(self._linked("below"), states["depth"])
         self.items = self._items(states["item"], owner)
         self.state = State(*(states[name] for name in State._fields))
+        self.steps = states["step"]
         self.words_remain = states["word"] + 1 < self._slots[owner]
         self.slots = starts(self._slots)[owner] + states["word"]
         self.opening_slots = starts(self._slots)[owner] + states["phrase_start"]
@@ -74,7 +75,7 @@ class Batch:
 
     def history(self) -> Forest:
         """Return the states as a forest of action prefixes."""
-        return forest(self._linked("previous"), self._states["step"])
+        return forest(self._linked("previous"), self.steps)
 
     def _linked(self, column: str) -> Integers:
         return np.where(self._states[column] < 0, -1, self._first_state + self._states[column])

@@ -141,8 +141,8 @@ class RNNGTask:
 
     def _look_ahead_loss(self, encoded: EncodedWords, batch: Batch, states: Tensor) -> Tensor:
         assert encoded.entries is not None
-        softmax = self.network.words
-        structural = np.flatnonzero(batch.choice_actions != SHIFT)[::_LOOK_AHEAD_EVERY]
+        softmax, due = self.network.words, batch.steps % _LOOK_AHEAD_EVERY == 0
+        structural = (batch.choice_actions != SHIFT) & due[batch.choice_states]
         rows, actions = batch.choice_states[structural], batch.choice_actions[structural]
         tags = softmax.class_tags[softmax.class_of[encoded.entries[batch.slots[rows], -1]]]
         tags[~batch.words_remain[rows]] = len(softmax.tags)
