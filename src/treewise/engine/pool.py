@@ -43,7 +43,7 @@ _RING = 2048  # a power of two, and over two batches
 _KNOWN = 2**15
 _SPARE = 8192  # states, and rows, to begin with
 _GROWTH = 2**16  # at least; pages that are never touched cost nothing, and copies do
-_NOT_TOLD = np.zeros(0, dtype=bool)
+NOT_TOLD = np.zeros(0, dtype=bool)  # `words_remain` for a generator
 
 
 class Prediction(NamedTuple):
@@ -104,7 +104,7 @@ class Pool:
         return State(*self.tables.states[states, :PREVIOUS].T)
 
     def predict(
-        self, states: Integers, slots: Integers, words_remain: Booleans = _NOT_TOLD
+        self, states: Integers, slots: Integers, words_remain: Booleans = NOT_TOLD
     ) -> Prediction:
         """Score the actions in each state. Only a parser is told whether words remain."""
         log_probs = np.empty((len(states), self.transitions.count), np.float32)

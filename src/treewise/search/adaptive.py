@@ -22,6 +22,7 @@ from treewise.backend.threads import stop_if_abandoned
 from treewise.core.arrays import Floats, Integers, sum_by
 from treewise.core.options import AdaptiveSearch, fixed_widths
 from treewise.engine.generator import GeneratorPool
+from treewise.engine.pool import NOT_TOLD
 from treewise.engine.tables import EMPTY
 from treewise.search import agenda as rounds
 from treewise.search.agenda import HOPE, MOST_LAG, TALLY, WAITING, Agenda, Scratch
@@ -69,7 +70,7 @@ class Adaptive:
             ),
             log_probs=np.empty((rows, pool.transitions.count), np.float32),
             words=np.empty((rows, 2), np.float32),
-            not_told=np.zeros(0, dtype=bool),
+            not_told=NOT_TOLD,
         )
 
     def start(self) -> Beam:

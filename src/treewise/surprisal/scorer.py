@@ -87,8 +87,7 @@ class Scoring:
     def __post_init__(self) -> None:
         check_choice("vocabulary", self.vocabulary, VocabularyMode | None)
         check_choice("space_with", self.space_with, SpaceWith | None)
-        if self.start_token is not None:
-            check_kind("start_token", self.start_token, str)
+        check_kind("start_token", self.start_token, str)
         self.measures = [self.measures] if isinstance(self.measures, str) else [*self.measures]
         self.chosen = choose_measures(self.measures)
         if "frequency" not in self.chosen:
