@@ -25,6 +25,7 @@ from treewise.rnng.network import RNNG
 from treewise.rnng.presets import Plan
 from treewise.rnng.reader import EncodedWords
 from treewise.rnng.scoring import score_trees
+from treewise.text.conventions import Conventions
 from treewise.training.corpus import Corpus
 from treewise.transitions.rules import SHIFT
 from treewise.trees.counts import node_counts
@@ -71,7 +72,9 @@ def _only_gradient(loss: Tensor) -> Tensor:
     return loss - loss.detach()
 
 
-def build_network(plan: Plan, trees: Sequence[Tree]) -> RNNG:
+def build_network(
+    plan: Plan, trees: Sequence[Tree], conventions: Conventions | None = None
+) -> RNNG:
     """Return an untrained network with the words, labels and tags of `trees`."""
     labels, tagged = count_symbols(trees)
     generative = plan.architecture.generative
@@ -80,6 +83,7 @@ def build_network(plan: Plan, trees: Sequence[Tree]) -> RNNG:
         features=plan.features,
         min_count=plan.min_count,
         spell=generative and not plan.architecture.backbone,
+        conventions=conventions,
         tokenizer=plan.tokenizer,
     )
     if name := plan.architecture.backbone:

@@ -67,7 +67,7 @@ def _job(request: Request, part: str, train: Corpus, dev: Corpus) -> Job:
             words = [word for tree in train.trees for word in tree.leaves()]
             origin.report(network.vocabulary, words, request.quiet)
         else:
-            network = build_network(plan, train.trees)
+            network = build_network(plan, train.trees, train.conventions)
         task = RNNGTask(network.to(request.device), train, dev)
         if network.architecture.encoder:
             network.encoder.remember()

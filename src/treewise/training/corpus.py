@@ -10,6 +10,7 @@ from typing import Any
 from treewise.core.errors import InputError
 from treewise.core.files import Paths
 from treewise.core.limits import SENTENCE_TOKENS
+from treewise.text.conventions import Conventions
 from treewise.trees.tree import Tree
 from treewise.trees.treebank import gather_trees
 
@@ -27,6 +28,8 @@ class Corpus:
 
     trees: list[Tree]
     sources: list[str]
+    conventions: Conventions | None = None
+    """How the treebank splits raw text, where its files show more of that than its trees do."""
 
     @property
     def name(self) -> str:
