@@ -27,7 +27,6 @@ def test_awkward_files_give_their_normal_form(case, run, tmp_path):
         ("refuse/untagged-words", 2, "'mended' stands beside a phrase"),
         ("refuse/log-line", 3, "text outside any tree"),
         ("refuse/latin1", 2, "--encoding"),
-        ("refuse/conllu", 3, "text outside any tree"),
         ("refuse/sinica", 1, "Sinica"),
         ("refuse/sentiment-missing-label", 2, "'soggy' has only one item"),
         ("trees/ctb-gb18030", 2, "not valid UTF-8"),

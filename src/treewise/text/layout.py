@@ -8,6 +8,7 @@ from treewise.core.errors import InputError
 from treewise.core.final_stop import final_stop
 from treewise.text.chinese import HAN
 from treewise.text.prose import count_sentences
+from treewise.trees.conllu import WORD_LINE
 
 _CUT_SHARE = 0.3
 """Of lines: when more end within a sentence, the text is hard-wrapped."""
@@ -78,7 +79,7 @@ class LayoutCheck:
     def judge(self, ended: bool) -> None:
         """Raise an error if the lines are not sentences. Until the end, one odd line is let by."""
         least = 1 if ended else 2
-        if self._head and _TREE_START.match(self._head[0]):
+        if self._head and (_TREE_START.match(self._head[0]) or WORD_LINE.match(self._head[0])):
             raise self._error(None, "a treebank", "add --input trees")
         if _TABLE_NAME.search(self._source) or _is_table(self._head):
             advice = "surprisal and sentiment read a table if you add --column NAME"

@@ -41,7 +41,9 @@ COLLINS = Parameters(
     deleted_for_length=frozenset({"-NONE-"}),
     equal_labels=(("ADVP", "PRT"),),
 )
-DEFAULT = replace(COLLINS, name="COLLINS.prm with PU", deleted=COLLINS.deleted | {"PU"})
+DEFAULT = replace(
+    COLLINS, name="COLLINS.prm with PU and PUNCT", deleted=COLLINS.deleted | {"PU", "PUNCT"}
+)
 
 _NUMBER_KEYS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
 _LABEL_KEYS = ("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL")

@@ -1,11 +1,12 @@
 """Reading several sources of trees as one treebank, and saying what was left out of it."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.trees.brackets import LEAVE_OUT, NoTreesError
+from treewise.trees.conllu import detect_conllu, parse_conllu
 from treewise.trees.corpussearch import is_corpussearch, tree_id
 from treewise.trees.lemmas import find_separator, split_lemma, without_lemmas
 from treewise.trees.normal import normalize
@@ -19,12 +20,14 @@ _ENOUGH_WORDS = 5
 
 @dataclass(frozen=True, slots=True)
 class LocatedTree:
-    """A tree, with the file and line on which it starts, and the text of any ID node it had."""
+    """A tree, with the file and line on which it starts, and any ID that it had."""
 
     tree: Tree
     source: str
     line: int
     id: str | None = None
+    spaces: tuple[bool, ...] | None = None
+    """Whether a space follows each leaf in the sentence as written, if the file says."""
 
     def with_id(self) -> Tree:
         """Return the tree beside its ID node, as CorpusSearch has it, or alone if it had none."""
@@ -60,8 +63,13 @@ class TreebankReader:
         """Yield the trees of one file."""
         before, line, self._separator = self._trees, 0, None
         problem = "no bracketed trees in this file"
+        on_error = self._skip if self.skip_bad else None
+        is_conllu, lines = detect_conllu(lines, source)
+        if is_conllu:
+            yield from self._read_conllu(lines, source, on_error)
+            return
         try:
-            for line, raw in parse_lines(lines, source, self._skip if self.skip_bad else None):
+            for line, raw in parse_lines(lines, source, on_error):
                 tree = self.normalize(raw, f"{source}:{line}") if self.clean else raw
                 if tree is not None:
                     self._trees += 1
@@ -74,6 +82,17 @@ class TreebankReader:
             problem = "no tree in this file has words, but only empty elements, CODE or metadata"
             self._why_empty = self._why_empty or InputError(source, None, problem)
         self._treeless.append(f"{source}: {problem}; {LEAVE_OUT}")
+
+    def _read_conllu(
+        self, lines: Iterable[str], source: str, on_error: Callable[[InputError], None] | None
+    ) -> Iterator[LocatedTree]:
+        before = self._trees
+        relations = self.keep_function_tags or not self.clean
+        for line, tree, name, spaces in parse_conllu(lines, source, relations, on_error):
+            self._trees += 1
+            yield LocatedTree(tree, source, line, name, spaces)
+        if self._trees == before:
+            self._treeless.append(f"{source}: no sentences in this file; {LEAVE_OUT}")
 
     def finish(self) -> None:
         """Refuse input that held more than blanks and comments, and yet gave no tree."""

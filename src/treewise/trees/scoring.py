@@ -11,6 +11,7 @@ from treewise.core.files import PathLike, find_files, read_all_lines, source_nam
 from treewise.core.settings import check_count
 from treewise.trees.bootstrap import paired_bootstrap
 from treewise.trees.brackets import ITEM, SPACES
+from treewise.trees.conllu import detect_conllu
 from treewise.trees.evalb import (
     COLLINS,
     DEFAULT,
@@ -21,7 +22,7 @@ from treewise.trees.evalb import (
     compare_by_gold_tags,
     read_parameters,
 )
-from treewise.trees.reader import TreebankReader
+from treewise.trees.reader import LocatedTree, TreebankReader
 from treewise.trees.summary import Scores, pool_scores
 from treewise.trees.tree import FAILED_LABEL, FAILED_TAG, Tree
 from treewise.trees.treebank import as_trees, locate_trees
@@ -66,7 +67,7 @@ def score(
         seed: For the bootstrap.
         evalb: Score the sides as they stand, one tree a line, exactly as EVALB does.
         params: An EVALB `.prm` file. The default is COLLINS.prm, and without `evalb` also deletes
-            the Chinese tag PU.
+            the Chinese tag PU and the universal tag PUNCT.
         labelled: If false, brackets match whatever their labels.
         cut_lemmas: Cut leaves written word-lemma or word#lemma to the word, on either side.
         encoding: For files that are not UTF-8 and have no byte-order mark.
@@ -167,7 +168,7 @@ def _read(
         return [_Entry(_bracketing(tree), f"{role} tree {k}") for k, tree in enumerate(trees, 1)]
     if not evalb and expected is None:
         located = locate_trees(side, encoding=encoding, cut_lemmas=cut_lemmas)
-        return [_Entry(_bracketing(at.tree), f"{at.source}:{at.line}") for at in located]
+        return [_located(at) for at in located]
     files = [(source_name(path), read_all_lines(path, encoding)) for path in find_files(side)]
     if evalb:
         return [sentence for source, lines in files for sentence in _as_they_stand(source, lines)]
@@ -180,6 +181,9 @@ def _with_failures(
     """Read a parser's output. `(())` is a failure; so are blank lines, if the count then fits."""
     entries: list[tuple[_Entry, bool]] = []  # each with whether it is a blank line
     for source, lines in files:
+        if detect_conllu(lines, source)[0]:  # its blank lines only part the sentences
+            entries += [(_located(at), False) for at in reader.read(lines, source)]
+            continue
         empty = {k: text for k, line in enumerate(lines, 1) if (text := line.strip()) in _NO_PARSE}
         rest = ("" if k in empty else line for k, line in enumerate(lines, 1))
         trees = reader.read(rest, source)
@@ -193,12 +197,19 @@ def _with_failures(
     return [sentence for sentence, blank in entries if not blank or len(entries) == expected]
 
 
+def _located(at: LocatedTree) -> _Entry:
+    return _Entry(_bracketing(at.tree), f"{at.source}:{at.line}")
+
+
 def _bracketing(tree: Tree | None) -> Bracketing | None:
     return None if tree is None else Bracketing(tree.leaves(), tree.tags(), tree.spans())
 
 
 def _as_they_stand(source: str, lines: list[str]) -> list[_Entry]:
     """Read a tree a line as EVALB does: unbalanced brackets spoil that sentence alone."""
+    if detect_conllu(lines, source)[0]:
+        hint = "leave out --evalb, or first convert the file with `treewise trees clean`"
+        raise InputError(source, None, "EVALB does not read CoNLL-U", hint)
     sentences = []
     for number, line in enumerate(lines, 1):
         words, tags, spans, opened, balanced = [], [], [], [], True

@@ -31,7 +31,7 @@ def read_trees(
     cut_lemmas: bool = False,
     skip_bad: bool = False,
 ) -> list[Tree]:
-    """Read the bracketed trees in files, `.gz` files and folders.
+    """Read bracketed trees or CoNLL-U from files, `.gz` files and folders.
 
     Args:
         paths: One path or several.
