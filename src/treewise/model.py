@@ -38,7 +38,7 @@ from treewise.grammar.parsing import (
 )
 from treewise.lexicon.coverage import check_coverage
 from treewise.outcomes import written_words
-from treewise.parsing.methods import ParseOptions, find_method, parsing_conventions
+from treewise.parsing.methods import ParseOptions, find_method, parse_sentences, parsing_conventions
 from treewise.parts import BUNDLED, PARTS, Parts
 from treewise.pretrained.causal import CausalModel
 from treewise.pretrained.hub import split_revision
@@ -172,6 +172,8 @@ class Model:
         method: ParseMethod | None = None,
         nbest: int = 1,
         confidence: bool = False,
+        function_tags: bool = False,
+        root: bool = False,
         samples: int | None = None,
         parser_weight: float | None = None,
         beam: BeamConfig | None = None,
@@ -186,6 +188,9 @@ class Model:
                 parser's samples by itself if there is no generator.
             nbest: The most trees to keep for a sentence.
             confidence: Give each bracket's probability, in `brackets`. For "greedy" and "rerank".
+            function_tags: Add the Penn Treebank's function tags to English labels, as in NP-SBJ.
+                A model that was trained with `keep_function_tags` gives its own.
+            root: Wrap each tree in ROOT.
             samples: Trees drawn from the parser for reranking and confidence; 100 if unset.
             parser_weight: The parser's share of the reranking score, 0 to 1. By default it is
                 the one tuned on dev, or 0 under the paper preset.
@@ -195,6 +200,8 @@ class Model:
             method=method,
             nbest=nbest,
             confidence=confidence,
+            function_tags=function_tags,
+            root=root,
             samples=samples,
             parser_weight=parser_weight,
             beam=beam,
@@ -203,8 +210,7 @@ class Model:
         options.check(self.parts)
         sentences = as_sentences(text, input, parsing_conventions(self.parts, method))
         self._check_words(find_method(method).part, text, sentences, allow_unknown)
-        parse = find_method(method).parse
-        return map_over_processes(lambda own: parse(self.parts, own, options), sentences)
+        return map_over_processes(lambda own: parse_sentences(self.parts, own, options), sentences)
 
     def perplexity(
         self,

@@ -72,7 +72,10 @@ class Bracket:
     end: int
     text: str
     probability: float
-    """The share of the parser's sampled trees that have this label over these tokens."""
+    """The share of the parser's sampled trees that have this label over these tokens.
+
+    A function tag that was added to the label afterwards does not count.
+    """
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

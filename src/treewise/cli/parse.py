@@ -34,6 +34,8 @@ def parse(
     method: ParseMethod | None = None,
     nbest: int = 1,
     confidence: bool = False,
+    function_tags: bool = False,
+    root: bool = False,
     samples: int | None = None,
     parser_weight: float | None = None,
     shard: Shard = None,
@@ -57,6 +59,9 @@ def parse(
         nbest: Give up to this many trees a sentence, with their scores.
         confidence: Give each bracket's probability, with the method greedy or rerank. The format
             is pretty or json, and json by default in a pipe.
+        function_tags: Add function tags to English labels, as in NP-SBJ and PP-LOC. The brackets
+            stay the same.
+        root: Wrap each tree in ROOT, as Tregex's patterns expect.
         samples: Trees drawn for reranking and for --confidence (100 if unset), up to 1,000,000.
         parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
     """
@@ -76,6 +81,8 @@ def parse(
                 method=method,
                 nbest=nbest,
                 confidence=confidence,
+                function_tags=function_tags,
+                root=root,
                 samples=samples,
                 parser_weight=parser_weight,
                 beam=beam.config,

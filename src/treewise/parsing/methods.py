@@ -16,6 +16,7 @@ from treewise.core.options import (
 from treewise.core.settings import check_choice, check_count, check_kind, check_range
 from treewise.grammar.parsing import parse_by_merging, parse_with_grammar
 from treewise.parsing.confidence import with_confidence
+from treewise.parsing.labels import needs_tagger, with_function_tags, with_root
 from treewise.parsing.rnng import parse_with_beam, parse_with_parser
 from treewise.parts import MissingPartError, Parts
 from treewise.results import Parse
@@ -35,6 +36,8 @@ class ParseOptions:
     beam: BeamConfig | None
     seed: int
     confidence: bool
+    function_tags: bool = False
+    root: bool = False
 
     def check(self, parts: Parts) -> None:
         """Refuse a value that is out of range, and an option that the method does not use."""
@@ -43,11 +46,17 @@ class ParseOptions:
         check_count("samples", self.samples, 1, MOST_SAMPLES)
         check_range("parser_weight", self.parser_weight, 0, 1)
         check_kind("beam", self.beam, BeamConfig)
+        check_kind("function_tags", self.function_tags, bool)
+        check_kind("root", self.root, bool)
         name, method = self.method, find_method(self.method)
         if name and not method.ranks and self.nbest > 1:
             raise ConfigError(f"{name} gives one tree; for nbest choose another method")
         if self.confidence and not method.confidence:
             raise ConfigError(f"{name} gives no confidence; choose the method greedy or rerank")
+        if self.function_tags and not method.labelled:
+            raise ConfigError(f"{name} gives no labels, so no function tags; choose another method")
+        if self.function_tags and parts.find(method.part):
+            needs_tagger(parts, method.part)  # refused now, and not after the text is read
         if name != "beam":
             refuse_unused("without --method beam", beam=self.beam)
         if not self.reranks(parts):
@@ -127,6 +136,22 @@ METHODS: dict[ParseMethod, Method] = {
 
 def find_method(name: ParseMethod | None) -> Method:
     return METHODS[name or "greedy"]
+
+
+def parse_sentences(
+    parts: Parts, sentences: Sequence[Sentence], options: ParseOptions
+) -> list[Parse]:
+    """Parse by the chosen method, and add any function tags and roots."""
+    method = find_method(options.method)
+
+    def parse(own: Sequence[Sentence]) -> list[Parse]:
+        return method.parse(parts, own, options)
+
+    if options.function_tags and needs_tagger(parts, method.part):
+        parses = with_function_tags(parse, sentences)
+    else:
+        parses = parse(sentences)
+    return [*map(with_root, parses)] if options.root else parses
 
 
 def usable_methods(parts: Parts) -> list[ParseMethod]:
