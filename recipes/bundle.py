@@ -1,4 +1,4 @@
-"""Copy the parts in WORK/students into the package, with 8-bit weights and whole cards.
+"""Copy the parts in WORK/models into the package, with 8-bit weights and whole cards.
 
     python recipes/bundle.py DATA WORK --models en zh
 
@@ -25,7 +25,7 @@ MODELS = ("en", "zh", "en-large", "en-large-top-down", "zh-large")
 
 
 def bundle(model: str, name: str, arguments: Namespace) -> None:
-    part = load_part(arguments.work / "students" / model / name)
+    part = load_part(arguments.work / "models" / model / name)
     dev = "sst/dev" if name == "sentiment" else f"mctb-{model[:2]}/dev"
     scores = {f"{dev} {measure}": value for measure, value in part.card["dev"].items()}
     card = {**part.card, "scores": scores, **card_entries(model, name, arguments.data)}
@@ -58,6 +58,6 @@ def tune_and_score(model: str, arguments: Namespace) -> None:
 if __name__ == "__main__":
     given = parse_arguments(__doc__, models={"nargs": "+", "choices": MODELS, "required": True})
     for chosen in given.models:
-        for folder in sorted((given.work / "students" / chosen).glob("*/card.json")):
+        for folder in sorted((given.work / "models" / chosen).glob("*/card.json")):
             bundle(chosen, folder.parent.name, given)
         tune_and_score(chosen, given)

@@ -11,11 +11,10 @@ from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 from arguments import parse_arguments
-from processes import for_each
 from sentiment_students import STUDENT, Lessons, parsed_dev, train_student
 
 import treewise
@@ -84,7 +83,9 @@ def compare_one(arguments: Namespace, name: str) -> None:
     student = replace(
         usual,
         architecture=replace(usual.architecture, composition=name, hidden=_HIDDEN),
-        hyperparameters=replace(usual.hyperparameters, epochs=2, learning_rate=_LEARNING_RATE),
+        hyperparameters=replace(
+            usual.hyperparameters, epochs=2, learning_rate=_LEARNING_RATE, optimizer="adamw"
+        ),
         own_words=_OWN_WORDS,
     )
     model = folder / "compositions" / name
@@ -106,4 +107,5 @@ def compare_one(arguments: Namespace, name: str) -> None:
 
 if __name__ == "__main__":
     given = parse_arguments(__doc__)
-    for_each(partial(compare_one, given), [*COMPOSITIONS], given)
+    for composition in COMPOSITIONS:
+        compare_one(given, composition)

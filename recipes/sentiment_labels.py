@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from arguments import newest_part, parse_arguments
-from languages import English
+from languages import ENGLISH
 from sentiment_forest import CLASSES, Forest, Node, Nodes, to_nodes
 from sentiment_teachers import Teachers, label_emoji, less_neutral
 from sentiment_text import typed_words, word_polarity
@@ -42,7 +42,7 @@ class Sources:
 
     def _parse(self, sentences: list[list[str]]) -> list[Nodes]:
         trees = greedy_trees(self.parser, sentences)
-        return [to_nodes(tree, English.conventions) for tree in trees]
+        return [to_nodes(tree, ENGLISH) for tree in trees]
 
     @cached_property
     def reviews(self) -> list[Nodes]:
@@ -64,7 +64,7 @@ class Sources:
 
 def read_treebank(path: Path) -> Forest:
     """Return the treebank's own trees and labels. The trees have no categories."""
-    forest = Forest.of([to_nodes(tree, English.conventions) for tree in treewise.read_trees(path)])
+    forest = Forest.of([to_nodes(tree, ENGLISH) for tree in treewise.read_trees(path)])
     classes = forest.category_names.astype(int)[forest.categories]
     labels = 255 * np.eye(len(CLASSES), dtype=np.uint8)[classes]
     return replace(forest, labels=labels, category_names=np.full(len(CLASSES), "", object))

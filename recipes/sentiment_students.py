@@ -2,7 +2,7 @@
 
     python recipes/sentiment_students.py DATA WORK --model en
 
-The part is left in WORK/students. The small one starts from scratch. The large one goes on from
+The part is left in WORK/models. The small one starts from scratch. The large one goes on from
 its teacher, on the treebank and on short sentences with a negation.
 """
 
@@ -13,14 +13,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import torch
 from arguments import parse_arguments
-from languages import English
-from muon import Muon, matrices
-from precision import speed_up
+from languages import ENGLISH
 from sentiment_emoji import MEANINGS
 from sentiment_forest import CLASSES, PHRASE, Forest, ranges
 from sentiment_teachers import NEGATORS
@@ -61,7 +58,9 @@ class Student:
 _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=128, dropout=0.15, output_dropout=0.05, word_dropout=8.0
 )
-STUDENT = Student(_SHAPE, Hyperparameters(epochs=6, batch_size=96, learning_rate=0.004), 13_000)
+STUDENT = Student(
+    _SHAPE, Hyperparameters(epochs=6, batch_size=96, learning_rate=0.004, optimizer="muon"), 13_000
+)
 _GOING_ON = Hyperparameters(epochs=1, batch_size=48, learning_rate=0.003)
 
 
@@ -120,7 +119,7 @@ class Lessons:
         least = counts.most_common(size - len(MEANINGS))[-1][1] + 1
         counts |= Counter(dict.fromkeys(MEANINGS, least))
         pairs = Counter({(word, "X"): count for word, count in counts.items()})
-        options = {"min_count": least, "conventions": English.conventions}
+        options = {"min_count": least, "conventions": ENGLISH}
         return build_vocabulary(pairs, features="word+type", **options)
 
     def describe(self) -> dict[str, object]:
@@ -177,14 +176,6 @@ class Imitation:
         return figures["log_prob_root"], figures
 
 
-class MuonImitation(Imitation):
-    """Muon trains the matrices of the composition, and the map of the word vectors."""
-
-    def optimizer(self, groups: list[dict[str, Any]], **adam: Any) -> Muon:
-        hidden = matrices(self.network, ("encoder.composition", "encoder.projection"))
-        return Muon(groups, hidden, **adam)
-
-
 def parsed_dev(arguments: Namespace) -> list[Gold]:
     """Return the dev split as it is parsed from raw text, with the classes of its roots."""
     parses, found = treewise.read_trees(arguments.work / "sentiment" / "dev.mrg"), []
@@ -214,16 +205,15 @@ def train_student(
     model: Path,
     lessons: Lessons,
     arguments: Namespace,
-    task: type[Imitation] = Imitation,
 ) -> None:
     network = partial(untrained, student, lessons, arguments.work)
-    _train(network, student.architecture, student.hyperparameters, model, lessons, arguments, task)
+    _train(network, student.architecture, student.hyperparameters, model, lessons, arguments)
 
 
 def train_large(model: Path, lessons: Lessons, arguments: Namespace) -> None:
     folder, device = arguments.work / "sentiment/teacher/sentiment", find_device(arguments.device)
     network = restore_network(folder, load_part(folder), device, NodeClassifier.shaped_for)
-    speed_up(network.encoder.transformer.network, device)
+    network.encoder.transformer.speed_up()
     network.requires_grad_()
     lessons.keep_for_large()
     sentences = lessons.forest.phrases(lessons.forest.roots[lessons.trees])
@@ -238,12 +228,11 @@ def _train(
     model: Path,
     lessons: Lessons,
     arguments: Namespace,
-    task: type[Imitation] = Imitation,
 ) -> None:
     device, dev = find_device(arguments.device), parsed_dev(arguments)
 
     def build(_: object) -> Imitation:
-        return task(make_network().to(device), lessons, dev)
+        return Imitation(make_network().to(device), lessons, dev)
 
     words = sum(len(tree.indexed.words) for tree in dev)
     job = Job(
@@ -264,6 +253,6 @@ def _train(
 if __name__ == "__main__":
     given = parse_arguments(__doc__, model={"choices": ("en", "en-large"), "required": True})
     labels = Lessons(given.work / "sentiment" / "labels")
-    small = partial(train_student, STUDENT, task=MuonImitation)
+    small = partial(train_student, STUDENT)
     train = small if given.model == "en" else train_large
-    train(given.work / "students" / given.model, labels, given)
+    train(given.work / "models" / given.model, labels, given)

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from precision import speed_up
 from sentiment_emoji import MEANINGS, meaning
 from sentiment_forest import PHRASE, Forest
 
 from treewise.backend.batching import in_batches
+from treewise.backend.runtime import has_bfloat16
 from treewise.core.arrays import starts
 from treewise.recursive.encoder import Encoded
 from treewise.sentiment.classifier import NodeClassifier
@@ -42,7 +42,8 @@ class TwoClassTeacher:
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(_DISTILBERT)
         network = transformers.AutoModelForSequenceClassification.from_pretrained(_DISTILBERT)
         self._network = network.to(device).eval()
-        speed_up(self._network, device)
+        if has_bfloat16(device):
+            network.bfloat16()
 
     @torch.inference_mode()
     def read(self, phrases: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
@@ -63,7 +64,7 @@ class TwoClassTeacher:
 class Teachers:
     def __init__(self, folder: Path, device: torch.device) -> None:
         large = restore_network(folder, load_part(folder), device, NodeClassifier.shaped_for)
-        speed_up(large.encoder.transformer.network, device)
+        large.encoder.transformer.speed_up()
         self._large, self._two_class = large.eval(), TwoClassTeacher(device)
 
     def label(self, forest: Forest) -> Forest:

@@ -15,15 +15,16 @@ from pathlib import Path
 import numpy as np
 import torch
 from arguments import parse_arguments
-from languages import English
+from languages import ENCODERS, ENGLISH
 from sentiment_emoji import MEANINGS, meaning
 from sentiment_forest import CLASSES
 from sentiment_teachers import NEGATORS, TwoClassTeacher
 from torch.nn import functional
-from vectors import word_vectors
 
 import treewise
 from treewise.backend.runtime import find_device
+from treewise.pretrained.encoder import PretrainedEncoder
+from treewise.pretrained.word_vectors import word_vectors
 from treewise.text.tokens import join_tokens, tokenize
 
 _SENTENCES, _LENGTHS = 24_000, range(3, 21)
@@ -37,7 +38,7 @@ _ARCHAIC = re.compile(r"\b(?:thou|thee|thy|hath|shall|upon|mr|mrs|sir)\b|;")
 
 def typed_words(path: Path) -> list[list[str]]:
     """Return a treebank's sentences, split as they would be if they came as raw text."""
-    conventions, trees = English.conventions, treewise.read_trees(path)
+    conventions, trees = ENGLISH, treewise.read_trees(path)
     texts = (join_tokens([*map(conventions.form, own.leaves())], conventions) for own in trees)
     return [[token.text for token in tokenize(text, conventions)] for text in texts]
 
@@ -60,7 +61,7 @@ def choose_sentences(lines: list[tuple[str, str]], polarity: Mapping[str, float]
 
 def choose_words(lines: list[tuple[str, str]], treebank: Path) -> list[str]:
     """Return every emoji, the treebank's words, and the commonest others, in lower case."""
-    form, counts = English.conventions.form, Counter[str]()
+    form, counts = ENGLISH.form, Counter[str]()
     for word, count in Counter(word for line, _ in lines for word in line.split()).items():
         if (word.islower() and word.isalpha()) or count >= 100:  # most of the others are names
             counts[form(word).lower()] += count
@@ -75,7 +76,8 @@ def describe_words(words: list[str], device: torch.device) -> np.ndarray:
     states -= states.mean(0)
     feelings = states @ np.linalg.eigh(states.T @ states)[1][:, ::-1][:, :_FEELING_SIZE]
     feelings /= np.sqrt(feelings.std(0))  # or the first two components would drown the rest
-    meanings = word_vectors(English.encoder, [*map(meaning, words)], _MEANING_SIZE)
+    encoder = PretrainedEncoder(ENCODERS["en"], 1, False, meaning)
+    meanings = word_vectors(encoder, words, _MEANING_SIZE).numpy()
     return np.hstack([meanings, feelings / feelings.std()]) / 3
 
 
@@ -103,8 +105,8 @@ def choose_text(arguments: Namespace) -> None:
     (folder := arguments.work / "sentiment").mkdir(exist_ok=True)
     torch.manual_seed(0)
     lines = [
-        (line, path.stem[:-4])
-        for path in sorted((arguments.work / "en" / "sentences").iterdir())
+        (" ".join(token.text for token in tokenize(line, ENGLISH)), path.stem[:-4])
+        for path in sorted((arguments.work / "sentences").iterdir())
         for line in path.read_text(encoding="utf-8").splitlines()
     ]
     words = choose_words(lines, treebank := arguments.data / "sst" / "train.txt")

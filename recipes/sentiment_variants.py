@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import accumulate
 
-from languages import English
+from languages import ENGLISH
 from sentiment_emoji import MEANINGS
 from sentiment_forest import Node, Nodes, first_nodes, to_nodes
 
@@ -48,7 +48,7 @@ _ENDINGS = ("(FRAG (X 0) (. .))", "(FRAG (X 0) (. .))", "(FRAG (X 0) (. !))")
 
 @cache
 def _template(brackets: str) -> Nodes:
-    return to_nodes(Tree.from_string(brackets), English.conventions)
+    return to_nodes(Tree.from_string(brackets), ENGLISH)
 
 
 def filled(brackets: str, *parts: Nodes) -> Nodes:

@@ -6,7 +6,7 @@ It is left in WORK/sentiment/teacher. It teaches both bundled parts, and the lar
 """
 
 from arguments import parse_arguments
-from languages import English
+from languages import ENCODERS
 
 import treewise
 
@@ -17,7 +17,7 @@ if __name__ == "__main__":
         dev=given.data / "sst" / "dev.txt",
         output=given.work / "sentiment" / "teacher",
         settings=treewise.SentimentSettings(
-            encoder=English.encoder, encoder_layers=11, minutes=given.minutes
+            encoder=ENCODERS["en"], encoder_layers=11, minutes=given.minutes
         ),
         resume=True,
         device=given.device,

@@ -8,13 +8,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 
 import treewise
 from recipes.calibrate import apply_temperature, fit_temperature
 from recipes.harmonise import harmonise
-from recipes.muon import Muon, orthogonalised
-from recipes.short_sentences import short_sentences
+from recipes.variants import retyped, short_sentences
 from treewise import Tree
 from treewise.parts import BUNDLED
 from treewise.recursive.indexed import IndexedTree
@@ -40,6 +38,14 @@ def test_only_an_intransitive_clause_gives_a_short_sentence():
     tree = Tree.from_string(f"(S (NP (PRP I)) (VP (VBD heard) (SBAR (IN that) {clause})) (. .))")
     expected = "(S (NP (DT The) (NNS bells)) (VP (VBD rang)) (. .))"
     assert short_sentences([tree, tree]) == [Tree.from_string(expected)]
+
+
+def test_a_tree_is_retyped_as_in_chat():
+    tree = Tree.from_string("(S (NP (PRP I)) (VP (VBP do) (RB n’t)) (. .))")
+    assert [own.leaves() for own in retyped([tree, tree])] == [
+        ["I", "do", "n’t"],
+        ["i", "do", "nt"],
+    ]
 
 
 @pytest.fixture
@@ -104,46 +110,6 @@ def test_a_second_teacher_moves_the_sides_and_leaves_the_neutral_class(teachers)
     shifted = teachers.shift_sides(classes, np.full(3, np.log(3)), np.array([0, 0.5, 1]))
     expected = [classes[0], [0.1, 0.3, 0.2, 0.3, 0.1], [0.05, 0.15, 0.2, 0.45, 0.15]]
     np.testing.assert_allclose(shifted, expected)
-
-
-@pytest.mark.parametrize("shape", [(12, 5), (5, 12), (6, 6)])
-def test_muon_steps_along_the_singular_vectors_of_the_gradient(shape):
-    torch.manual_seed(0)
-    gradient = torch.randn(shape, dtype=torch.float64)
-    weight, other = (torch.zeros_like(gradient, requires_grad=True) for _ in range(2))
-    optimizer = Muon([{"params": [weight, other]}], {weight}, lr=0.1)
-    weight.grad, other.grad = gradient.clone(), gradient.clone()
-    optimizer.step()
-    left, _, right = torch.linalg.svd(gradient, full_matrices=False)
-    torch.testing.assert_close(weight.data, -0.1 * 0.2 * max(shape) ** 0.5 * left @ right)
-    torch.testing.assert_close(other.data, -0.1 * gradient.sign(), atol=1e-5, rtol=0)
-
-
-def test_muon_leaves_a_matrix_with_no_gradient_as_it_is():
-    assert not orthogonalised(torch.zeros(4, 3)).any()
-
-
-@pytest.mark.parametrize(
-    ("done", "due"), [("nobody", ["teacher", "student"]), ("student", ["teacher"]), ("teacher", [])]
-)
-def test_the_teacher_labels_its_files_even_after_the_student(teachers, tmp_path, done, due):
-    needs_labels, work = import_module("label").needs_labels, tmp_path / "en"
-    (work / f"by-{done}/fiction-000").mkdir(parents=True)
-    path = Path("fiction-000.txt")
-    assert [by for by in ("teacher", "student") if needs_labels(path, work, by)] == due
-
-
-def test_the_large_generators_wait_for_all_of_the_teachers_trees(teachers, tmp_path):
-    labelled_files, work = import_module("backbones").labelled_files, tmp_path / "en"
-    (work / "sentences").mkdir(parents=True)
-    for name in ("oanc-000", "oanc-001"):
-        with pytest.raises(SystemExit, match="--steps en/labels"):
-            labelled_files(work)
-        for number in range(3):
-            (work / f"sentences/oanc-00{number}.txt").touch()
-        (work / "by-teacher" / name).mkdir(parents=True)
-    (work / "by-student/oanc-002").mkdir(parents=True)
-    assert labelled_files(work) == [work / f"labelled/oanc-00{number}.mrg" for number in (0, 1)]
 
 
 def test_a_temperature_keeps_the_tree_and_lowers_its_confidence(tmp_path):

@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 
 from treewise.backend.runtime import find_device
 from treewise.core.errors import ConfigError
-from treewise.core.files import PathLike
+from treewise.core.files import PathLike, Paths
 from treewise.core.keywords import shows_keywords
 from treewise.core.settings import check_kind
 from treewise.grammar.settings import StructureSettings
@@ -87,6 +87,8 @@ def train_rnng(
     *,
     dev: Treebank,
     output: PathLike,
+    raw_text: Paths | None = None,
+    teacher: PathLike | None = None,
     from_model: PathLike | None = None,
     settings: TrainSettings | None = None,
     **keywords: Unpack[_RunKeywords],
@@ -97,11 +99,15 @@ def train_rnng(
         train: Files, folders or trees to learn from.
         dev: The same, held out: the weights that score best on them are the ones saved.
         output: The model folder. Its other parts are left alone.
+        raw_text: Files or folders of plain text, for a teacher to parse. The parts learn from
+            those model-labelled trees too.
+        teacher: The model that parses `raw_text`. By default a parser is first trained on `train`,
+            and any encoder in the settings is that parser's alone.
         from_model: A model folder or a bundled model, such as "en", to go on from. Its parts keep
             their architecture, and gain the words and labels of `train`.
         settings: These override `config`, which overrides the preset.
     """
-    plan = partial(plan_rnng, train, dev)
+    plan = partial(_plan_rnng, train, dev, raw_text, teacher)
     return _train(["parser", "lm"], plan, output, from_model, settings, **keywords)
 
 
@@ -111,12 +117,14 @@ def train_parser(
     *,
     dev: Treebank,
     output: PathLike,
+    raw_text: Paths | None = None,
+    teacher: PathLike | None = None,
     from_model: PathLike | None = None,
     settings: TrainSettings | None = None,
     **keywords: Unpack[_RunKeywords],
 ) -> Model:
     """Train only the discriminative parser. The other arguments are those of `train_rnng`."""
-    plan = partial(plan_rnng, train, dev)
+    plan = partial(_plan_rnng, train, dev, raw_text, teacher)
     return _train(["parser"], plan, output, from_model, settings, **keywords)
 
 
@@ -126,12 +134,14 @@ def train_lm(
     *,
     dev: Treebank,
     output: PathLike,
+    raw_text: Paths | None = None,
+    teacher: PathLike | None = None,
     from_model: PathLike | None = None,
     settings: TrainSettings | None = None,
     **keywords: Unpack[_RunKeywords],
 ) -> Model:
     """Train only the generator. The other arguments are those of `train_rnng`."""
-    plan = partial(plan_rnng, train, dev)
+    plan = partial(_plan_rnng, train, dev, raw_text, teacher)
     return _train(["lm"], plan, output, from_model, settings, **keywords)
 
 
@@ -265,3 +275,21 @@ def _open_origins(model: PathLike, parts: list[str], output: Path) -> dict[str, 
         part: Origin(model=name, part=part, network=found.network(part), stored=found.stored(part))
         for part in parts
     }
+
+
+def _plan_rnng(
+    train: Treebank, dev: Treebank, text: Paths | None, teacher: PathLike | None, request: Request
+) -> list[Job]:
+    if teacher is None:
+        return plan_rnng(train, dev, text, None, request)
+    if text is None:
+        raise ConfigError("a teacher has nothing to label; add --raw-text, or leave --teacher out")
+    opened = load(teacher, device=str(request.device))
+    name = teacher if isinstance(teacher, str) else opened.name
+    if name.startswith(PLAIN_PREFIX) or opened.parts.find("parser") is None:
+        raise ConfigError(f"the teacher {name} has no parser; name a model that has one")
+    if "parser" in request.parts and opened.path.resolve() == request.output.resolve():
+        raise ConfigError(f"training would write over the teacher {name}; choose another --output")
+    network, stored = opened.parts.network("parser"), opened.parts.stored("parser")
+    origin = Origin(model=name, part="parser", network=network, stored=stored)
+    return plan_rnng(train, dev, text, origin, request)

@@ -141,3 +141,28 @@ def test_a_cached_hub_model_loads_with_no_network(toy, tmp_path, monkeypatch):
     monkeypatch.setattr("socket.socket.connect", lambda _, address: tried.append(address))
     assert treewise.load(tmp_path).parse("The dogs see the cats.")[0].status == "ok"
     assert not tried
+
+
+def test_adapters_equal_a_low_rank_change_of_each_matrix(tiny):
+    adapted = PretrainedEncoder(str(tiny), 3, False, str, adapters=True).double()
+    adapted.network.double()
+    plain = PretrainedEncoder(str(tiny), 3, True, str).double()
+    words = [["the", "dogs", "see", "."]]
+    assert_close(adapted(words), plain(words))
+    maps = [own for own in plain.network.encoder.modules() if isinstance(own, torch.nn.Linear)]
+    for adapter, linear in zip(adapted.adapters, maps, strict=True):
+        adapter.up.data.normal_(generator=torch.Generator().manual_seed(0))
+        linear.weight.data += (adapter.up @ adapter.down).detach()
+    assert_close(adapted(words), plain(words))
+
+
+def test_only_the_adapters_of_a_tuned_encoder_are_saved(toy, tiny, tmp_path):
+    model = train(toy, tmp_path, tiny, adapters=True)
+    saved = safetensors.torch.load_file(tmp_path / "parser/weights.safetensors")
+    assert {key.split(".")[1] for key in saved if key.startswith("encoder.")} == {
+        "adapters",
+        "probe",
+    }
+    assert all(own.any() for key, own in saved.items() if key.endswith(".up"))
+    f1 = treewise.evaluate_parser(model, toy / "dev.mrg").f1
+    assert f1 == pytest.approx(model.info()["parser"]["dev"]["f1"], abs=2)

@@ -23,6 +23,13 @@ def find_device(name: str) -> torch.device:
     return device
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Return whether a device multiplies bfloat16 in hardware. Otherwise that is very slow."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
 def keep_freed_memory() -> None:
     """Make glibc reuse freed blocks rather than hand them back to the system.
 

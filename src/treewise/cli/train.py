@@ -18,6 +18,15 @@ from treewise.sentiment.settings import SentimentSettings
 app = App(name="train", help="Train a model on a treebank, or on labelled text.")
 
 _Vectors = Annotated[str | None, Parameter(help="Word vectors, as a GloVe or word2vec text file.")]
+_RawText = Annotated[
+    Several, Parameter(help="Plain text for a teacher to parse, to learn from with the treebank.")
+]
+_Teacher = Annotated[
+    str | None,
+    Parameter(
+        help="The model that parses it. If unset, one is trained first, through any --encoder."
+    ),
+]
 _SETTINGS = Parameter(name="*", group="Settings")
 _UNSET, _UNSET_SENTIMENT = TrainSettings(), SentimentSettings()
 _UNSET_STRUCTURE = StructureSettings()
@@ -58,11 +67,22 @@ def _add_command(name: str, summary: str) -> None:
     def rnng(
         *train: str,
         dev: Several,
+        raw_text: _RawText = (),
+        teacher: _Teacher = None,
         files: TrainFiles,
         settings: Annotated[TrainSettings, _SETTINGS] = _UNSET,
         machine: Machine = DEFAULT_MACHINE,
     ) -> None:
-        _train(name, train, dev, files, machine, settings=settings)
+        _train(
+            name,
+            train,
+            dev,
+            files,
+            machine,
+            settings=settings,
+            raw_text=raw_text or None,
+            teacher=teacher,
+        )
 
     def structure(
         *train: str,
@@ -78,7 +98,7 @@ def _add_command(name: str, summary: str) -> None:
     command.__doc__ = f"""{summary}
 
     Args:
-        train: Files or folders of bracketed trees.
+        train: Files or folders of bracketed trees or CoNLL-U.
         dev: Held-out trees: the weights that score best on them are saved.
     """
     app.command(command, name=name)

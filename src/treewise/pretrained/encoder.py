@@ -13,9 +13,11 @@ from torch.nn import functional
 
 from treewise.backend.batching import in_batches
 from treewise.backend.products import Linear
+from treewise.backend.runtime import has_bfloat16
 from treewise.backend.tensors import indices
 from treewise.core.arrays import starts
 from treewise.core.errors import ModelError
+from treewise.pretrained.adapters import attach_adapters
 from treewise.pretrained.hub import open_encoder
 
 _FROZEN_DEPTH = 2 / 3  # syntax is clearest in the middle layers, and the rest only cost time
@@ -53,6 +55,7 @@ class PretrainedEncoder(nn.Module):
         fine_tune: Whether it learns.
         form: Gives the spelling to read for a word.
         revision: The hub's commit to open; None for the latest.
+        adapters: Whether it stays frozen, but has adapters that learn.
     """
 
     def __init__(
@@ -62,12 +65,13 @@ class PretrainedEncoder(nn.Module):
         fine_tune: bool,
         form: Callable[[str], str],
         revision: str | None = None,
+        adapters: bool = False,
     ) -> None:
         super().__init__()
         self._name, self._form = name, form
         opened = open_encoder(name, revision, layers, 1 if fine_tune else _FROZEN_DEPTH)
         self._tokenizer, network, self.revision = opened.tokenizer, opened.network, opened.revision
-        self._pieces = lru_cache(maxsize=1 << 16)(self._split)
+        self.pieces = lru_cache(maxsize=1 << 16)(self._split)
         marked = self._tokenizer("a", return_special_tokens_mask=True)
         ids, special = marked["input_ids"], marked["special_tokens_mask"]
         self._before, self._after = (
@@ -97,6 +101,7 @@ class PretrainedEncoder(nn.Module):
         with torch.no_grad():
             self.probe = self([_PROBE]).sum(0)
         self.width = len(self.probe)
+        self.adapters = attach_adapters(network) if adapters else None
         self.register_load_state_dict_pre_hook(PretrainedEncoder._check_same)  # type: ignore[no-untyped-call]
 
     def train(self, mode: bool = True) -> Self:
@@ -108,12 +113,20 @@ class PretrainedEncoder(nn.Module):
         """The Hugging Face model."""
         return self._network[0]
 
+    def speed_up(self) -> None:
+        """Use bfloat16 from now on, if the weights are frozen and the processor has it.
+
+        That is twice as fast, and exact enough for training and for labelling text.
+        """
+        if self.tuned is None and has_bfloat16(self.probe.device):
+            self.network.to(torch.bfloat16)
+
     def remember(self, sentences: Sequence[Sequence[str]] = ()) -> None:
         """Keep a frozen encoder's vectors, in half precision, for sentences that will recur.
 
         `sentences` are encoded at once, which is faster than batch by batch.
         """
-        self._memory = None if self.tuned else {}
+        self._memory = None if self.tuned or self.adapters else {}
         self._memorise(sentences)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
@@ -134,7 +147,7 @@ class PretrainedEncoder(nn.Module):
         used: list[slice] = []
         counts: list[int] = []
         for words in sentences:
-            split = [self._pieces(word) for word in words]
+            split = [self.pieces(word) for word in words]
             counts += [*map(len, split), 0]
             ids = [piece for pieces in split for piece in pieces]
             for read, kept in windows(len(ids), self.window):
@@ -164,7 +177,8 @@ class PretrainedEncoder(nn.Module):
             attention_mask=indices(mask.astype(int), self.probe),
             output_hidden_states=True,
         ).hidden_states[1:]
-        upper = [functional.layer_norm(own, own.shape[-1:]) for own in layers[len(layers) // 2 :]]
+        upper = [own.to(self.probe.dtype) for own in layers[len(layers) // 2 :]]
+        upper = [functional.layer_norm(own, own.shape[-1:]) for own in upper]
         return torch.stack(upper).mean(0)[:, len(self._before) :].unbind()
 
     def _split(self, word: str) -> list[int]:

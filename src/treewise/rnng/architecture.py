@@ -42,6 +42,7 @@ class Architecture:
     """A pretrained transformer that a parser's reader reads too; see `PretrainedEncoder`."""
     encoder_layers: int | None = None
     fine_tune: bool = False
+    adapters: bool = False
     backbone: str | None = None
     """A frozen causal transformer that a generator reads and predicts through; see `Backbone`."""
     revision: str | None = None
@@ -56,8 +57,10 @@ class Architecture:
             raise ConfigError(f"a {kind} cannot have the reader {self.reader!r}")
         if self.encoder == "":
             raise ConfigError("the encoder's name is empty")
-        if self.encoder is None and (self.fine_tune or self.encoder_layers):
-            raise ConfigError("fine_tune and encoder_layers need an encoder; name one")
+        if self.encoder is None and (self.fine_tune or self.adapters or self.encoder_layers):
+            raise ConfigError("fine_tune, adapters and encoder_layers need an encoder; name one")
+        if self.fine_tune and self.adapters:
+            raise ConfigError("fine_tune and adapters are two ways to tune an encoder; choose one")
         if self.encoder is not None and self.reader != "two-way":
             raise ConfigError("only a parser with the default preset can have an encoder")
         if self.backbone == "":

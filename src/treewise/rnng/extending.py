@@ -10,6 +10,7 @@ from torch import Tensor
 from treewise.lexicon.carrying import carry_embedding, carry_rows, carry_softmax, rows_by_name
 from treewise.lexicon.vocabulary import ABSENT, extend_vocabulary
 from treewise.rnng.backbone import BackboneRNNG
+from treewise.rnng.labelling import NO_TREES, LabelledTrees
 from treewise.rnng.network import RNNG
 from treewise.rnng.presets import Plan
 from treewise.rnng.task import count_symbols
@@ -29,9 +30,11 @@ _BY_TAG = ("tagger.weight", "tagger.bias")
 _BY_NEXT_TAG = ("look_ahead.output.weight", "look_ahead.output.bias")
 
 
-def extend_network(old: RNNG, plan: Plan, trees: Sequence[Tree]) -> RNNG:
+def extend_network(
+    old: RNNG, plan: Plan, trees: Sequence[Tree], labelled: LabelledTrees = NO_TREES
+) -> RNNG:
     """Return a network to train on `trees`, which begins with all that `old` has learnt."""
-    found, tagged = count_symbols(trees)
+    found, tagged = count_symbols(trees, labelled)
     labels, generative = sorted({*old.labels, *found}), plan.architecture.generative
     tags = [] if generative else sorted({*old.tags, *(tag for _, tag in tagged)})
     weights = old.state_dict()

@@ -39,6 +39,11 @@ class RNNG(nn.Module):
     u = tanh(W [stack; history; words] + c).
     """
 
+    hidden_modules = (
+        "reader", "to_item_and_context", "stack", "history", "composition", "state",
+        "speller.lstm", "speller.to_stem",
+    )  # fmt: skip
+
     def __init__(
         self,
         architecture: Architecture,
@@ -74,7 +79,7 @@ class RNNG(nn.Module):
         if a.encoder:
             form = self.vocabulary.conventions.form
             self.encoder = PretrainedEncoder(
-                a.encoder, a.encoder_layers, a.fine_tune, form, a.revision
+                a.encoder, a.encoder_layers, a.fine_tune, form, a.revision, a.adapters
             )
             self.architecture = replace(a, revision=self.encoder.revision)
             self.from_encoder = Linear(self.encoder.width, self.reader.width)

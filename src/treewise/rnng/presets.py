@@ -67,8 +67,10 @@ _GENERATOR = Architecture(
     look_ahead=True,
 )
 _PLANS = {
-    ("parser", "default"): Plan(_PARSER, Hyperparameters(dropout_ramp=12), "affixes", "default"),
-    ("lm", "default"): Plan(_GENERATOR, Hyperparameters(), "word+type", "default"),
+    ("parser", "default"): Plan(
+        _PARSER, Hyperparameters(dropout_ramp=12, optimizer="muon"), "affixes", "default"
+    ),
+    ("lm", "default"): Plan(_GENERATOR, Hyperparameters(optimizer="muon"), "word+type", "default"),
     ("parser", "paper"): Plan(_paper(False, 128, 0.2), Hyperparameters(), "word", "paper"),
     ("lm", "paper"): Plan(_paper(True, 256, 0.3), Hyperparameters(), "word", "paper"),
 }
@@ -84,28 +86,42 @@ _GOING_ON = {
     "lm": Hyperparameters(epochs=4, batch_size=8, learning_rate=0.001),
 }
 """For a part that is trained already. Small batches give a few hundred trees enough steps."""
-_SHAPE = (
-    "transitions", "hidden", "layers", "reader_hidden",
-    "encoder", "fine_tune", "encoder_layers", "backbone",
-)  # fmt: skip
+ENCODER_SETTINGS = ("encoder", "fine_tune", "adapters", "encoder_layers")
+_SHAPE = ("transitions", "hidden", "layers", "reader_hidden", "backbone", *ENCODER_SETTINGS)
+
+_MUCH_TEXT, _VERY_MUCH_TEXT = 700_000, 8_000_000  # model-labelled words
+_WORDS_TO_READ = 4_500_000  # over all epochs
+_WITH_MUCH_TEXT = {
+    "batch_size": 96, "dropout": 0.15, "weight_dropout": 0.1, "dropout_ramp": 1, "min_count": 3,
+}  # fmt: skip
+_WITH_VERY_MUCH_TEXT = _WITH_MUCH_TEXT | {"batch_size": 160, "dropout": 0.05, "min_count": 4}
 
 
-def make_plan(part: str, settings: TrainSettings) -> Plan:
+def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0) -> Plan:
     """Return the preset's plan for a part, with the user's settings in place."""
     plan = _PLANS[part, settings.preset or "default"]
     chosen = _spelt_out(settings, plan.architecture.generative)
-    if chosen.pop("word_pieces", None) and plan.architecture.generative and not settings.backbone:
+    pieces = chosen.pop("word_pieces", labelled_words > 0 and plan.preset == "default")
+    if pieces and plan.architecture.generative and not settings.backbone:
         plan = replace(plan, features="pieces")
     if settings.hidden and plan.preset == "paper":
         chosen.setdefault("reader_hidden", settings.hidden)
     if settings.encoder is not None:
-        chosen = (_FINE_TUNED if settings.fine_tune else _FROZEN) | chosen
+        plan = _changed(plan, _FINE_TUNED if settings.fine_tune or settings.adapters else _FROZEN)
     if settings.backbone is not None:
-        chosen = _WITH_BACKBONE | chosen
-    return _changed(plan, chosen)
+        plan = _changed(plan, _WITH_BACKBONE)
+    return _changed(_for_text(plan, labelled_words), chosen)
 
 
-def plan_extension(origin: Origin, settings: TrainSettings) -> Plan:
+def _for_text(plan: Plan, words: int) -> Plan:
+    """Suit a plan to so many model-labelled words: they need fewer passes, and less dropout."""
+    epochs = min(plan.hyperparameters.epochs, max(1, round(_WORDS_TO_READ / (words + 1))))
+    if words >= _MUCH_TEXT and plan.preset == "default":
+        plan = _changed(plan, _WITH_VERY_MUCH_TEXT if words >= _VERY_MUCH_TEXT else _WITH_MUCH_TEXT)
+    return _changed(plan, {"epochs": epochs})
+
+
+def plan_extension(origin: Origin, settings: TrainSettings, labelled_words: int = 0) -> Plan:
     """Return the plan for going on from a trained part, refusing settings that contradict it."""
     shape: Architecture = origin.network.architecture
     words: Vocabulary = origin.network.vocabulary
@@ -116,7 +132,8 @@ def plan_extension(origin: Origin, settings: TrainSettings) -> Plan:
     origin.check_settings(chosen, {k: v for k, v in fixed.items() if k not in ignored})
     min_count = 1 if shape.backbone else 2
     plan = Plan(shape, _GOING_ON[origin.part], words.features, preset, min_count, tokenizer)
-    return _changed(plan, {k: v for k, v in chosen.items() if k not in fixed})
+    free = {name: value for name, value in chosen.items() if name not in fixed}
+    return _changed(_for_text(plan, labelled_words), free)
 
 
 def _spelt_out(settings: TrainSettings, generative: bool) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Literal
 from treewise.core.options import Transitions
 from treewise.core.settings import check_range
 from treewise.text.conventions import Tokenizer
-from treewise.training.settings import RunSettings
+from treewise.training.settings import Optimizer, RunSettings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,10 +25,14 @@ class TrainSettings(RunSettings):
     """A Hugging Face model, by name or folder, that the parser also reads the words through."""
     fine_tune: bool | None = None
     """Train the encoder too, which is slower, and saves its weights with the parser."""
+    adapters: bool | None = None
+    """Tune the encoder through low-rank adapters, and save only those: a few megabytes."""
     encoder_layers: int | None = None
     """How many of the encoder's layers to use: two thirds if unset, or all with fine-tuning."""
     backbone: str | None = None
     """A causal Hugging Face model, by name or folder, that gives the generator its words."""
+    optimizer: Optimizer | None = None
+    """Muon for the hidden matrices and AdamW for the other weights, or AdamW for all."""
     dropout_ramp: int | None = None
     """Epochs over which dropout rises from 0: early on there is little to overfit."""
     min_count: int | None = None

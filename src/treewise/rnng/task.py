@@ -3,8 +3,9 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from torch import Tensor
@@ -21,6 +22,7 @@ from treewise.rnng.backbone import BackboneRNNG
 from treewise.rnng.batch import Batch
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.graph import Graph, build_graph
+from treewise.rnng.labelling import NO_TREES, LabelledTrees
 from treewise.rnng.network import RNNG
 from treewise.rnng.presets import Plan
 from treewise.rnng.reader import EncodedWords
@@ -36,6 +38,9 @@ log = logging.getLogger("treewise")
 
 NO_TAG = -100  # the slot after the last word, which cross_entropy ignores
 _LOOK_AHEAD_EVERY = 3  # actions: the head is small, and needs no more of them
+_CLASSIFYING_TREES = 5_000  # of the model-labelled ones, that sort a backbone's pieces into classes
+_GOLD_SHARE = 0.25  # of the model-labelled words: gold trees are repeated up to this
+_MOST_REPEATS = {"parser": 4, "generator": 2}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +54,11 @@ class Example:
     """A parser's tags, [slots]. Or for an in-order generator, `phrases_at_words`."""
 
 
-def count_symbols(trees: Sequence[Tree]) -> tuple[list[str], Counter[tuple[str, str]]]:
+def count_symbols(
+    trees: Sequence[Tree], labelled: LabelledTrees = NO_TREES
+) -> tuple[list[str], Counter[tuple[str, str]]]:
     """Return the phrase labels of trees, in order, and the count of each (word, tag)."""
-    labels, tagged = set(), Counter[tuple[str, str]]()
+    labels, tagged = set(labelled.labels), labelled.tagged.copy()
     for tree in trees:
         for node in tree.subtrees():
             if node.word is None:
@@ -73,13 +80,16 @@ def _only_gradient(loss: Tensor) -> Tensor:
 
 
 def build_network(
-    plan: Plan, trees: Sequence[Tree], conventions: Conventions | None = None
+    plan: Plan,
+    trees: Sequence[Tree],
+    conventions: Conventions | None = None,
+    labelled: LabelledTrees = NO_TREES,
 ) -> RNNG:
-    """Return an untrained network with the words, labels and tags of `trees`."""
-    labels, tagged = count_symbols(trees)
+    """Return an untrained network with the words, labels and tags of `trees` and `labelled`."""
+    labels, tagged = count_symbols(trees, labelled)
     generative = plan.architecture.generative
     vocabulary = build_vocabulary(
-        tagged.elements(),
+        tagged,
         features=plan.features,
         min_count=plan.min_count,
         spell=generative and not plan.architecture.backbone,
@@ -87,7 +97,8 @@ def build_network(
         tokenizer=plan.tokenizer,
     )
     if name := plan.architecture.backbone:
-        backbone = learn_backbone(CausalModel("backbone", name), trees, vocabulary.conventions)
+        sample = [*trees, *islice(labelled, _CLASSIFYING_TREES)]
+        backbone = learn_backbone(CausalModel("backbone", name), sample, vocabulary.conventions)
         return BackboneRNNG(plan.architecture, vocabulary, labels, backbone)
     tags = [] if generative else sorted({tag for _, tag in tagged})
     return RNNG(plan.architecture, vocabulary, labels, tags)
@@ -96,34 +107,45 @@ def build_network(
 class RNNGTask:
     """Maximum likelihood of the gold actions, with the tags (parser) or the words (generator)."""
 
-    def __init__(self, network: RNNG, train: Corpus, dev: Corpus) -> None:
+    def __init__(
+        self, network: RNNG, train: Corpus, dev: Corpus, labelled: LabelledTrees = NO_TREES
+    ) -> None:
         self.network = network
         self._generative = network.architecture.generative
         self.divisible = not network.architecture.encoder
         self._counts = np.array(network.vocabulary.counts)
         self._tag_ids = {tag: number for number, tag in enumerate(network.tags)}
-        self._trees = self._buildable(train, "training")
-        self._examples: dict[int, Example] = {}  # each built when first needed
-        self.sizes: Integers = np.array([len(tree.leaves()) for tree in self._trees])
+        self._trees = [train.trees[k] for k in self._buildable(train.trees, train.name, "training")]
+        self._labelled = labelled
+        self._built: dict[int, Example] = {}  # of the gold trees, each when first needed
+        sizes = np.array([*(len(tree.leaves()) for tree in self._trees), *labelled.sizes])
+        self._numbers = self._one_epoch(sizes)
+        self.sizes: Integers = sizes[self._numbers]
         if self._generative:
-            self._dev = self._buildable(dev, "the generator's dev score")
+            kept = self._buildable(dev.trees, dev.name, "the generator's dev score")
+            self._dev = [dev.trees[k] for k in kept]
             self._dev_actions = [[network.transitions.encode(tree)] for tree in self._dev]
         else:
             self._dev = dev.trees
         self._dev_words = [tree.leaves() for tree in self._dev]
 
+    def _one_epoch(self, sizes: Integers) -> Integers:
+        """Return the tree of each example. The model-labelled ones are numbered after the gold."""
+        gold = np.arange(len(self._trees))
+        if not self._labelled:
+            return gold
+        wanted = _GOLD_SHARE * sum(self._labelled.sizes) / sizes[gold].sum()
+        repeats = min(
+            math.ceil(wanted), _MOST_REPEATS["generator" if self._generative else "parser"]
+        )
+        kept = self._buildable(self._labelled, "the model-labelled trees", "training")
+        return np.concatenate([np.tile(gold, repeats), len(gold) + np.array(kept)])
+
     def loss(self, examples: Sequence[int]) -> Tensor:
         batch = [*map(self.example, examples)]
         encoded = self.network.read([e.words for e in batch], [e.entries for e in batch])
-        return self.loss_after(encoded, examples)
-
-    def loss_after(self, encoded: EncodedWords, examples: Sequence[int]) -> Tensor:
-        """Return the summed loss of examples whose words the network has read."""
-        batch = [*map(self.example, examples)]
-        network, joined = (
-            self.network,
-            Batch([e.graph for e in batch], len(self.network.label_vectors)),
-        )
+        network = self.network
+        joined = Batch([e.graph for e in batch], len(network.label_vectors))
         states = network.states(encoded, joined)
         loss = -network.path_log_probs(encoded, joined, states).sum()
         if network.vocabulary.features == "pieces":
@@ -172,27 +194,31 @@ class RNNGTask:
         summary = score(self._dev, greedy_trees(self.network, self._dev_words)).all
         return summary.f1, {"f1": summary.f1, "tagging": summary.tagging_accuracy}
 
-    def _buildable(self, corpus: Corpus, use: str) -> list[Tree]:
+    def _buildable(self, trees: Iterable[Tree], name: str, use: str) -> list[int]:
+        """Return the numbers of the trees that the network can build, and warn of the rest."""
         system, kept, reasons = self.network.transitions, [], Counter[str]()
-        for tree in corpus.trees:
+        for number, tree in enumerate(trees):
             actions = system.encode_without_limits(tree)
             if actions is None:
                 reasons["an inner TOP or a label that training lacks"] += 1
             elif limit := system.broken_limit(actions):
                 reasons[limit] += 1
             else:
-                kept.append(tree)
+                kept.append(number)
         why = "; ".join(f"{count} with {reason}" for reason, count in reasons.items())
         if not kept:
-            raise InputError(corpus.name, None, f"no tree can be used for {use}: {why}")
+            raise InputError(name, None, f"no tree can be used for {use}: {why}")
         if why:
-            log.warning("%s: trees skipped for %s: %s", corpus.name, use, why)
+            log.warning("%s: trees skipped for %s: %s", name, use, why)
         return kept
 
-    def example(self, number: int) -> Example:
-        if number not in self._examples:
-            self._examples[number] = self._build(self._trees[number])
-        return self._examples[number]
+    def example(self, place: int) -> Example:
+        number = int(self._numbers[place])
+        if number >= len(self._trees):  # too many to keep, and each is read only a few times
+            return self._build(self._labelled[number - len(self._trees)])
+        if number not in self._built:
+            self._built[number] = self._build(self._trees[number])
+        return self._built[number]
 
     def _build(self, tree: Tree) -> Example:
         system, words, targets = self.network.transitions, tree.leaves(), None

@@ -14,6 +14,8 @@ from treewise.store.parts import StoredPart
 class NodeClassifier(nn.Module):
     """A recursive network, and one softmax that every node shares, words included."""
 
+    hidden_modules = ("encoder.composition", "encoder.projection")
+
     def __init__(self, encoder: Encoder, classes: Sequence[str]) -> None:
         super().__init__()
         self.encoder, self.classes = encoder, tuple(classes)

@@ -18,7 +18,7 @@ from treewise.training.steps import Trainer
 
 log = logging.getLogger("treewise")
 
-_FIXED = ("seed", "batch_size", "learning_rate")
+_FIXED = ("seed", "batch_size", "learning_rate", "optimizer")
 """The hyperparameters that a resumed run may not change."""
 
 

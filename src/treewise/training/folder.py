@@ -79,12 +79,18 @@ def check_resumable(model: Path, parts: Sequence[str]) -> None:
         folder = find_part(model, part)
         if folder is None or checkpoint_path(model, part).exists():
             continue
-        if not any(_same_weights(folder, kept / part) for kept in kept_models(model)):
+        if not _is_set_aside(model, part, folder):
             raise ConfigError(
                 f"{folder} has no checkpoint to resume from, and a new {part} would replace it\n"
                 f"hint: to train it further, use --from {model} with another --output; "
                 "to replace it, leave --resume out"
             )
+
+
+def _is_set_aside(model: Path, part: str, folder: Path) -> bool:
+    """Return whether `start_afresh` has already made way for a part."""
+    copied = any(_same_weights(folder, kept / part) for kept in kept_models(model))
+    return copied and not checkpoint_path(model, part).exists()
 
 
 def _same_weights(folder: Path, other: Path) -> bool:
@@ -100,7 +106,11 @@ def start_afresh(model: Path, parts: list[str], quiet: bool) -> None:
     An interrupted run has its own folder, so that a false start never displaces a finished one.
     """
     found = {path: _position(path) for p in parts if (path := checkpoint_path(model, p)).exists()}
-    folders = {part: folder for part in parts if (folder := find_part(model, part))}
+    folders = {
+        part: folder
+        for part in parts
+        if (folder := find_part(model, part)) and not _is_set_aside(model, part, folder)
+    }
     interrupted = any(at and at.begun and not at.finished for at in found.values())
     kept = model / (_INTERRUPTED if interrupted else _PREVIOUS)
     with writing(model):

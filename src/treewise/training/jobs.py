@@ -1,7 +1,7 @@
 """What a kind of part is asked to train, and what it hands to the driver."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,15 @@ class Request:
     def chosen(self, part: str = "") -> dict[str, Any]:
         """Return a part's settings: the flags, over its table, over the top level."""
         return {**self.tables.get("", {}), **self.tables.get(part, {}), **self.flags}
+
+    def without(self, names: Sequence[str]) -> "Request":
+        """Return this request with some settings unset, wherever they were given."""
+
+        def rest(settings: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: value for name, value in settings.items() if name not in names}
+
+        tables = {part: rest(table) for part, table in self.tables.items()}
+        return replace(self, flags=rest(self.flags), tables=tables)
 
     def origin(self, job: "Job") -> Origin | None:
         """Return what a job goes on from."""

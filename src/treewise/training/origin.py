@@ -1,4 +1,4 @@
-"""The trained part that a run goes on from."""
+"""The trained part that a run goes on from, or is taught by."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ _INHERITED = ("started_from", "credits", "terms")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Origin:
-    """A part of the model that `--from` names."""
+    """A part of the model that `--from` or `--teacher` names."""
 
     model: str
     """As the user named it."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 from treewise.core.errors import ConfigError
 from treewise.core.settings import check_positive, check_range, check_types
+
+Optimizer = Literal["muon", "adamw"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,7 +23,7 @@ class RunSettings:
     batch_size: int | None = None
     """Sentences in an average batch."""
     learning_rate: float | None = None
-    """The peak rate of AdamW."""
+    """The optimiser's peak rate."""
     hidden: int | None = None
     """Units in a phrase's vector, and in an RNNG's stack."""
     dropout: float | None = None
@@ -53,6 +55,7 @@ class Hyperparameters:
     learning_rate: float = 0.005
     weight_decay: float = 0.05
     dropout_ramp: int = 0
+    optimizer: Optimizer = "adamw"
 
 
 def distribute(values: Mapping[str, Any], *targets: Any) -> list[Any]:

@@ -12,6 +12,7 @@ from treewise.backend import distributed, threads
 from treewise.backend.pointwise import own_random, scaled_dropout
 from treewise.core.arrays import Integers
 from treewise.core.errors import TreewiseError
+from treewise.training.muon import Muon
 from treewise.training.settings import Hyperparameters
 
 _WARM_UP = 0.02  # the share of the run over which the rate rises
@@ -24,7 +25,8 @@ class Task(Protocol):
 
     A task that has `divisible = True` lets several threads call `loss` at once. Then every weight
     that is not frozen must count in the loss, and all randomness must come from
-    `treewise.backend.pointwise`. A task's `optimizer`, if it has one, is called in place of AdamW.
+    `treewise.backend.pointwise`. For Muon, the network's `hidden_modules` names those whose
+    matrices map one hidden layer to the next.
     """
 
     @property
@@ -71,6 +73,13 @@ def _group_parameters(network: torch.nn.Module, weight_decay: float) -> list[dic
     ]
 
 
+def _hidden_matrices(network: Any) -> set[Tensor]:
+    named = network.named_parameters()
+    return {
+        own for name, own in named if own.dim() == 2 and name.startswith(network.hidden_modules)
+    }
+
+
 class Trainer:
     """Takes optimiser steps on a task."""
 
@@ -79,8 +88,8 @@ class Trainer:
         self._parameters = [p for p in task.network.parameters() if p.requires_grad]
         self.device = self._parameters[0].device
         groups = _group_parameters(task.network, hyperparameters.weight_decay)
-        make = getattr(task, "optimizer", torch.optim.AdamW)
-        self.optimizer: torch.optim.Optimizer = make(groups, betas=(0.9, 0.98), fused=True)
+        hidden = _hidden_matrices(task.network) if hyperparameters.optimizer == "muon" else set()
+        self.optimizer = Muon(groups, hidden, betas=(0.9, 0.98), fused=True)
 
     def step(self, examples: Sequence[int], fraction: float, epochs: float = math.inf) -> float:
         """Learn from one batch, and return its loss a word.

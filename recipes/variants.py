@@ -1,10 +1,10 @@
-"""Short English sentences, cut from the clauses of gold trees.
+"""English trees made by rule from gold ones, of kinds that the treebanks lack.
 
-The treebanks' shortest trees are mostly headings and fragments. A parser that has seen only those
-takes "John sleeps." for a noun phrase.
+Their shortest trees are mostly headings and fragments. A parser that has seen only those takes
+"John sleeps." for a noun phrase. And few of them are typed as in chat.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from treewise import Tree
 
@@ -15,6 +15,7 @@ _NEVER_ALONE = {
     *("has", "have", "had", "'ve", "'d", "do", "does", "did", "say", "says", "said"),
 }
 _LONGEST_SUBJECT = 3
+_CLITICS = {"n't": "nt", "'s": "s", "'m": "m", "'ve": "ve", "'re": "re"}
 
 
 def shortened(clause: Tree) -> Tree | None:
@@ -42,3 +43,17 @@ def short_sentences(trees: Iterable[Tree]) -> list[Tree]:
     """Return each different sentence that the trees' clauses give."""
     found = (shortened(node) for tree in trees for node in tree.subtrees())
     return [*{tuple(tree.leaves()): tree for tree in found if tree}.values()]
+
+
+def retyped(trees: Sequence[Tree]) -> list[Tree]:
+    """Drop each tree's closing mark, and every second tree's capitals and apostrophes."""
+
+    def retype(node: Tree, below: Sequence[Tree]) -> Tree:
+        if node.word is None:
+            return Tree(node.label, below)
+        word = node.word.replace("’", "'")
+        return Tree(node.label, word if "RB-" in word else _CLITICS.get(word, word.lower()))
+
+    stopped = [tree for tree in trees if len(tree.children) > 1 and tree.children[-1].label == "."]
+    bare = [Tree(tree.label, tree.children[:-1]) for tree in stopped]
+    return bare[::2] + [tree.fold(retype) for tree in bare[1::2]]

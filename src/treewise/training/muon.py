@@ -6,7 +6,9 @@ PyTorch's own Muon multiplies in bfloat16, which is very slow on most processors
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+
+from treewise.backend import threads
 
 _MOMENTUM = 0.95
 _ADAM_STEP = 0.2  # the root mean square of a usual AdamW step, so that one rate serves both
@@ -19,13 +21,8 @@ def orthogonalised(matrix: Tensor) -> Tensor:
         return orthogonalised(matrix.T).T
     squares, vectors = torch.linalg.eigh(matrix.T @ matrix)
     least = _FLOOR**2 * squares.mean() + torch.finfo(matrix.dtype).tiny
-    return matrix @ ((vectors * squares.clamp(min=least).rsqrt()) @ vectors.T)
-
-
-def matrices(network: nn.Module, prefixes: tuple[str, ...]) -> set[Tensor]:
-    """Return the network's matrices whose names begin with any of the prefixes."""
-    named = network.named_parameters()
-    return {own for name, own in named if own.dim() == 2 and name.startswith(prefixes)}
+    whitening: Tensor = (vectors * squares.clamp(min=least).rsqrt()) @ vectors.T
+    return matrix @ whitening
 
 
 class Muon(torch.optim.AdamW):
@@ -35,16 +32,24 @@ class Muon(torch.optim.AdamW):
         super().__init__(groups, **adam)
         self._hidden = hidden
 
-    @torch.no_grad()
-    def step(self, closure: None = None) -> None:
-        for group in self.param_groups:
-            for weight in group["params"]:
-                if weight in self._hidden and weight.grad is not None:
-                    self._step_matrix(weight, weight.grad, group["lr"], group["weight_decay"])
-                    weight.grad = None  # so that AdamW passes it by
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        due = [
+            (weight, weight.grad, group)
+            for group in self.param_groups
+            for weight in group["params"]
+            if weight in self._hidden and weight.grad is not None
+        ]
+        workers = threads.count_workers(due[0][0].device) if due else 1
+        threads.parallel_map(lambda own: self._step_matrix(*own), due, workers)
+        for weight, _, _ in due:
+            weight.grad = None  # so that AdamW passes it by
         super().step()
+        for weight, gradient, _ in due:
+            weight.grad = gradient
 
-    def _step_matrix(self, weight: Tensor, gradient: Tensor, rate: float, decay: float) -> None:
+    @torch.no_grad()
+    def _step_matrix(self, weight: Tensor, gradient: Tensor, group: dict[str, Any]) -> None:
+        rate, decay = group["lr"], group["weight_decay"]
         momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
         momentum.lerp_(gradient, 1 - _MOMENTUM)
         direction = orthogonalised(gradient.lerp(momentum, _MOMENTUM))
