@@ -46,7 +46,8 @@ class _Text:
         from treewise.lexicon.coverage import CoverageCheck
 
         self.source = source
-        self._layout = LayoutCheck(source) if check_layout else None
+        conventions = vocabulary.conventions if vocabulary else None
+        self._layout = LayoutCheck(source, conventions) if check_layout else None
         self._coverage = CoverageCheck(vocabulary, source) if vocabulary else None
         self._held: list[Sentence] = []
         self._length = 0

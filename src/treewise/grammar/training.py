@@ -70,12 +70,18 @@ def plan_structure(
         if origin:
             old = origin.network
             vocabulary = extend_vocabulary(
-                old.vocabulary, Counter(tagged), min_count=2, resplit=True
+                old.vocabulary,
+                Counter(tagged),
+                min_count=2,
+                resplit=True,
+                conventions=corpus.conventions,
             )
             encoder = extend_encoder(old.encoder, architecture, vocabulary, shapes)
             origin.report(vocabulary, [w for t in corpus.trees for w in t.leaves()], request.quiet)
         else:
-            vocabulary = build_vocabulary(tagged, features="affixes", min_count=2)
+            vocabulary = build_vocabulary(
+                tagged, features="affixes", min_count=2, conventions=corpus.conventions
+            )
             encoder = build_encoder(architecture, vocabulary, shapes, vectors)
         task: Task
         if part == "merge":

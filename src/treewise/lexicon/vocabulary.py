@@ -16,6 +16,7 @@ from treewise.lexicon.unknown import is_type, learn_types, shape, unknown_type
 from treewise.lexicon.word_pieces import Cut, cut, learn_pieces, piece_name, type_by_stem
 from treewise.store.migrations import upgrade_word
 from treewise.text.conventions import Conventions, Tokenizer
+from treewise.text.splitter import LearntSplitter
 
 Features = Literal["word", "word+type", "pieces", "affixes"]
 """How a word is read: as itself or else its unknown-word type; as both; as both with its stem and
@@ -24,6 +25,7 @@ pieces; or in lower case together with its shape and its first and last few char
 ABSENT = -1
 _BOUNDARY = "sentence boundary"
 _PIECES_READ = 4
+_ENOUGH_TO_RESPLIT = 1_000  # tokens; a splitter learnt from fewer is worse than a trained model's
 
 
 class Vocabulary:
@@ -133,14 +135,21 @@ class Vocabulary:
 
     def to_json(self) -> dict[str, Any]:
         names = ("features", "entries", "counts", "tags", "class_sizes", "spellings")
-        return {"conventions": asdict(self.conventions)} | {
-            key: getattr(self, key) for key in names
-        }
+        conventions = asdict(replace(self.conventions, splitter=None))
+        del conventions["splitter"]
+        saved = {"conventions": conventions} | {key: getattr(self, key) for key in names}
+        if splitter := self.conventions.splitter:  # kept apart, as `conventions` is shown to users
+            conventions["splitter"], saved["splitter"] = "learnt", splitter.to_json()
+        return saved
 
     @staticmethod
     def from_json(saved: Mapping[str, Any]) -> "Vocabulary":
-        conventions = from_mapping(Conventions, saved["conventions"])
-        return Vocabulary(**{**saved, "conventions": conventions})
+        fields = dict(saved)
+        splitter = (
+            LearntSplitter.from_json(fields.pop("splitter")) if "splitter" in fields else None
+        )
+        conventions = from_mapping(Conventions, {**saved["conventions"], "splitter": splitter})
+        return Vocabulary(**{**fields, "conventions": conventions})
 
 
 def build_vocabulary(
@@ -155,10 +164,11 @@ def build_vocabulary(
     """Build a vocabulary from the (word, tag) pairs of a treebank.
 
     Words seen fewer than `min_count` times count as their unknown-word type; `spell` keeps their
-    spellings. By default the conventions are inferred from the words, but for any `tokenizer`.
+    spellings. By default the conventions are inferred from the words, but for any `tokenizer`,
+    which also takes the place of a learnt splitter.
     """
     pairs = Counter(tagged_words)
-    if conventions is None:
+    if conventions is None or (tokenizer and conventions.splitter):
         conventions = Conventions.infer(_word_counts(pairs))
         conventions = replace(conventions, tokenizer=tokenizer or conventions.tokenizer)
         if tokenizer == "chinese":
@@ -203,11 +213,13 @@ def extend_vocabulary(
     min_count: int,
     spell: bool = False,
     resplit: bool = False,
+    conventions: Conventions | None = None,
 ) -> Vocabulary:
     """Add the counts, words and affixes of more (word, tag) pairs to a vocabulary.
 
     Old words keep their numbers and classes, and new ones follow in classes of their own. Types and
-    pieces stay as they are. With `resplit`, raw text will be split as the new words were.
+    pieces stay as they are. With `resplit`, raw text will be split as the new words were,
+    by the splitter of their `conventions` if there is one.
     """
     counts, tags = list(old.counts), defaultdict[str, Counter[str]](Counter)
     for (word, tag), count in pairs.items():
@@ -237,12 +249,18 @@ def extend_vocabulary(
         class_sizes=[*old.class_sizes, *sizes],
         spellings=sorted(spellings - tags.keys()),
         features=old.features,
-        conventions=_resplit(old.conventions, pairs) if resplit else old.conventions,
+        conventions=_resplit(old.conventions, pairs, conventions) if resplit else old.conventions,
     )
 
 
-def _resplit(conventions: Conventions, pairs: Counter[tuple[str, str]]) -> Conventions:
+def _resplit(
+    conventions: Conventions, pairs: Counter[tuple[str, str]], learnt: Conventions | None
+) -> Conventions:
     """Follow the words' way of splitting, wherever they show one."""
+    if learnt and learnt.splitter and pairs.total() >= _ENOUGH_TO_RESPLIT:
+        return replace(conventions, splitter=learnt.splitter, split_hyphens=learnt.split_hyphens)
+    if conventions.splitter:
+        return conventions
     typed = _word_counts(pairs)
     shown = Conventions.infer(typed)
     # With one more lone hyphen, they would count as split unless some word is hyphenated.

@@ -10,6 +10,7 @@ from treewise.core.escapes import unescape
 from treewise.core.settings import check_types
 from treewise.text.chinese import simplify
 from treewise.text.folding import STRAIGHT_QUOTES, WESTERN_PUNCTUATION, fold_characters
+from treewise.text.splitter import LearntSplitter
 
 Tokenizer = Literal["english", "generic", "chinese"]
 Segmenter = Literal["jieba", "treebank"]
@@ -41,6 +42,8 @@ class Conventions:
 
     Training chooses `treebank`. The default is for parts that were saved without this setting.
     """
+    splitter: LearntSplitter | None = None
+    """What was learnt from the treebank. It cuts in place of the tokenizer, which still folds."""
 
     def __post_init__(self) -> None:
         check_types(self)

@@ -48,7 +48,7 @@ def input_warnings(sentence: _Sentence, conventions: Conventions, *, split: bool
     if not sentence.usable:
         return []
     found = [_wrong_language(sentence, conventions)]
-    if not (split or sentence.pretokenized) and count_sentences(sentence.text) > 1:
+    if not (split or sentence.pretokenized) and count_sentences(sentence.text, conventions) > 1:
         found.append(_SEVERAL)
     return [warning for warning in found if warning]
 

@@ -7,6 +7,7 @@ from collections import Counter
 from treewise.core.errors import InputError
 from treewise.core.final_stop import final_stop
 from treewise.text.chinese import HAN
+from treewise.text.conventions import Conventions
 from treewise.text.prose import count_sentences
 from treewise.trees.conllu import WORD_LINE
 
@@ -34,8 +35,8 @@ _SEPARATORS = {
 class LayoutCheck:
     """Takes the lines of one source, and can judge those so far at any time."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self, source: str, conventions: Conventions | None = None) -> None:
+        self._source, self._conventions = source, conventions
         self._head: list[str] = []
         self._lines = 0
         self._cut: list[int] = []
@@ -53,7 +54,7 @@ class LayoutCheck:
         self._lines += 1
         if len(self._head) < _HEAD and not line.startswith(("#", "<", "*x*")):
             self._head.append(line)
-        later = count_sentences(line) - 1
+        later = count_sentences(line, self._conventions) - 1
         self._later += later
         self._first_with_several = self._first_with_several or (number if later else 0)
 

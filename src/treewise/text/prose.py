@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from treewise.core.limits import LINE_LENGTH
 from treewise.text.abbreviations import is_abbreviation
+from treewise.text.conventions import Conventions
 from treewise.text.folding import STRAIGHT_QUOTES, blank_markup, fold
 from treewise.text.shadow import Shadow
 
@@ -51,17 +52,24 @@ def _finished_lines(lines: list[str]) -> int:
     return 0
 
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Return the half-open spans of a paragraph's sentences, without the spaces round them."""
+def ends_by_rule(folded: str) -> list[int]:
+    """Return the offsets, in no order, at which the built-in rules end sentences."""
     # Their patterns are slow to compile, and most commands never split prose.
     from treewise.text.chinese_ends import chinese_ends
     from treewise.text.stops import sentence_ends
 
+    plain = folded.translate(STRAIGHT_QUOTES)
+    others = (match.end() for match in _OTHER_ENDS.finditer(plain))
+    return [*sentence_ends(plain), *chinese_ends(folded), *others]
+
+
+def sentence_spans(text: str, conventions: Conventions | None = None) -> list[tuple[int, int]]:
+    """Return the half-open spans of a paragraph's sentences, without the spaces round them."""
     text = blank_markup(text)
     shadow = Shadow(text)
-    plain = shadow.text.translate(STRAIGHT_QUOTES)
-    ends = [*sentence_ends(plain), *chinese_ends(shadow.text)]
-    ends += [match.end() for match in _OTHER_ENDS.finditer(plain)]
+    ends = ends_by_rule(shadow.text)
+    if conventions and conventions.splitter:
+        ends = conventions.splitter.sentence_ends(shadow.text, {*ends})
     spans = []
     for start, end in pairwise(sorted({0, *shadow.typed_cuts(ends), len(text)})):
         piece = text[start:end]
@@ -70,5 +78,5 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def count_sentences(line: str) -> int:
-    return max(1, len(sentence_spans(line))) if _INNER_STOP.search(line) else 1
+def count_sentences(line: str, conventions: Conventions | None = None) -> int:
+    return max(1, len(sentence_spans(line, conventions))) if _INNER_STOP.search(line) else 1

@@ -88,7 +88,7 @@ def read_sentences(
     elif kind == "text":
         for number, paragraph in paragraphs(lines, source):
             counted, last_end, held = 0, 0, None
-            for start, end in sentence_spans(paragraph):
+            for start, end in sentence_spans(paragraph, conventions):
                 number, counted = number + paragraph.count("\n", counted, start), start
                 text = paragraph[start:end].replace("\n", " ")
                 if tokens := tuple(tokenize(text[: _longest_text()], conventions)):

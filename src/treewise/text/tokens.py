@@ -110,7 +110,8 @@ def join_after(prefix: str, count: int, words: list[str], conventions: Conventio
 
 @lru_cache(maxsize=1 << 16)
 def _split_word(word: str, conventions: Conventions) -> tuple[tuple[int, int], ...]:
-    if word.isascii() and word.isalnum() and conventions.tokenizer != "english":
+    by_marks_alone = conventions.tokenizer != "english" and not conventions.splitter
+    if by_marks_alone and word.isascii() and word.isalnum():
         return ((0, len(word)),)
     shadow = Shadow(word)
     spans: list[tuple[int, int]] = []
@@ -120,7 +121,15 @@ def _split_word(word: str, conventions: Conventions) -> tuple[tuple[int, int], .
     return shadow.typed_spans(spans)
 
 
+def cuts_by_rule(word: str, conventions: Conventions) -> set[int]:
+    """Return the cuts in a folded displayed word that a learnt splitter starts from."""
+    return {start for start, _ in _split_generic(word, conventions.split_hyphens)}
+
+
 def _split_folded(word: str, conventions: Conventions) -> Iterable[tuple[int, int]]:
+    if conventions.splitter and not re.fullmatch(_ESCAPE, word):
+        cuts = conventions.splitter.token_cuts(word, cuts_by_rule(word, conventions))
+        return pairwise([0, *cuts, len(word)])
     if conventions.tokenizer == "chinese" and conventions.segmenter == "treebank":
         words = bundled_segmenter().segment(simplify(word), conventions.split_hyphens)
         return pairwise(accumulate(map(len, words), initial=0))

@@ -4,15 +4,16 @@ import hashlib
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from treewise.core.errors import InputError
 from treewise.core.files import Paths
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.text.conventions import Conventions
+from treewise.text.learning import learn_conventions
 from treewise.trees.tree import Tree
-from treewise.trees.treebank import gather_trees
+from treewise.trees.treebank import gather_located
 
 log = logging.getLogger("treewise")
 
@@ -29,7 +30,7 @@ class Corpus:
     trees: list[Tree]
     sources: list[str]
     conventions: Conventions | None = None
-    """How the treebank splits raw text, where its files show more of that than its trees do."""
+    """How the treebank splits raw text, if that was learnt from it."""
 
     @property
     def name(self) -> str:
@@ -54,17 +55,26 @@ def digest_of(trees: Iterable[str]) -> str:
     return f"{len(encoded)} trees ({hashlib.sha256(b''.join(encoded)).hexdigest()[:8]})"
 
 
-def read_corpus(treebank: Treebank, *, encoding: str | None = None, **options: bool) -> Corpus:
-    """Read paths or take trees, leaving out (with a warning) sentences over the length limit."""
-    trees, paths = gather_trees(treebank, encoding=encoding, **options)
+def read_corpus(
+    treebank: Treebank, *, encoding: str | None = None, learn: bool = False, **options: bool
+) -> Corpus:
+    """Read paths or take trees, leaving out (with a warning) sentences over the length limit.
+
+    With `learn`, also learn how the treebank splits raw text.
+    """
+    located, paths = gather_located(treebank, encoding=encoding, **options)
     limit = SENTENCE_TOKENS.value
-    corpus = Corpus([tree for tree in trees if len(tree.leaves()) <= limit], paths)
-    if skipped := len(trees) - len(corpus.trees):
+    kept = [entry for entry in located if len(entry.tree.leaves()) <= limit]
+    corpus = Corpus([entry.tree for entry in kept], paths)
+    if skipped := len(located) - len(kept):
         message = "%s: trees skipped for having over %d words: %d (%s)"
         log.warning(message, corpus.name, limit, skipped, SENTENCE_TOKENS.hint)
     if not corpus.trees:
         raise InputError(corpus.name, None, "no trees found")
-    return corpus
+    if not learn:
+        return corpus
+    written = [(entry.tree.leaves(), entry.spaces) for entry in kept]
+    return replace(corpus, conventions=learn_conventions(written))
 
 
 def read_splits(
@@ -72,7 +82,10 @@ def read_splits(
 ) -> tuple[Corpus, Corpus]:
     """Read the training and dev trees as `settings` say to, and warn if they overlap."""
     options = {name: bool(settings.get(name)) for name in READING_SETTINGS}
-    splits = [read_corpus(treebank, encoding=encoding, **options) for treebank in (train, dev)]
+    splits = [
+        read_corpus(train, encoding=encoding, learn=not settings.get("tokenizer"), **options),
+        read_corpus(dev, encoding=encoding, learn=False, **options),
+    ]
     warn_of_overlap(*([tree.leaves() for tree in split.trees] for split in splits))
     return splits[0], splits[1]
 

@@ -63,7 +63,7 @@ def parse_conllu(
     for blank, block in groupby(enumerate(lines, 1), lambda entry: not entry[1].strip()):
         if blank:
             continue
-        sentence = _Sentence(source)
+        sentence = _Block(source)
         try:
             for number, line in block:
                 sentence.add(number, line)
@@ -75,7 +75,7 @@ def parse_conllu(
             on_error(error)
 
 
-class _Sentence:
+class _Block:
     """Takes the lines of one sentence."""
 
     def __init__(self, source: str) -> None:

@@ -60,13 +60,22 @@ def trees_and_paths(argument: Paths | Iterable[Tree]) -> tuple[list[Tree], list[
     return [item for item in items if isinstance(item, Tree)], paths
 
 
+def gather_located(
+    treebank: Paths | Iterable[Tree], *, encoding: str | None = None, **options: bool
+) -> tuple[list[LocatedTree], list[str]]:
+    """Return the normal-form trees of an argument that holds paths or trees, and its paths."""
+    given, paths = trees_and_paths(treebank)
+    normal = enumerate(map(TreebankReader(**options).normalize, given), 1)
+    located = [LocatedTree(tree, "<trees>", number) for number, tree in normal if tree]
+    return [*located, *locate_trees(paths, encoding=encoding, **options)], paths
+
+
 def gather_trees(
     treebank: Paths | Iterable[Tree], *, encoding: str | None = None, **options: bool
 ) -> tuple[list[Tree], list[str]]:
-    """Return the normal-form trees of an argument that holds paths or trees, and its paths."""
-    given, paths = trees_and_paths(treebank)
-    trees = [tree for tree in map(TreebankReader(**options).normalize, given) if tree]
-    return trees + read_trees(paths, encoding=encoding, **options), paths
+    """Return what `gather_located` does, without the trees' places."""
+    located, paths = gather_located(treebank, encoding=encoding, **options)
+    return [entry.tree for entry in located], paths
 
 
 def as_trees(given: Tree | Iterable[Tree | None]) -> Iterator[Tree | None]:
