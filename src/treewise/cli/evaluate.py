@@ -141,6 +141,11 @@ def syntaxgym(
 @app.command
 def blimp(
     *data: str,
+    good: str | None = None,
+    bad: str | None = None,
+    sheet: str | None = None,
+    delimiter: DelimiterOption = None,
+    quoting: QuotingOption = None,
     limit: int | None = None,
     checkpoint: str | None = None,
     vocabulary: VocabularyMode | None = None,
@@ -149,10 +154,13 @@ def blimp(
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
-    """Score BLiMP's minimal pairs by paradigm and phenomenon.
+    """Score minimal pairs, such as BLiMP's, by paradigm and phenomenon.
 
     Args:
-        data: The paradigms' jsonl files, or a folder of them.
+        data: jsonl files or tables with a pair in each row, or a folder of them.
+        good: The column of acceptable sentences (one such as good_sentence if unset).
+        bad: The column of unacceptable sentences (one such as bad_sentence if unset).
+        sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         limit: Use only the first so many pairs of each paradigm.
         checkpoint: Keep scores in this file as they come; repeat the command to resume from it.
         vocabulary: Whether unknown words are spelt out (default: the model's setting).
@@ -160,7 +168,16 @@ def blimp(
     """
     if checkpoint and files.output and realpath(checkpoint) == realpath(files.output):
         raise ConfigError(f"{files.output} is also the checkpoint; choose another --output")
-    evaluate = partial(treewise.evaluate_blimp, limit=limit, checkpoint=checkpoint)
+    evaluate = partial(
+        treewise.evaluate_blimp,
+        good=good,
+        bad=bad,
+        sheet=sheet,
+        delimiter=delimiter,
+        quoting=quoting,
+        limit=limit,
+        checkpoint=checkpoint,
+    )
     return _report(evaluate, data, format, runner, files, beam=beam.config, vocabulary=vocabulary)
 
 

@@ -1,40 +1,30 @@
-"""Scores on BLiMP's minimal pairs (Warstadt et al. 2020)."""
+"""Scores on minimal pairs, such as those of BLiMP (Warstadt et al. 2020)."""
 
 import json
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from treewise.core.errors import ConfigError, InputError
-from treewise.core.files import PathLike, Paths, find_files, read_all_lines, source_name, writing
+from treewise.core.errors import ConfigError
+from treewise.core.files import PathLike, Paths, find_files, read_all_lines, writing
 from treewise.core.options import BeamConfig, VocabularyMode
 from treewise.core.progress import Progress
 from treewise.core.settings import check_range
-from treewise.evaluation.documents import parse_json
+from treewise.evaluation.minimal_pairs import Pair, PairReader
 from treewise.model import Model
 from treewise.surprisal.base import Provenance
 from treewise.surprisal.scorer import Scoring
+from treewise.tables.dialects import Quoting
 from treewise.text.sentences import as_sentences
 
 log = logging.getLogger("treewise")
 
 _CHUNK = 500
 _TIE_NATS = 1e-4  # above float32 rounding, and far below any preference
-_SAME_NAMES = {"s-selection": "argument_structure", "syntax/semantics": "syntax_semantics"}
-
-
-@dataclass(frozen=True, slots=True)
-class _Pair:
-    good: str
-    bad: str
-    paradigm: str
-    term: str
-    field: str
-    place: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +89,11 @@ def evaluate_blimp(
     model: Model,
     pairs: Paths,
     *,
+    good: str | None = None,
+    bad: str | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    quoting: Quoting | None = None,
     limit: int | None = None,
     checkpoint: PathLike | None = None,
     beam: BeamConfig | None = None,
@@ -106,14 +101,20 @@ def evaluate_blimp(
     encoding: str | None = None,
     quiet: bool = False,
 ) -> BlimpReport:
-    """Score pairs given as jsonl files or folders, by the total probability of each sentence.
+    """Score pairs in jsonl files, tables or folders, by the total probability of each sentence.
 
     Args:
+        good, bad: The columns or keys of the two sentences, if their names are not usual ones.
+        sheet, delimiter, quoting: As for other tables.
         limit: Use only the first so many pairs of each paradigm.
         checkpoint: A file that keeps the sentences scored so far; a later call goes on from it.
     """
     check_range("limit", limit, 1)
-    read = [pair for path in find_files(pairs) for pair in _read_pairs(path, limit, encoding)]
+    reader = PairReader(
+        good=good, bad=bad, sheet=sheet, delimiter=delimiter, quoting=quoting, encoding=encoding
+    )
+    files = map(reader.read, find_files(pairs))
+    read = [pair for own in files for pair in _first_of_each_paradigm(own, limit)]
     scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary, context=False))
     settings = scorer.provenance
     log_probs = _open_checkpoint(Path(checkpoint), asdict(settings)) if checkpoint else {}
@@ -145,29 +146,19 @@ def evaluate_blimp(
     )
 
 
-def _outcome(pair: _Pair, good: float | None, bad: float | None) -> str:
+def _outcome(pair: Pair, good: float | None, bad: float | None) -> str:
     if good is None or bad is None:
         log.warning("%s: a sentence of this pair is empty or could not be scored", pair.place)
         return "failed"
     return "ties" if abs(good - bad) < _TIE_NATS else "right" if good > bad else "wrong"
 
 
-def _read_pairs(path: str, limit: int | None, encoding: str | None) -> list[_Pair]:
-    source, pairs, seen = source_name(path), [], Counter[str]()
-    for number, line in enumerate(read_all_lines(path, encoding), 1):
-        if not line.strip():
-            continue
-        node = parse_json(line, source, number)
-        good, bad = (node.get(key).of(str) for key in ("sentence_good", "sentence_bad"))
-        paradigm = node.get("UID", Path(source).stem).of(str)
-        term, field = (node.get(key, "other").of(str) for key in ("linguistics_term", "field"))
-        seen[paradigm] += 1
-        if limit is None or seen[paradigm] <= limit:
-            term, field = _SAME_NAMES.get(term, term), _SAME_NAMES.get(field, field)
-            pairs.append(_Pair(good, bad, paradigm, term, field, f"{source}:{number}"))
-    if not pairs:
-        raise InputError(source, None, "no pairs found")
-    return pairs
+def _first_of_each_paradigm(pairs: list[Pair], limit: int | None) -> Iterator[Pair]:
+    seen = Counter[str]()
+    for pair in pairs:
+        seen[pair.paradigm] += 1
+        if limit is None or seen[pair.paradigm] <= limit:
+            yield pair
 
 
 def _open_checkpoint(path: Path, settings: dict[str, Any]) -> dict[str, float | None]:
