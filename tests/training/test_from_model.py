@@ -46,7 +46,7 @@ def train(part, data, output, origin, settings=ONCE, **options):
 
 def test_new_words_labels_and_tags_are_learnt_and_old_ones_kept(model, toy, data, tmp_path, run):
     both = [toy / "dev.mrg", data[0]]
-    flags = ["--from", model.path, "--epochs", 5, "--learning-rate", 0.03, "--hidden", 24]
+    flags = ["--from", model.path, "--epochs", 8, "--learning-rate", 0.03, "--hidden", 24]
     status, _, err = run("train", "rnng", *both, "--dev", data[1], "-o", tmp_path / "m", *flags)
     assert status == 0, err
     assert "with 2 new words" in err

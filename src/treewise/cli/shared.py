@@ -216,7 +216,7 @@ class Source:
         length, longest = 0, _CHUNK_CHARACTERS * process_count()
         read = with_context(self._read(conventions)) if self._context else self._read(conventions)
         arriving = with_pauses(read) if may_wait(self.paths) else read
-        sentences = vetted(arriving, self._check_layout, self._vocabulary)
+        sentences = vetted(arriving, self._check_layout, self._vocabulary, conventions)
         try:
             for sentence in islice(sentences, self.skipped, end):
                 if sentence is not None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from treewise.core.errors import InputError
+from treewise.text.conventions import Conventions
 from treewise.text.layout import LayoutCheck
 from treewise.text.sentences import Sentence
 
@@ -14,13 +15,16 @@ _HELD_SENTENCES, _HELD_CHARACTERS = 2_000, 200_000
 
 
 def vetted(
-    sentences: Iterable[Sentence | None], check_layout: bool, vocabulary: "Vocabulary | None"
+    sentences: Iterable[Sentence | None],
+    check_layout: bool,
+    vocabulary: "Vocabulary | None",
+    conventions: Conventions | None = None,
 ) -> Iterator[Sentence | None]:
     """Yield the sentences a stretch at a time, each once its source has passed so far.
 
     None stands for a pause in a pipe, which ends a stretch and is passed on.
     """
-    text = _Text("", check_layout, None)
+    text = _Text("", check_layout, None, conventions)
     try:
         for sentence in sentences:
             if sentence is None:
@@ -29,7 +33,7 @@ def vetted(
                 continue
             if sentence.source != text.source:
                 yield from text.release(ended=True)
-                text = _Text(sentence.source, check_layout, vocabulary)
+                text = _Text(sentence.source, check_layout, vocabulary, conventions)
             text.hold(sentence)
             if text.is_full:
                 yield from text.release(ended=False)
@@ -42,11 +46,16 @@ def vetted(
 class _Text:
     """The checks of one source, and its sentences that are waiting for them."""
 
-    def __init__(self, source: str, check_layout: bool, vocabulary: "Vocabulary | None") -> None:
+    def __init__(
+        self,
+        source: str,
+        check_layout: bool,
+        vocabulary: "Vocabulary | None",
+        conventions: Conventions | None,
+    ) -> None:
         from treewise.lexicon.coverage import CoverageCheck
 
         self.source = source
-        conventions = vocabulary.conventions if vocabulary else None
         self._layout = LayoutCheck(source, conventions) if check_layout else None
         self._coverage = CoverageCheck(vocabulary, source) if vocabulary else None
         self._held: list[Sentence] = []

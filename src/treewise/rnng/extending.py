@@ -14,6 +14,7 @@ from treewise.rnng.labelling import NO_TREES, LabelledTrees
 from treewise.rnng.network import RNNG
 from treewise.rnng.presets import Plan
 from treewise.rnng.task import count_symbols
+from treewise.text.conventions import Conventions
 from treewise.transitions.rules import FIRST_NT, START
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
@@ -31,7 +32,11 @@ _BY_NEXT_TAG = ("look_ahead.output.weight", "look_ahead.output.bias")
 
 
 def extend_network(
-    old: RNNG, plan: Plan, trees: Sequence[Tree], labelled: LabelledTrees = NO_TREES
+    old: RNNG,
+    plan: Plan,
+    trees: Sequence[Tree],
+    labelled: LabelledTrees = NO_TREES,
+    conventions: Conventions | None = None,
 ) -> RNNG:
     """Return a network to train on `trees`, which begins with all that `old` has learnt."""
     found, tagged = count_symbols(trees, labelled)
@@ -43,7 +48,12 @@ def extend_network(
         network: RNNG = BackboneRNNG(plan.architecture, vocabulary, labels, old.backbone)
     else:
         vocabulary = extend_vocabulary(
-            old.vocabulary, tagged, min_count=plan.min_count, spell=generative, resplit=True
+            old.vocabulary,
+            tagged,
+            min_count=plan.min_count,
+            spell=generative,
+            resplit=True,
+            conventions=conventions,
         )
         network = RNNG(plan.architecture, vocabulary, labels, tags)
         weights |= _word_weights(old, network, tagged)

@@ -112,7 +112,7 @@ def _job(request: Request, part: str, train: Corpus, dev: Corpus, lessons: Lesso
 
     def build(_: Position | None) -> RNNGTask:
         if origin:
-            network = extend_network(origin.network, plan, train.trees, labelled)
+            network = extend_network(origin.network, plan, train.trees, labelled, train.conventions)
             words = [word for tree in train.trees for word in tree.leaves()]
             origin.report(network.vocabulary, words, request.quiet)
         else:
@@ -135,7 +135,7 @@ def _job(request: Request, part: str, train: Corpus, dev: Corpus, lessons: Lesso
             f"{network.vocabulary.size:,}, {weights:,} weights, {network.transitions.name}",
             request.quiet,
         )
-        if plan.tokenizer is None and _is_chinese(dev):
+        if plan.tokenizer is None and not train.conventions and _is_chinese(dev):
             say(f"{part}: to segment raw Chinese, train with --tokenizer chinese", request.quiet)
         return task
 

@@ -101,7 +101,8 @@ class _Placer:
         self._table, self._layout, self._conventions = table, layout, conventions
         self._at = table.column(layout.column or "")
         self._placed = PlacedRows([], {}, [])
-        self._shown, self._sentence_spans = cache(ShownText), cache(sentence_spans)
+        self._shown = cache(ShownText)
+        self._sentence_spans = cache(lambda text: sentence_spans(text, conventions))
         sizes = [size for row in table.rows if (size := len(row.cell(self._at).split()))]
         self._of_regions = 5 * sum(size > 1 for size in sizes) >= len(sizes)
 
