@@ -18,6 +18,7 @@ from treewise.rnng.settings import TrainSettings
 from treewise.rnng.training import plan_rnng
 from treewise.sentiment.labelled import LabelledData
 from treewise.sentiment.settings import SentimentSettings
+from treewise.sentiment.structure import Parser
 from treewise.sentiment.training import SentimentData, plan_sentiment
 from treewise.store.folders import find_part
 from treewise.tables.dialects import Quoting
@@ -160,6 +161,7 @@ def train_sentiment(
     phrases: PathLike | None = None,
     vectors: PathLike | None = None,
     parser: PathLike | None = None,
+    allow_unknown: bool = False,
     from_model: PathLike | None = None,
     settings: SentimentSettings | None = None,
     **keywords: Unpack[_RunKeywords],
@@ -167,18 +169,21 @@ def train_sentiment(
     """Train a recursive network to classify every phrase, and return the model.
 
     Args:
-        train: Trees with a class at each node, or tables of text and label.
+        train: Trees with a class at each node, or tables of text and label. A coarse label, such
+            as 3|4, says that the class is one of several.
         dev: The same, held out. By default a tenth of `train` is.
         column: A table's column of text.
         label: A table's column of labels.
         sheet: A workbook's sheet; by default the active or first one with the column.
         delimiter: A table's delimiter, such as "tab", "space" or ";"; by default the header's.
         quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.
-        classes: The labels, in order; by default those in `train`.
+        classes: The labels, in order; by default those in `train`. A file with another scale of
+            sentiment, such as stars or pos and neg, is read as these.
         phrases: A table of phrases and their labels, for whichever nodes have those words.
         vectors: A GloVe or word2vec text file.
         parser: The model that parses raw text; by default `output`, or else `from_model`, or else
-            the bundled one. If `output` has no parser, it gets a copy.
+            the bundled English or Chinese one. If `output` has no parser, it gets a copy.
+        allow_unknown: Go on even if the text seems to be in a language that the parser cannot read.
         from_model: A model whose sentiment part to go on from, with the classes of `train`. For
             English raw text it is "en" by default, unless `vectors` is given, or the settings name
             a composition, a number of hidden units or an encoder.
@@ -195,11 +200,12 @@ def train_sentiment(
         classes=classes,
         phrases=phrases,
         vectors=vectors,
+        allow_unknown=allow_unknown,
     )
 
-    def plan(request: Request) -> list[Job]:
+    def open_parser(request: Request, bundled: str) -> tuple[Parser, Callable[[], Path]]:
         has_parser = find_part(request.output, "parser") is not None
-        lender = parser
+        lender = bundled if parser is None else parser
         if parser is None and from_model is not None and load(from_model).parts.find("parser"):
             lender = from_model
         parts = load(request.output if has_parser else lender, device=str(request.device)).parts
@@ -207,13 +213,15 @@ def train_sentiment(
             raise ConfigError(
                 f"{output} has a parser of its own; leave --parser out, or change --output"
             )
-        folder = partial(parts.folder, "parser")
-        return plan_sentiment(data, parts.parser, folder, open_bundled, request)
+        return parts.parser, partial(parts.folder, "parser")
 
-    def open_bundled() -> Origin | None:
-        if find_part(BUNDLED / "en", "sentiment") is None:
+    def open_bundled(name: str) -> Origin | None:
+        if find_part(BUNDLED / name, "sentiment") is None:
             return None
-        return _open_origins("en", ["sentiment"], Path(output))["sentiment"]
+        return _open_origins(name, ["sentiment"], Path(output))["sentiment"]
+
+    def plan(request: Request) -> list[Job]:
+        return plan_sentiment(data, partial(open_parser, request), open_bundled, request)
 
     return _train(["sentiment"], plan, output, from_model, settings, **keywords)
 

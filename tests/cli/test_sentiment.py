@@ -127,7 +127,7 @@ def test_phrase_labels_go_to_matching_nodes_only(copy, labelled, model, tmp_path
     [
         ("a.csv", "text,label\ngood,pos\nso so,meh\n", "a.csv:3: the label 'meh' is not one of"),
         ("a.csv", "text,label\ngood,pos\n ,neg\n", "a.csv:3: the text cell is empty"),
-        ("a.csv", "text,label\ngood,\n", "a.csv:2: the label cell is empty"),
+        ("a.csv", "text,label\ngood,\n", "a.csv: no row has a label"),
         ("a.txt", "(pos a)\n(neg (pos a) (5 b))\n", "a.txt:2: the label '5'"),
         ("a.txt", "pos\tgood\nneg\tbad\n", "a.txt:2: this is not a phrase of the sentence"),
         ("a.txt", "pos so good\nneg bad\npos good\nneg dull\n", "a.txt:2: this is not a phrase"),

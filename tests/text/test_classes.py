@@ -16,7 +16,16 @@ def classes_of(labels, tmp_path):
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [
-        ("1 0.0 1.0 0 -1.0", "0 1"),
+        ("1 0.0 1.0 0 -1.0", "-1 0 1"),
+        ("1 5 -1 3", "1 3 5"),
+        ("0 1 2 3 4 -1", "0 1 2 3 4"),
+        ("neg pos NA n/a #N/A NaN null <NA> ?", "neg pos"),
+        ("pos Pos pos positive NEG", "NEG pos"),
+        ("TRUE FALSE True TRUE", "FALSE TRUE"),
+        ("none spam ham", "ham none spam"),
+        ("- +", "+ -"),
+        ("0|1 3.0|4", "0 1 2 3 4"),
+        ("joy|fear anger", "anger fear joy"),
         ("-1 1", "-1 1"),
         ("2 -1 0 -2 +1", "-2 -1 0 1 2"),
         ("10 2.5 9", "2.5 9 10"),
@@ -28,8 +37,8 @@ def test_classes_are_found_in_order(labels, expected, tmp_path):
 
 
 def test_likely_slips_are_reported_with_their_line(tmp_path, caplog):
-    with pytest.raises(InputError, match="csv:4: the label 'Good' differs from 'good'"):
-        classes_of("good bad Good", tmp_path)
+    with pytest.raises(InputError, match="csv:4: the label 'Joy' differs from 'joy'"):
+        classes_of("joy fear Joy", tmp_path)
     classes_of("good bad bda good bad", tmp_path)
     assert "a.csv:4: the class 'bda' occurs only once" in caplog.text
 
@@ -41,6 +50,9 @@ def test_likely_slips_are_reported_with_their_line(tmp_path, caplog):
         ("-2 0 1", (-1, 0, 1)),
         ("0 1", (-1, 1)),
         ("1 2 3", None),
+        ("1 2 3 4 5", (-1, -1, 0, 1, 1)),
+        ("0 1 2 3 4", (-1, -1, 0, 1, 1)),
+        ("TRUE FALSE", (1, -1)),
         ("negotiation other purpose", None),
     ],
 )

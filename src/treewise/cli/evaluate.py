@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 
 import treewise
+from treewise.cli.classes import ClassesOption, split_classes
 from treewise.cli.output import choose_format, open_output, to_json
 from treewise.cli.score import print_scores
 from treewise.cli.shared import (
@@ -17,6 +18,7 @@ from treewise.cli.shared import (
     DEFAULT_RUNNER,
     REPORT_FORMATS,
     SOME_FAILED,
+    AllowUnknown,
     BeamFlags,
     Files,
     ReportFormat,
@@ -87,18 +89,22 @@ def sentiment(
     sheet: str | None = None,
     delimiter: DelimiterOption = None,
     quoting: QuotingOption = None,
+    classes: ClassesOption = None,
     reparse: bool = False,
+    allow_unknown: AllowUnknown = False,
     format: ReportFormat | None = None,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> None:
-    """Give fine-grained and binary accuracies, with baselines and breakdowns.
+    """Give fine, binary and printed-class accuracies, with baselines and breakdowns.
 
     Args:
         data: Trees with a class at each node, or tables of text and label.
         column: A table's column of text.
         label: A table's column of labels.
         sheet: The sheet of an xlsx file (the active or first one with the column if unset).
+        classes: The data's labels, from most negative to most positive, between commas. The
+            model's own need no list, nor do 0 and 1, stars, or words such as pos and neg.
         reparse: Turn the trees back into raw text, and score roots through the model's parser.
         format: text, or json (the default for a .json file).
     """
@@ -112,7 +118,9 @@ def sentiment(
             sheet=sheet,
             delimiter=delimiter,
             quoting=quoting,
+            classes=split_classes(classes),
             reparse=reparse,
+            allow_unknown=allow_unknown,
             encoding=files.encoding,
         )
         emit([to_json(report.to_dict()) if format == "json" else str(report)])

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 
 import treewise
-from treewise.cli.shared import DEFAULT_MACHINE, Machine, Several
+from treewise.cli.classes import ClassesOption, split_classes
+from treewise.cli.shared import DEFAULT_MACHINE, AllowUnknown, Machine, Several
 from treewise.cli.tables import DelimiterOption, QuotingOption
 from treewise.core.errors import ConfigError
 from treewise.core.files import find_files
@@ -120,10 +121,11 @@ def sentiment(
     sheet: str | None = None,
     delimiter: DelimiterOption = None,
     quoting: QuotingOption = None,
-    classes: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    classes: ClassesOption = None,
     phrases: str | None = None,
     vectors: _Vectors = None,
     parser: str | None = None,
+    allow_unknown: AllowUnknown = False,
     files: TrainFiles,
     settings: Annotated[SentimentSettings, _SETTINGS] = _UNSET_SENTIMENT,
     machine: Machine = DEFAULT_MACHINE,
@@ -141,9 +143,10 @@ def sentiment(
         sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         classes: The labels, in order, between commas (those in the training data if unset).
         phrases: A table of phrases and their labels.
-        parser: The model that parses raw text (if unset, the output's, or that of --from or en).
+        parser: The model that parses raw text (if unset, the output's, that of --from, en or zh).
     """
-    named = [name.strip() for name in classes.split(",") if name.strip()] if classes else None
+    named = split_classes(classes)
     table = {"column": column, "sheet": sheet, "delimiter": delimiter, "quoting": quoting}
-    options = {"label": label, "phrases": phrases, "vectors": vectors, "parser": parser, **table}
+    options: dict[str, Any] = {"label": label, "phrases": phrases, "vectors": vectors, **table}
+    options |= {"parser": parser, "allow_unknown": allow_unknown}
     _train("sentiment", train, dev, files, machine, settings=settings, classes=named, **options)

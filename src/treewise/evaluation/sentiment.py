@@ -1,13 +1,15 @@
 """A sentiment part on held-out data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from treewise.core.options import refuse_unused
 from treewise.model import Model
 from treewise.sentiment.accuracies import Outcomes, SentimentReport
+from treewise.sentiment.coding import listed_classes, recode_for_scoring
 from treewise.sentiment.gold import gold_trees
 from treewise.sentiment.labelled import Labelled, LabelledData, read_labelled
-from treewise.sentiment.labels import check_labels
+from treewise.sentiment.language import check_language
 from treewise.tables.dialects import Quoting
 from treewise.text.tokens import join_tokens
 from treewise.trees.tree import Tree
@@ -22,7 +24,9 @@ def evaluate_sentiment(
     sheet: str | None = None,
     delimiter: str | None = None,
     quoting: Quoting | None = None,
+    classes: Sequence[str] | None = None,
     reparse: bool = False,
+    allow_unknown: bool = False,
     encoding: str | None = None,
 ) -> SentimentReport:
     """Score labelled trees at every node, or a table of text and label at the root.
@@ -33,7 +37,10 @@ def evaluate_sentiment(
         sheet: A workbook's sheet; by default the active or first one with the column.
         delimiter: A table's delimiter, such as "tab", "space" or ";"; by default the header's.
         quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.
+        classes: The data's labels, from the most negative to the most positive. The model's own
+            classes need no list, nor do the usual scales, such as 0 and 1, stars, or pos and neg.
         reparse: Turn trees back into raw text, and so score roots through the model's own parser.
+        allow_unknown: Go on even if the text seems to be in a language that the parser cannot read.
     """
     examples, _ = read_labelled(
         data,
@@ -51,7 +58,12 @@ def evaluate_sentiment(
     elif not any(are_trees):
         refuse_unused("to a table, whose text is always parsed", reparse=reparse)
     network, conventions = model.parts.classifier(), model.conventions("sentiment")
-    check_labels(examples, network.classes)
+    scale = listed_classes(classes) if classes else None
+    examples, readings = recode_for_scoring(examples, network.classes, scale)
+    categories = network.encoder.composition.reads_categories
+    parsed = [own for own in examples if reparse or categories or isinstance(own.content, str)]
+    if parsed and not allow_unknown:
+        check_language(model.parts.parser().vocabulary, parsed, "use a --model of its language")
 
     def as_text(example: Labelled) -> Labelled:
         if not (reparse and isinstance(example.content, Tree)):
@@ -59,12 +71,9 @@ def evaluate_sentiment(
         words = [*map(conventions.form, example.content.leaves())]
         return replace(example, content=join_tokens(words, conventions))
 
+    given = [*map(as_text, examples)]
     trees = gold_trees(
-        model.parts.parser,
-        [*map(as_text, examples)],
-        network.classes,
-        conventions,
-        categories=network.encoder.composition.reads_categories,
+        model.parts.parser, given, network.classes, conventions, categories=categories
     )
     found = network.probabilities([network.encoder.encode(tree.indexed) for tree in trees])
-    return Outcomes(network.classes, trees, found).report()
+    return replace(Outcomes(network.classes, trees, found).report(), read_as=readings)

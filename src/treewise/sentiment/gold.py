@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from treewise.core.arrays import Integers
+from treewise.core.classes import alternatives
 from treewise.core.errors import InputError, quoted
 from treewise.recursive.indexed import IndexedTree
 from treewise.sentiment.labelled import Labelled
@@ -32,6 +32,7 @@ def gold_trees(
     """Return the examples that have any label, parsing those that are raw text.
 
     Args:
+        examples: Their labels are among `classes`, or are coarse, or else count as none.
         phrases: Labels for any unlabelled node, in any example, that has the same words.
         copy_labels: Give the root's class to every node still without one.
     """
@@ -53,9 +54,11 @@ def gold_trees(
     for (example, _), indexed in zip(usable, shapes, strict=True):
         own = labeller.label(example, indexed)
         if copy_labels:
-            own[own == NO_CLASS] = own[-1]
-        if (own != NO_CLASS).any():
-            found.append(Gold(indexed, own))
+            own = [allowed or own[-1] for allowed in own]
+        if any(own):
+            exact = np.array([allowed[0] if len(allowed) == 1 else NO_CLASS for allowed in own])
+            coarse = {node: allowed for node, allowed in enumerate(own) if len(allowed) > 1}
+            found.append(Gold(indexed, exact, coarse))
     labeller.warn_of_unused([*phrases, *(p for example in examples for p in example.phrases)])
     if not found:
         raise InputError(examples[0].source, None, "no labelled text found")
@@ -63,7 +66,7 @@ def gold_trees(
 
 
 class _Labeller:
-    """Finds each node's class: by its span in a given tree, or by its words."""
+    """Finds the classes that each node may have: by its span in a given tree, or by its words."""
 
     def __init__(
         self, numbers: Mapping[str, int], conventions: Conventions, phrases: Sequence[Labelled]
@@ -77,13 +80,14 @@ class _Labeller:
                 raise InputError(phrase.source, phrase.line, problem)
         self._used: set[tuple[str, ...]] = set()
 
-    def label(self, example: Labelled, indexed: IndexedTree) -> Integers:
+    def label(self, example: Labelled, indexed: IndexedTree) -> list[tuple[int, ...]]:
         if isinstance(example.content, Tree):
             tags = [(tag, k, k + 1) for k, tag in enumerate(example.content.tags())]
             labelled = [*tags, *example.content.spans()]  # the top of a unary chain comes last
+            labelled = [(example.recoded.get(x, x), i, j) for x, i, j in labelled]
         else:
             labelled = [(example.label, *indexed.spans[-1])]
-        by_span = {(i, j): self._numbers[x] for x, i, j in labelled if x in self._numbers}
+        by_span = {(i, j): allowed for x, i, j in labelled if (allowed := self._allowed(x))}
         if self._shared or example.phrases:
             own = {self._key(phrase): phrase for phrase in example.phrases}
             words = self._forms(indexed.words)
@@ -91,8 +95,12 @@ class _Labeller:
                 key = words[start:end]
                 if phrase := own.get(key) or self._shared.get(key):
                     self._used.add(key)
-                    by_span.setdefault((start, end), self._numbers.get(phrase.label, NO_CLASS))
-        return np.array([by_span.get(span, NO_CLASS) for span in indexed.spans])
+                    by_span.setdefault((start, end), self._allowed(phrase.label))
+        return [by_span.get(span, ()) for span in indexed.spans]
+
+    def _allowed(self, label: str) -> tuple[int, ...]:
+        parts = alternatives(label, self._numbers)
+        return tuple(sorted({self._numbers[part] for part in parts if part in self._numbers}))
 
     def warn_of_unused(self, phrases: Sequence[Labelled]) -> None:
         if unused := [phrase for phrase in phrases if self._key(phrase) not in self._used]:

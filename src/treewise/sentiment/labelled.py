@@ -1,24 +1,30 @@
 """Labelled text for sentiment: trees with a class at each node, tables, and CoreNLP's blocks."""
 
+import logging
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 
+from treewise.core.classes import OR, alternatives
 from treewise.core.errors import InputError, quoted
 from treewise.core.files import Paths, find_files, read_lines, source_name
 from treewise.tables.dialects import Quoting
 from treewise.tables.files import read_table
-from treewise.tables.table import WORKBOOKS, Table
+from treewise.tables.table import WORKBOOKS, Row, Table
 from treewise.text.prose import paragraphs
 from treewise.trees.tree import Tree, parse_lines
 from treewise.trees.treebank import trees_and_paths
 
+log = logging.getLogger("treewise")
+
 LabelledData = Paths | Iterable[Tree]
 _WRAPPERS = ("", "ROOT", "TOP")
 _TABLES = (".csv", ".tsv", *WORKBOOKS)
+_TOTAL = r"(?:grand |sub-?)?totals?|合计|总计"
+_SUMMARY = re.compile(rf"(?:({_TOTAL})|sum|average|avg|mean|count)(?:n ?=|[\W\d])*", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +37,14 @@ class Labelled:
     line: int
     phrases: Sequence["Labelled"] = field(default=())
     """Labels for parts of the raw text."""
+    recoded: Mapping[str, str] = field(default_factory=dict)
+    """The labels that stand in for those which a tree has."""
 
     def labels(self) -> Iterator[tuple[str, int]]:
         """Yield every label, with its line."""
         if isinstance(self.content, Tree):
             labels = (node.label for node in self.content.subtrees())
-            yield from ((label, self.line) for label in labels if label not in _WRAPPERS)
+            yield from ((self.recoded.get(x, x), self.line) for x in labels if x not in _WRAPPERS)
         else:
             yield from ((part.label, part.line) for part in (self, *self.phrases))
 
@@ -79,15 +87,37 @@ def _holds_trees(path: str, encoding: str | None) -> bool:
 
 
 def _from_table(table: Table, column: str, label: str) -> Iterator[Labelled]:
-    columns = {name: table.column(name) for name in (column, label)}
-    for row in table.rows:
-        if row.blank:
-            continue
-        cells = {name: row.cell(at).strip() for name, at in columns.items()}
-        for name in (name for name, cell in cells.items() if not cell):
+    text_at, label_at = table.column(column), table.column(label)
+    rows = [row for row in table.rows if not row.blank and row.cells != table.header.cells]
+    totals = _totals(rows, text_at, label_at)
+    for row in rows:
+        text, given = row.cell(text_at).strip(), spell_label(row.cell(label_at).strip())
+        if row.line in totals:
+            log.warning("%s:%d: left out: a row of totals", table.source, row.line)
+        elif text or not given:
+            yield Labelled(text, given, table.source, row.line)
+        else:
             hint = "fill it in, or delete the row"
-            raise InputError(table.source, row.line, f"the {name} cell is empty", hint)
-        yield Labelled(cells[column], spell_label(cells[label]), table.source, row.line)
+            raise InputError(table.source, row.line, f"the {column} cell is empty", hint)
+
+
+def _totals(rows: Sequence[Row], text_at: int, label_at: int) -> set[int]:
+    """Return the lines that sum a table up. A review may be the one word Average, and is kept."""
+
+    def may_be(row: Row) -> bool:
+        text, label = row.cell(text_at).strip(), _SUMMARY.fullmatch(row.cell(label_at).strip())
+        if _SUMMARY.fullmatch(text) or (label and label[1] and row is rows[-1]):
+            return True
+        has_words = any(map(str.isalpha, text))
+        return not has_words and any(_SUMMARY.fullmatch(cell.strip()) for cell in row.cells)
+
+    found = {row.line: row for row in rows if may_be(row)}
+    labels = {spell_label(row.cell(label_at).strip()) for row in rows if row.line not in found}
+    return {
+        line
+        for line, row in found.items()
+        if not row.cell(text_at).strip() or spell_label(row.cell(label_at).strip()) not in labels
+    }
 
 
 def _from_lines(lines: Iterator[str], source: str) -> Iterator[Labelled]:
@@ -118,6 +148,9 @@ def _from_line(line: str, source: str, number: int) -> Labelled:
 
 def spell_label(label: str) -> str:
     """Write a whole number one way, as programs save 1 as 1.0 in some rows or files."""
+    if OR in label and all(parts := alternatives(label)):
+        spelt = [*map(spell_label, parts)]
+        return label if spelt == parts else OR.join(spelt)
     plain = unicodedata.normalize("NFKC", label).replace("\N{MINUS SIGN}", "-")
-    number = re.fullmatch(r"\+?(-?\d+)(\.0+)?", plain)
+    number = re.fullmatch(r"\+?(-?\d+)(\.0+|,00?)?", plain)
     return number[1] if number else label

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from treewise.core.limits import SENTENCE_TOKENS
 from treewise.recursive.indexed import IndexedTree
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
@@ -14,6 +15,8 @@ from treewise.trees.tree import TOP, Tree
 
 Parser = Callable[[], RNNG]
 """Gives the parser. It is called only if one is needed."""
+_TEXT_TO_SENTENCE = 20
+"""How many times the limit on a sentence's tokens a whole text may have."""
 
 
 def binary_trees(
@@ -34,19 +37,30 @@ def as_wholes(parser: Parser, texts: Sequence[str], conventions: Conventions) ->
     """Return each text as one unit. One of several sentences gets their trees under one root."""
     wholes, pieces = [], []
     for text in texts:
-        groups = [
-            [Token(t.text, start + t.start, start + t.end) for t in tokens]
-            for start, end in sentence_spans(text)
-            if (tokens := tokenize(text[start:end], conventions))
-        ]
-        wholes.append(Sentence(text, tuple(token for group in groups for token in group)))
-        several = len(groups) > 1 and wholes[-1].usable
-        pieces.append([[token.text for token in group] for group in groups] if several else [])
+        whole, sentences = _split(text, conventions)
+        wholes.append(whole)
+        pieces.append([s.words for s in sentences] if len(sentences) > 1 and whole.usable else [])
     parses = iter(_greedy(parser, [words for own in pieces for words in own]))
     return [
         replace(whole, tree=Tree(TOP, [next(parses) for _ in own])) if own else whole
         for whole, own in zip(wholes, pieces, strict=True)
     ]
+
+
+def _split(text: str, conventions: Conventions) -> tuple[Sentence, list[Sentence]]:
+    """Return a text as one unit, and its sentences. The limit on tokens is for each of those."""
+    if (unread := Sentence(text, ())).problem:  # it has too many characters
+        return unread, []
+    sentences = [
+        Sentence(text, tuple(Token(t.text, start + t.start, start + t.end) for t in tokens))
+        for start, end in sentence_spans(text)
+        if (tokens := tokenize(text[start:end], conventions))
+    ]
+    joined = tuple(token for sentence in sentences for token in sentence.tokens)
+    flaw = next((f"a sentence has {s.problem}" for s in sentences if s.problem), "")
+    if len(joined) > (most := _TEXT_TO_SENTENCE * SENTENCE_TOKENS.value):
+        flaw = f"{len(joined):,} tokens, over a text's limit of {most:,} ({SENTENCE_TOKENS.hint})"
+    return Sentence(text, joined, flaw=flaw, limited=False), sentences
 
 
 def _greedy(parser: Parser, texts: list[list[str]]) -> list[Tree]:

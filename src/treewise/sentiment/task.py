@@ -6,10 +6,9 @@ from statistics import fmean
 
 import numpy as np
 from torch import Tensor
-from torch.nn import functional
 
-from treewise.backend.tensors import indices
-from treewise.core.arrays import Integers
+from treewise.backend.tensors import take, to_device
+from treewise.core.arrays import Booleans, Integers
 from treewise.core.classes import NUMBER
 from treewise.core.files import PathLike
 from treewise.lexicon.carrying import carry_rows, rows_by_name
@@ -19,7 +18,7 @@ from treewise.recursive.extending import extend_encoder
 from treewise.recursive.training import build_encoder
 from treewise.sentiment.accuracies import Outcomes
 from treewise.sentiment.classifier import NodeClassifier
-from treewise.sentiment.labels import NO_CLASS, Gold
+from treewise.sentiment.labels import Gold
 from treewise.text.conventions import Conventions
 
 _TIE_BREAK = 1e-6  # less than one node's share of any accuracy, in percent
@@ -68,8 +67,23 @@ def _tagged_words(trees: Sequence[Gold], conventions: Conventions) -> Iterator[t
     return ((conventions.form(word).lower(), "X") for tree in trees for word in tree.indexed.words)
 
 
+def label_loss(logits: Tensor, allowed: Booleans) -> Tensor:
+    """Return -log of the summed probability of each label's classes, summed over labelled nodes.
+
+    For a label of one class, that is the cross-entropy.
+
+    Args:
+        logits: [nodes, classes]
+        allowed: [nodes, classes] the classes that each node's label allows; none if it has none.
+    """
+    labelled = np.flatnonzero(allowed.any(axis=1))
+    log_probs = take(logits, labelled).log_softmax(dim=1)
+    excluded = to_device(~allowed[labelled], logits)
+    return -log_probs.masked_fill(excluded, -np.inf).logsumexp(dim=1).sum()
+
+
 class ClassifyingTask:
-    """Cross-entropy, summed over the labelled nodes."""
+    """Learning a class for each labelled node, by `label_loss`."""
 
     def __init__(self, network: NodeClassifier, train: Sequence[Gold], dev: Sequence[Gold]) -> None:
         self.network, self._train, self._dev = network, train, dev
@@ -82,15 +96,16 @@ class ClassifyingTask:
 
     def loss(self, examples: Sequence[int]) -> Tensor:
         logits = self.network([self._encoded[k] for k in examples])
-        classes = np.concatenate([self._train[k].classes for k in examples])
-        return functional.cross_entropy(logits, indices(classes, logits), reduction="sum")
+        return label_loss(logits, self._allowed([self._train[k] for k in examples]))
+
+    def _allowed(self, trees: Sequence[Gold]) -> Booleans:
+        return np.concatenate([tree.allowed(len(self.network.classes)) for tree in trees])
 
     def evaluate(self) -> tuple[float, dict[str, float]]:
         """The merit is the mean accuracy. Of equal ones, the surer of the right classes wins."""
         found = self.network.probabilities(self._dev_encoded)
         accuracies = Outcomes(self.network.classes, self._dev, found).standard()
         figures = {name: a.percent for name, a in accuracies.items() if a.percent is not None}
-        gold = np.concatenate([tree.classes for tree in self._dev])
-        nodes = np.flatnonzero(gold != NO_CLASS)
-        sureness = float(np.concatenate(found)[nodes, gold[nodes]].mean())
+        allowed = self._allowed(self._dev)
+        sureness = float(np.concatenate(found)[allowed].sum() / allowed.any(axis=1).sum())
         return fmean(figures.values()) + _TIE_BREAK * sureness, figures

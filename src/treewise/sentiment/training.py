@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,11 @@ from treewise.recursive.compositions import find_composition
 from treewise.recursive.encoder import RecursiveArchitecture
 from treewise.recursive.extending import plan_extension
 from treewise.recursive.training import plan_recursive
+from treewise.sentiment.coding import describe_reading, listed_classes, recode_for_training
 from treewise.sentiment.gold import gold_trees
-from treewise.sentiment.labelled import Labelled, LabelledData, read_labelled, spell_label
-from treewise.sentiment.labels import Gold, check_labels, find_classes, has_class
+from treewise.sentiment.labelled import Labelled, LabelledData, read_labelled
+from treewise.sentiment.labels import Gold, by_file, find_classes
+from treewise.sentiment.language import bundled_model_for, check_language
 from treewise.sentiment.settings import SentimentSettings
 from treewise.sentiment.starting import default_origin
 from treewise.sentiment.structure import Parser
@@ -77,6 +80,7 @@ class SentimentData:
     classes: Sequence[str] | None
     phrases: PathLike | None
     vectors: PathLike | None
+    allow_unknown: bool
 
 
 def plan_part(
@@ -91,14 +95,15 @@ def plan_part(
 
 def plan_sentiment(
     data: SentimentData,
-    parser: Parser,
-    parser_folder: Callable[[], Path],
-    open_bundled: Callable[[], Origin | None],
+    open_parser: Callable[[str], tuple[Parser, Callable[[], Path]]],
+    open_bundled: Callable[[str], Origin | None],
     request: Request,
 ) -> list[Job]:
-    """Return the one job. If the output has no parser, it gets a copy of `parser_folder`.
+    """Return the one job. Both functions are given the bundled model of the data's language.
 
-    `open_bundled` gives the part that raw text starts from by default.
+    Args:
+        open_parser: Gives the parser, and its folder, which is copied if the output has none.
+        open_bundled: Gives the part that raw text starts from by default.
     """
     settings = SentimentSettings(**request.chosen(_PART))
     model, quiet = request.output, request.quiet
@@ -128,27 +133,50 @@ def plan_sentiment(
     examples, sources = read(data.train, data.sheet)
     held_out, dev_sources = read(data.dev, data.sheet)
     listed, _ = read(data.phrases, None)
+    language = bundled_model_for(examples)
+    parser, parser_folder = open_parser(language)
     if origin is None and data.vectors is None:
-        origin = default_origin(open_bundled, examples, settings, request.checkpoint(_PART))
+        bundled = partial(open_bundled, language)
+        origin = default_origin(bundled, examples, settings, request.checkpoint(_PART))
         if origin:
             architecture, hyperparameters = plan_extension(origin, {}, settings, _ELSEWHERE, None)
             advice = "give --composition to train from scratch"
             say(f"{_PART}: starting from the bundled model {origin.model}; {advice}", quiet)
-    classes = _choose_classes(data.classes, [*examples, *listed])
-    check_labels([*examples, *held_out, *listed], classes)
+    classes = listed_classes(data.classes) if data.classes else _find_classes(examples + listed)
+    one_file = len(by_file(examples)) == 1
+
+    def recode(some: list[Labelled]) -> list[Labelled]:
+        kept, readings = recode_for_training(
+            some, classes, named=bool(data.classes), one_file=one_file
+        )
+        for source, reading in readings.items():
+            say(f"{_PART}: {describe_reading(source, reading)}", quiet)
+        return kept
+
+    examples, held_out, listed = map(recode, (examples, held_out, listed))
     is_raw = any(isinstance(example.content, str) for example in examples)
     if is_raw and class_names(classes) != classes:
         say(f"{_PART}: {_READ_AS_SENTIMENT}", quiet)
     if data.dev is None:
-        examples, held_out = _hold_out(examples, classes)
+        examples, held_out = _hold_out(examples)
 
     has_parser = find_part(model, "parser") is not None
     words = Counter(w for e in examples if isinstance(e.content, Tree) for w in e.content.leaves())
     if origin:
         conventions = origin.network.vocabulary.conventions
+    elif words and language != "zh":
+        conventions = Conventions.infer(words)
     else:
-        conventions = Conventions.infer(words) if words else parser().vocabulary.conventions
+        conventions = parser().vocabulary.conventions
     categories = find_composition(architecture.composition).reads_categories
+    parsed = [e for e in (*examples, *held_out) if categories or isinstance(e.content, str)]
+    if parsed and not data.allow_unknown:
+        if origin and language == "zh" and conventions.tokenizer != "chinese":
+            problem = f"the text is Chinese, which {origin.model} cannot split into words"
+            raise ConfigError(f"{problem}\nhint: leave --from out")
+        advice = "name a model of its language in --parser"
+        advice += f", and an --output other than {model}, which has a parser" * has_parser
+        check_language(parser().vocabulary, parsed, advice)
 
     def prepare_trees(some: list[Labelled], **options: Any) -> list[Gold]:
         return gold_trees(parser, some, classes, conventions, categories=categories, **options)
@@ -191,12 +219,7 @@ def plan_sentiment(
     return [job]
 
 
-def _choose_classes(named: Sequence[str] | None, examples: list[Labelled]) -> tuple[str, ...]:
-    if named:
-        classes = tuple(spell_label(str(name)) for name in named)
-        if isinstance(named, str) or len(set(classes)) < max(2, len(classes)):
-            raise ConfigError("classes must list two or more different labels")
-        return classes
+def _find_classes(examples: list[Labelled]) -> tuple[str, ...]:
     classes = find_classes(examples)
     if not 2 <= len(classes) <= _MOST_CLASSES:
         problem = f"{len(classes):,} different label(s); it takes 2 to {_MOST_CLASSES:,}"
@@ -204,11 +227,9 @@ def _choose_classes(named: Sequence[str] | None, examples: list[Labelled]) -> tu
     return classes
 
 
-def _hold_out(
-    examples: list[Labelled], classes: Sequence[str]
-) -> tuple[list[Labelled], list[Labelled]]:
+def _hold_out(examples: list[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
     """Set a tenth aside, whatever the seed. Copies of a text stay on one side."""
-    texts = sorted({str(example.content) for example in examples if has_class(example, classes)})
+    texts = sorted({str(example.content) for example in examples})
     if len(texts) < 2:
         raise InputError(examples[0].source, None, "too few examples to hold any out")
     count = min(max(1, round(len(texts) * _HELD_OUT)), _MOST_HELD_OUT)
@@ -223,4 +244,6 @@ def _describe(trees: list[Gold], sources: list[str]) -> dict[str, Any]:
 
 
 def _digest(trees: list[Gold]) -> str:
-    return digest_of(ascii((tree.indexed.words, tree.classes.tolist())) for tree in trees)
+    return digest_of(
+        ascii((tree.indexed.words, tree.classes.tolist(), *tree.coarse.items())) for tree in trees
+    )
