@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from treewise.text.abbreviations import BEFORE_NUMBERS, TITLES, is_abbreviation
+from treewise.text.run_ons import run_on_ends
 from treewise.text.stop_classifier import Stop, bundled_classifier
 from treewise.text.tokens import SMILEY, SUPERSCRIPTS
 
@@ -70,6 +71,7 @@ def sentence_ends(text: str) -> Iterator[int]:
     classifier = bundled_classifier()
     items = _list_items(text)
     yield from (item.start() for item in items if not text.endswith((": ", "; "), 0, item.start()))
+    yield from run_on_ends(text)
     start = 0
     for position, stop in find_stops(text):
         if _HEADING_NUMBER.fullmatch(text, start, position):
