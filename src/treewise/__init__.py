@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from treewise.interop.nltk_trees import to_nltk as to_nltk
     from treewise.interop.scored_tables import sentiment_table as sentiment_table
     from treewise.interop.scored_tables import surprisal_table as surprisal_table
+    from treewise.interop.text_columns import measure_table as measure_table
     from treewise.measures import Analysis as Analysis
     from treewise.measures import WordMeasures as WordMeasures
     from treewise.model import Model as Model

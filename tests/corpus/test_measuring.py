@@ -1,13 +1,24 @@
 """`trees measure` and `measure_trees`."""
 
+import csv
+import io
 import json
+from itertools import zip_longest
 from statistics import mean
 
 import pytest
 from hypothesis import given, settings
 
 from tests.support import DATA, needs_data, trees
-from treewise import ConfigError, Tree, measure_trees, read_trees, treebank_stats
+from treewise import (
+    ConfigError,
+    InputError,
+    Tree,
+    measure_table,
+    measure_trees,
+    read_trees,
+    treebank_stats,
+)
 from treewise.corpus.complexity import complexity
 
 DOG = "(S (NP (DT The) (NN dog)) (VP (VBD saw) (NP (DT a) (NN cat))) (. .))"
@@ -33,13 +44,19 @@ def test_yngve_and_frazier_follow_their_definitions(tree):
     for path in paths(tree):
         yngve.append(sum(len(phrase.children) - 1 - k for phrase, k in path))
         frazier.append(0)
-        for phrase, k in path:
-            if k > 0:
+        for (phrase, k), (over, _) in zip_longest(path, path[1:], fillvalue=(None, None)):
+            if k > 0 or (over and phrase.label == over.label == "S"):
                 break
             frazier[-1] += 1.5 if phrase.label == "S" else 1
     own = complexity(tree)
     assert (own.yngve, own.frazier) == (yngve, frazier)
     assert own.depth == max(map(len, paths(tree)))
+
+
+def test_frazier_is_that_of_the_usual_script():
+    said = f"(S (NP (PRP He)) (VP (VBD said) (SBAR {RAIN})))"
+    assert complexity(Tree.from_string(said)).frazier == [2.5, 1, 1, 1]
+    assert measure(said)["frazier_mean"] == 1.375
 
 
 def test_the_manuals_example():
@@ -85,7 +102,6 @@ def test_a_file_pools_its_sentences(tmp_path):
 
 
 def test_the_command_gives_the_same_rows_and_counts_patterns(run, tmp_path):
-    pytest.importorskip("nltk")
     (tmp_path / "a").write_text(f"{DOG}\n{RAIN}")
     rows = measure_trees(tmp_path, count={"objects": "NP > VP", "nps": "NP"})
     assert [(row["objects"], row["nps"]) for row in rows] == [(1, 2), (0, 1)]
@@ -107,6 +123,9 @@ def test_text_is_parsed_and_measured(model, run):
     ("options", "message"),
     [
         ({"by": "word"}, "by"),
+        ({"by": "row"}, "by"),
+        ({"count": {"T": "NP"}, "l2sca": True}, "kept for another column"),
+        ({"count": {"a_per_1000": "NP"}, "per_thousand": True}, "kept for another column"),
         ({"count": ["NP"]}, "gives each pattern a name"),
         ({"count": {"words": "NP"}}, "kept for another column"),
         ({"count": {"phrases_NP": "NP"}}, "kept for another column"),
@@ -135,3 +154,109 @@ def test_a_real_treebank_adds_up_to_its_statistics():
     assert whole["sentences"] == len(rows) == stats.trees
     for name, total in (("tokens", stats.words), ("phrases_NP", stats.labels["NP"])):
         assert whole[name] == sum(row[name] for row in rows) == total
+
+
+L2SCA = "W S VP C T DC CT CP CN MLS MLT MLC C/S VP/T C/T DC/C DC/T T/S CT/T CP/T CP/C CN/T CN/C"
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        (DOG, "5 1 1 1 1 0 0 0 0"),
+        (f"(S {RAIN} (CC and) {RAIN} (. .))", "5 1 2 2 2 0 0 0 0"),
+        (f"(S (NP-SBJ (PRP I)) (VP (VBP know) (SBAR (-NONE- 0) {RAIN})))", "4 1 2 2 1 1 1 0 1"),
+        ("(S (VP (VB Buy) (NP (JJ red) (NNS hats) (CC and) (NNS ties))))", "5 1 1 1 1 0 0 1 1"),
+        ("(S (S (VP (VBG Running))) (VP (VBZ hurts)))", "2 1 2 1 1 0 0 0 1"),
+        ("(SQ (VBZ Is) (NP (PRP it)) (ADJP (JJ red)) (. ?))", "3 1 1 1 1 0 0 0 0"),
+        ("(FRAG (RB Not) (NP (PRP me)) (. .))", "2 1 0 1 1 0 0 0 0"),
+    ],
+)
+def test_the_structures_of_l2sca(text, counts):
+    row = measure(text, l2sca=True)
+    assert list(row) == ["source", *L2SCA.split()]
+    assert list(row.values())[1:10] == [*map(int, counts.split())]
+
+
+def test_the_ratios_of_l2sca_are_of_a_texts_totals():
+    know = f"(S (NP (PRP I)) (VP (VBP know) (SBAR {RAIN})))"
+    (row,) = measure_trees([*map(Tree.from_string, (DOG, know))], l2sca=True, per_thousand=True)
+    assert [row[k] for k in ("MLS", "MLT", "MLC", "C/T", "DC/C")] == [4.5, 4.5, 3, 1.5, 1 / 3]
+    assert row["DC_per_1000"] == 1000 / 9
+    assert measure("(NP (NN Rain))", l2sca=True)["MLT"] is None
+
+
+@needs_data
+def test_a_real_treebank_has_the_counts_of_l2sca_itself():
+    rows = measure_trees(DATA / "mctb-en" / "dev", l2sca=True)
+    totals = [sum(row[name] for row in rows) for name in L2SCA.split()[1:9]]
+    assert totals == [500, 1019, 681, 570, 221, 170, 166, 782]
+
+
+@pytest.mark.parametrize("text", ["(IP (NP (NN 雨)) (VP (VV 停)))", "(3 (2 It) (4 shines))"])
+def test_l2sca_refuses_other_labels(text):
+    with pytest.raises(InputError, match="English labels"):
+        measure_trees([Tree.from_string(text)] * 60, l2sca=True)
+
+
+def test_patterns_see_traces_but_other_measures_do_not():
+    text = "(S (NP-SBJ (-NONE- *)) (VP (VB Go) (ADVP (RB home))))"
+    options = {"count": {"subjects": "NP-SBJ"}, "per_thousand": True}
+    row = measure(text, **options)
+    assert (row["tokens"], row["subjects"], row["subjects_per_1000"]) == (2, 1, 500)
+    assert (row["phrases_VP_per_1000"], "phrases_NP" in row) == (500, False)
+    assert measure(text, clean=True, **options)["subjects"] == 0
+
+
+def test_function_tags_for_one_pattern_change_no_other_column(run):
+    flags = "--text", "The farmer fed the geese.", "--format", "json", "--count", "bare=/^NP$/"
+    alone = json.loads(run("trees", "measure", *flags).out)
+    beside = json.loads(run("trees", "measure", *flags, "--count", "subjects=NP-SBJ").out)
+    assert beside == alone | {"subjects": 1}
+    assert alone["bare"] == 2
+
+
+ESSAYS = ["The old dog sees the cats.\n\nThe cooks like the birds.", "The dog sees the ship."]
+
+
+@pytest.fixture
+def essays(tmp_path):
+    (tmp_path / "a.csv").write_text(f'id;essay;S\n1;"{ESSAYS[0]}";x\n2;{ESSAYS[1]};y\n')
+    return tmp_path / "a.csv"
+
+
+@pytest.mark.parametrize("l2sca", [False, True])
+def test_a_table_gets_the_measures_of_each_text(l2sca, essays, model, run):
+    options = {"l2sca": l2sca, "count": {"dogs": "dog"}, "per_thousand": True}
+    table = measure_table(model, essays, column="essay", **options)
+    for record, text in zip(table.records(), ESSAYS, strict=True):
+        (expected,) = measure_trees(model.parse(text), by="file", **options)
+        del expected["source"]
+        assert record["essay"] == text
+        assert {name: record["S_2" if name == "S" else name] for name in expected} == expected
+    flags = "--column", "essay", "--count", "dogs=dog", "--per-thousand", *["--l2sca"] * l2sca
+    assert run("trees", "measure", essays, *flags, "--model", model.path) == (
+        0,
+        table.to_text(),
+        "",
+    )
+
+
+def test_a_table_by_sentence_and_as_a_whole(essays, model, run):
+    def rows(by):
+        flags = "--column", "essay", "--model", model.path, "--by", by, "--format", "csv"
+        return list(csv.DictReader(io.StringIO(run("trees", "measure", essays, *flags).out)))
+
+    cells = [[row[k] for k in ("id", "S", "sentence", "words")] for row in rows("sentence")]
+    assert cells == [["1", "x", "1", "6"], ["1", "x", "2", "5"], ["2", "y", "1", "5"]]
+    assert [row["words"] for row in rows("file")] == ["16"]
+
+
+def test_a_text_that_is_absent_or_partly_parsed_has_no_measures(essays, model, run, monkeypatch):
+    monkeypatch.setenv("TREEWISE_MAX_TOKENS", "6")
+    essays.write_text(essays.read_text() + "3;;z\n4;NA;z\n")
+    flags = "--column", "essay", "--model", model.path, "--format", "json"
+    status, out, err = run("trees", "measure", essays, *flags)
+    assert [json.loads(line)["words"] for line in out.splitlines()] == [None, 5, None, None]
+    assert status == 3
+    assert "a.csv:2: sentence 1: 7 tokens" in err
+    assert "a.csv:6: the column 'essay' has no text" in err

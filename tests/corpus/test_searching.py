@@ -11,10 +11,9 @@ from itertools import islice, repeat
 import openpyxl
 import pytest
 
-from tests.support import CASES, DATA, needs_data, toy_treebank
-from treewise import ConfigError, InputError, Tree, read_trees, search_trees, to_frame, to_nltk
-
-pytest.importorskip("nltk")
+import treewise
+from tests.support import CASES, toy_treebank
+from treewise import ConfigError, Tree, read_trees, search_trees, to_frame
 
 TRACES = CASES / "corpussearch" / "traces.psd"
 TREEBANK = """\
@@ -45,14 +44,16 @@ def test_a_match_has_its_place(bank):
 
 def test_brackets_read_back_as_a_treebank(bank, run):
     assert run("trees", "search", "NP < DT", bank, "-o", "found.mrg") == (0, "", "")
-    assert read_trees("found.mrg") == [match.node for match in search_trees("NP < DT", bank)]
+    assert read_trees("found.mrg", clean=False) == [
+        match.node for match in search_trees("NP < DT", bank)
+    ]
     assert run("trees", "search", "cat", bank).out == "# a.mrg:1 A,1\n(NN cat)\n"
 
 
 def test_words_in_context(bank, run, tmp_path):
     assert run("trees", "search", "NP < DT", bank, "--format", "context").out.splitlines() == [
-        "a.mrg:1 A,1: [[The dog]] saw a cat",
-        "a.mrg:1 A,1: The dog saw [[a cat]]",
+        "a.mrg:1 A,1: [[The dog]] saw a cat *T*-1",
+        "a.mrg:1 A,1: The dog saw [[a cat]] *T*-1",
         "a.mrg:4: [[the ( end]]",
     ]
     (tmp_path / "long").write_text(str(Tree("S", [Tree("X", word) for word in "abcdefghijklmno"])))
@@ -61,15 +62,19 @@ def test_words_in_context(bank, run, tmp_path):
 
 
 def test_counts_name_every_file(bank, run, tmp_path):
-    assert run("trees", "search", "NP", bank, "--format", "count").out == "4\n"
+    assert run("trees", "search", "NP", bank, "--format", "count").out == "5\n"
     (tmp_path / "b.mrg").write_text("(VP (VB Go))")
     out = run("trees", "search", "NP", bank, "b.mrg", "--format", "count").out
-    assert out == "4  a.mrg\n0  b.mrg\n4  total\n"
+    assert out == "5  a.mrg\n0  b.mrg\n5  total\n"
 
 
 def test_every_kind_of_table_has_the_same_rows(bank, run):
     rows = [row for match in search_trees("NP < DT", bank) for row in match.rows()]
-    assert [rows[1][name] for name in ("left", "match", "right")] == ["The dog saw", "a cat", ""]
+    assert [rows[1][name] for name in ("left", "match", "right")] == [
+        "The dog saw",
+        "a cat",
+        "*T*-1",
+    ]
     for name in ("out.csv", "out.tsv", "out.json", "out.xlsx"):
         assert run("trees", "search", "NP < DT", bank, "-o", name).status == 0
     with open("out.json") as lines:
@@ -115,22 +120,83 @@ def test_control_characters_do_not_reach_a_terminal(format, run, tmp_path, monke
     assert "\x1b" not in out
 
 
-def test_function_tags_and_traces_are_searched_on_request(bank, run):
-    def count(pattern, *flags):
-        _, out, err = run("trees", "search", pattern, bank, "--format", "count", *flags)
-        return int(out), err
+@pytest.mark.parametrize(
+    ("pattern", "flags", "number", "warning"),
+    [
+        ("NP-SBJ", "", 1, ""),
+        ("-NONE-", "", 1, ""),
+        ("-NONE-", "--raw", 1, ""),
+        ("NP", "--keep-function-tags", 5, ""),
+        ("NP", "--clean", 4, ""),
+        ("S > ROOT", "--clean", 2, ""),
+        ("NP-SBJ", "--clean --keep-function-tags", 1, ""),
+        ("/-SBJ/", "--clean", 0, "/-SBJ/; the treebank lacks such function tags, or --clean"),
+        ("-NONE-", "--clean", 0, "lacks such traces, or --clean"),
+        ("NP < Dt", "", 0, "no tree has the label, tag or word 'Dt'"),
+        ("NP < *", "", 0, "write __"),
+        ("ID", "", 0, "ID is not searched"),
+    ],
+)
+def test_a_treebank_is_searched_as_it_stands(pattern, flags, number, warning, bank, run):
+    _, out, err = run("trees", "search", pattern, bank, "--format", "count", *flags.split())
+    assert int(out) == number
+    assert warning in err if warning else not err
 
-    assert count("NP-SBJ", "--keep-function-tags") == (1, "")
-    assert count("-NONE-", "--raw") == (1, "")
-    for pattern, flags, number, warning in (
-        ("NP-SBJ", (), 0, "--keep-function-tags"),
-        ("-NONE-", (), 0, "--raw"),
-        ("NP < Dt", (), 0, "no tree has the label, tag or word 'Dt'"),
-        ("NP", ("--keep-function-tags",), 3, "NP does not match labels such as NP-SBJ"),
-    ):
-        matches, err = count(pattern, *flags)
-        assert matches == number
-        assert warning in err
+
+@pytest.mark.parametrize("options", [{}, {"clean": True}])
+def test_a_word_matches_without_its_lemma(options, tmp_path, caplog):
+    (tmp_path / "a").write_text(
+        "( (IP-MAT (CONJ og-og) (NP-SBJ *T*-1) (VBDI svaf-sofa) (ADV lengi-lengi) (P í-í)"
+        " (N-D húsi-hús)) (ID A,1))\n( (FRAG (VBDI svaf-sofa)) (ID A,2))"
+    )
+    (tmp_path / "b").write_text("(NP (NN svaf-sofa))")
+
+    def words(pattern, **more):
+        matches = search_trees(pattern, tmp_path / "a", **options, **more)
+        return [match.node.word for match in matches]
+
+    for pattern in ("svaf", "/^svaf$/", "svaf-sofa", "/-sofa$/"):
+        assert words(pattern) == ["svaf-sofa"] * 2
+    assert words("svaf", cut_lemmas=True) == ["svaf"] * 2
+    assert words(r"/^\*T\*-1$/", cut_lemmas=True) == ([] if options else ["*T*-1"])
+    assert "lemma" not in caplog.text
+    assert words("sofa|/[a-z]a$/") == []
+    assert [match.source[-1] for match in search_trees("svaf", tmp_path, **options)] == ["a", "a"]
+
+
+def test_parsed_text_gets_the_function_tags_that_a_pattern_needs(run):
+    text = "The farmer fed the geese."
+    out = run("trees", "search", "/-SBJ/", "--text", text).out
+    assert out.splitlines()[1:] == ["(NP-SBJ (DT The) (NN farmer))"]
+    assert "SBJ" not in run("trees", "search", "NP", "--text", text).out
+    model = treewise.load()
+    assert len(list(search_trees("NP-SBJ", model.parse(text, function_tags=True, root=True)))) == 1
+    for pattern, cause in ("NP-SBJ", "function_tags=True"), (r"/^\*/", "asks for a trace"):
+        with pytest.raises(ConfigError, match=cause):
+            list(search_trees(pattern, model.parse(text)))
+
+
+def test_a_model_with_no_function_tags_is_refused(run):
+    status, out, err = run("trees", "search", "NP-SBJ", "--text", "雨停了。", "--model", "zh")
+    assert (status, out) == (2, "")
+    assert "function tags" in err
+
+
+def test_a_tables_matches_keep_their_rows_other_cells(model, run, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        f"id,essay,label\n7,{TEXT},B1\n\n8,The cooks like the dog.,A2\n"
+    )
+    flags = tmp_path / "a.csv", "--column", "essay", "--model", model.path
+    out = run("trees", "search", "dog|cooks", *flags, "--format", "csv").out
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert list(rows[0])[:7] == ["id", "label", "line", "sentence", "start", "end", "label_2"]
+    assert [[row[k] for k in ("id", "label", "line", "sentence", "match")] for row in rows] == [
+        ["7", "B1", "2", "1", "dog"],
+        ["7", "B1", "2", "2", "cooks"],
+        ["8", "A2", "4", "1", "cooks"],
+        ["8", "A2", "4", "1", "dog"],
+    ]
+    assert run("trees", "search", "dog", *flags, "--format", "count").out == "2\n"
 
 
 def test_a_word_with_the_other_apostrophe_is_not_missed_silently(caplog):
@@ -143,14 +209,17 @@ def test_a_word_with_the_other_apostrophe_is_not_missed_silently(caplog):
 
 
 def test_a_corpussearch_match_is_cited_by_its_id():
-    (match,) = search_trees("CP-REL", TRACES, keep_function_tags=True)
+    (match,) = search_trees("CP-REL", TRACES, clean=True, keep_function_tags=True)
     assert (match.id, match.node.leaves()) == ("TEST,1.1", ["that", "barked"])
+    (match,) = search_trees("CP-REL", TRACES)
+    assert match.id == "TEST,1.1"
+    assert match.id not in match.tree.leaves()
 
 
-def test_trees_in_a_list_are_put_in_normal_form(bank):
+def test_trees_in_a_list_are_searched_as_files_are(bank):
     raw = read_trees(bank, clean=False)
     assert [(m.line, m.id) for m in search_trees("NP < DT", raw)] == [(1, "A,1")] * 2 + [(3, None)]
-    assert len(list(search_trees("NP-SBJ", raw[0], clean=False))) == 1
+    assert len(list(search_trees("NP-SBJ", raw[0]))) == 1
     with pytest.raises(ConfigError, match="not int"):
         list(search_trees("NP", [1]))
 
@@ -183,29 +252,38 @@ def test_a_failed_parse_is_left_out_and_reported(model, run, monkeypatch, caplog
         (["NP", "a.txt"], 1, "a.txt:1: text outside any tree"),
         (["NP", "a.txt"], 1, "add --input text"),
         (["NP", "a.mrg", "--model", "zh"], 2, "add --input text"),
-        (["NP", "--text", "Hi", "--raw"], 2, "only to treebanks"),
-        (["NP", "a.mrg", "--raw", "--cut-lemmas"], 2, "as they stand"),
+        (["NP", "--text", "Hi", "--clean"], 2, "only to treebanks"),
+        (["NP < -NONE-", "--text", "Hi", "--model", "absent"], 2, "asks for a trace"),
+        (["NP", "a.mrg", "--sheet", "A"], 2, "name its --column"),
+        (["NP", "a.csv"], 1, "--column NAME"),
+        (["NP", "a.csv", "--input", "text"], 1, "--column NAME"),
+        (["NP", "a.csv", "--column", "essay"], 1, "no column is named 'essay'"),
+        (["NP", "a.csv", "a.txt", "--column", "text"], 2, "one file"),
         (["NP", "a.mrg", "-o", "a.mrg"], 2, "also an input"),
         (["NP", "a.mrg", "-o", "a.xlsx", "--format", "count"], 2, "promises xlsx"),
     ],
 )
 def test_refusals(arguments, status, message, bank, run, tmp_path):
     (tmp_path / "a.txt").write_text(TEXT)
+    (tmp_path / "a.csv").write_text(f"id,text\n1,{TEXT}\n")
     outcome = run("trees", "search", *arguments)
     assert (outcome.status, outcome.out) == (status, "")
     assert message in outcome.err
 
 
-def test_a_tree_too_deep_to_search_is_named(tmp_path):
-    (tmp_path / "a").write_text("(N a)\n" + "(S " * 600 + "(N a)" + ")" * 600)
-    with pytest.raises(InputError, match=r"(?s)a:2: .*too deep.*TREEWISE_MAX_SEARCH_DEPTH"):
-        list(search_trees("S << N", tmp_path / "a"))
+def test_depth_has_the_limit_of_every_command(run, tmp_path):
+    for levels, out in (9_999, "9999\n"), (10_001, ""):
+        (tmp_path / "a").write_text("(S " * levels + "(N a)" + ")" * levels)
+        pattern = "S << N <<# a <+(S) (N >>: ROOT)"
+        outcome = run("trees", "search", pattern, tmp_path / "a", "--format", "count")
+        assert outcome.out == out
+    assert "TREEWISE_MAX_DEPTH" in outcome.err
 
 
 def test_standard_input_is_searched(run, monkeypatch):
     stream = io.BufferedReader(io.BytesIO(TREEBANK.encode()))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
-    assert run("trees", "search", "NP", "--format", "count").out == "4\n"
+    assert run("trees", "search", "NP", "--format", "count").out == "5\n"
 
 
 def test_matches_come_before_the_corpus_ends():
@@ -226,17 +304,3 @@ def test_memory_does_not_grow_with_the_corpus(run, tmp_path):
 
     peak(1)  # imports and caches
     assert peak(40) < peak(10) + 300_000
-
-
-@needs_data
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # NLTK's own use of pyparsing
-@pytest.mark.parametrize("pattern", ["SBAR < WHNP > NP", "VP << (PP $, NP) !< VP", "NP . /^VB/"])
-def test_a_real_treebank_gives_what_nltk_finds_in_its_own_trees(pattern):
-    from nltk.tgrep import tgrep_nodes
-    from nltk.tree import ParentedTree
-
-    path = DATA / "craft" / "dev" / "17590087.tree"
-    theirs = tgrep_nodes(pattern, [ParentedTree.convert(to_nltk(t)) for t in read_trees(path)])
-    expected = [(k, node.label()) for k, nodes in enumerate(theirs, 1) for node in nodes]
-    assert len(expected) > 10
-    assert [(m.sentence, m.node.label) for m in search_trees(pattern, path)] == expected

@@ -74,6 +74,7 @@ def fill(folder: Path, model: Path) -> None:
     tables = {
         "words.csv": [("story", "word"), *((1, word) for word in _TEXT.split())],
         "scored.csv": [(*row, "surprisal" if row[0] == "item" else 9) for row in _ITEMS],
+        "essays.csv": [("id", "level", "essay"), (1, "A2", "i like school.it is fun.")],
         "garden-paths.csv": _GARDEN_PATHS,
         **dict.fromkeys(("items.csv", "items.xlsx"), _ITEMS),
         **dict.fromkeys(("reviews.csv", "reviews.xlsx", "held-out.csv"), _REVIEWS),

@@ -16,6 +16,7 @@ from treewise.surprisal.analyses import AnalysisRequest
 from treewise.surprisal.completions import MatchEstimator
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.rnng import RNNGLanguageModel
+from treewise.text.conventions import Conventions
 from treewise.text.sentences import as_sentences
 from treewise.transitions.rules import REDUCE, SHIFT
 
@@ -156,7 +157,7 @@ def test_a_bad_request_is_refused_before_the_model_is_opened(run, flags, message
     assert (bool(status), out, message in err) == (True, "", True)
 
 
-def test_mistakes_in_python_are_named(model, causal, caplog):
+def test_mistakes_in_python_are_named(model, causal):
     other = "surprisal_" + model.path.name
     for options, message in [
         ({"analysis": "NP"}, "gives each pattern a name"),
@@ -168,8 +169,22 @@ def test_mistakes_in_python_are_named(model, causal, caplog):
     for options in ({"analysis": PP}, {"nbest": 1}):
         with pytest.raises(ConfigError, match="no trees"):
             treewise.load(f"hf:{causal}").surprisal("the dog", **options)
-    model.surprisal([], analysis={"subject": "NP-SBJ"})
-    assert "no label or tag 'NP-SBJ'" in caplog.text
+    for pattern, cause in ("NP-SBJ", "function tags"), ("NP < -NONE-", "a trace"):
+        with pytest.raises(ConfigError, match=f"asks for {cause}"):
+            model.surprisal("the dog", analysis={"a": pattern})
+
+
+def test_an_analysis_sees_the_root(model):
+    (result,) = model.surprisal("the dog", analysis={"a": "__ > ROOT"}, samples=3)
+    assert [dict(word.analysis)["a"] for word in result.words] == [1, 1]
+
+
+def test_a_word_must_be_somewhere_in_the_text():
+    text = as_sentences("It ran. The dog (a pug) didn't.", None, Conventions(tokenizer="english"))
+    AnalysisRequest({"a": 'NP < dog|n\'t|i@"IT"|"("|/^that$/ > ROOT'}).check_text(text, ["NP"])
+    for word, hint in ("dgo", "'dog'"), ("the", "'The'"), ('"ran."', "'ran'"), ("PP", "one token"):
+        with pytest.raises(ConfigError, match=f"(?s)not a word of the text.*{hint}"):
+            AnalysisRequest({"a": f"NP < {word}"}).check_text(text, ["NP"])
 
 
 @pytest.mark.parametrize(

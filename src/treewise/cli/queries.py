@@ -2,29 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Literal, TypeVar
 
 from cyclopts import Parameter
 
+from treewise.cli.corpus import DEFAULT_CORPUS_FLAGS, CorpusFlags, CorpusInput
 from treewise.cli.output import check_output, choose_format, open_output
 from treewise.cli.rows import ROW_FORMATS, RowFormat, write_rows
 from treewise.cli.shared import check_typed
-from treewise.cli.treebanks import (
-    DEFAULT_PARSING,
-    DEFAULT_TREEBANKS,
-    Parsing,
-    Treebanks,
-    TreeSource,
-)
+from treewise.cli.tables import score_and_write
+from treewise.cli.treebanks import DEFAULT_TREEBANKS, Treebanks
 from treewise.core.controls import spell_out
-from treewise.core.errors import TreewiseError
+from treewise.core.errors import ConfigError, TreewiseError
 from treewise.core.escapes import unescape
 from treewise.core.files import source_name
-from treewise.corpus.measuring import MeasureTable, MeasureUnit
+from treewise.corpus.measuring import MeasureTable, Unit
 from treewise.corpus.patterns import TreePattern, split_named
 from treewise.corpus.searching import MATCH_COLUMNS, TreeMatch, find_matches
+from treewise.tables.extended import TABLE_FORMATS
 
 _CONTEXT_WORDS = 6
+_Row = TypeVar("_Row")
 
 
 def search(
@@ -32,67 +31,82 @@ def search(
     /,
     *paths: str,
     format: Literal["brackets", "context", "count", "tsv", "csv", "json"] | None = None,
-    raw: bool = False,
-    parsing: Parsing = DEFAULT_PARSING,
+    clean: Annotated[bool, Parameter(negative="--raw")] = False,
+    parsing: CorpusFlags = DEFAULT_CORPUS_FLAGS,
     files: Treebanks = DEFAULT_TREEBANKS,
 ) -> int:
-    """Find the nodes that match a Tgrep pattern, in a treebank or in text that is parsed.
+    """Find the nodes that match a Tregex pattern, in a treebank or in text that is parsed.
 
     Args:
         pattern: Such as `NP < (SBAR < WHNP)`, in quotes. Its first node is the one that is found.
         paths: Files or folders; standard input if there are none.
         format: The default is brackets, unless --output ends in .tsv, .csv, .json or .xlsx.
-        raw: Search trees as they stand, with their traces and wrappers, not in normal form.
+        clean: Search the normal form, with no traces or function tags, not the trees as they stand.
     """
     check_typed("the pattern", pattern)
     compiled = TreePattern(pattern)
     chosen = choose_format(format, files.output, ("brackets", "context", "count", *ROW_FORMATS))
-    source = TreeSource(paths, files, parsing, raw)
-    matches = find_matches(compiled, source.trees(prints_as_it_goes=chosen != "count"))
+    corpus = CorpusInput(paths, files, parsing, clean, [compiled])
+    matches = find_matches(compiled, corpus.trees(prints_as_it_goes=chosen != "count"))
     if chosen == "count":
-        with open_output(files.output, source.paths) as emit:
-            emit(_counts(matches, source.paths))
+        with open_output(files.output, corpus.paths) as emit:
+            emit(_counts(matches, corpus.paths))
     elif chosen in ("brackets", "context"):
-        with open_output(files.output, source.paths) as emit:
+        with open_output(files.output, corpus.paths) as emit:
             emit(map(_brackets if chosen == "brackets" else _in_context, matches))
     else:
         rows = (row for match in matches for row in match.rows())
-        write_rows(MATCH_COLUMNS, rows, chosen, files.output, source.paths)
-    return source.status
+        write_rows(*corpus.beside_cells(MATCH_COLUMNS, rows), chosen, files.output, corpus.paths)
+    return corpus.status
 
 
 def measure(
     *paths: str,
-    by: MeasureUnit = "sentence",
+    by: Unit | None = None,
     count: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    l2sca: Annotated[bool, Parameter(name="--l2sca")] = False,
+    per_thousand: bool = False,
+    clean: bool = False,
     format: RowFormat | None = None,
-    parsing: Parsing = DEFAULT_PARSING,
+    parsing: CorpusFlags = DEFAULT_CORPUS_FLAGS,
     files: Treebanks = DEFAULT_TREEBANKS,
 ) -> int:
     """Give a table of words, depth, clauses, Yngve and Frazier depth, and phrases of each kind.
 
     Args:
         paths: Files or folders; standard input if there are none.
-        by: What a row stands for.
-        count: NAME=PATTERN: add a column that counts a Tgrep pattern's matches. May be repeated.
-        format: The default is tsv, unless --output ends in .csv, .json or .xlsx.
+        by: What a row stands for. If unset, it is a table's own row; or else a sentence, or with
+            --l2sca a file.
+        count: NAME=PATTERN: add a column that counts a Tregex pattern's matches. May be repeated.
+        l2sca: Give the nine counts and fourteen ratios of Lu (2010) in place of those measures.
+        per_thousand: Also give each count for a thousand words, as NAME_per_1000.
+        clean: Match the patterns of --count in the normal form, as all else is measured.
+        format: The default is tsv, or a table's own, unless --output ends in .csv, .json or .xlsx.
     """
     check_typed("--count", "".join(count))
-    table = MeasureTable(by, split_named("--count", count))
-    chosen = choose_format(format, files.output, ROW_FORMATS)
-    source = TreeSource(paths, files, parsing)
-    check_output(files.output, source.paths)
+    if by == "row" and not parsing.is_table:
+        raise ConfigError("--by row is for a table; name its --column")
+    by = by or ("row" if parsing.is_table else None)
+    table = MeasureTable(by, split_named("--count", count), l2sca, per_thousand)
+    chosen = choose_format(format, files.output, TABLE_FORMATS if by == "row" else ROW_FORMATS)
+    corpus = CorpusInput(paths, files, parsing, clean, table.patterns.values())
+    check_output(files.output, corpus.paths)
+    trees = corpus.trees(prints_as_it_goes=False)
+    if corpus.texts and by == "row":
+        return score_and_write(partial(corpus.texts.measure, table, trees), chosen, files.output)
     try:
-        table.add(source.trees(prints_as_it_goes=False))
+        table.add(trees)
     except (TreewiseError, KeyboardInterrupt) as error:
         if chosen == "xlsx" or not any(table.rows()):
             raise
-        write_rows(table.columns(), _failing(table.rows(), error), chosen, files.output, ())
-    write_rows(table.columns(), list(table.rows()), chosen, files.output, ())
-    return source.status
+        columns, rows = corpus.beside_cells(table.columns(), table.rows())
+        write_rows(columns, _failing(rows, error), chosen, files.output, ())
+    columns, rows = corpus.beside_cells(table.columns(), table.rows())
+    write_rows(columns, list(rows), chosen, files.output, ())
+    return corpus.status
 
 
-def _failing(rows: Iterable[dict[str, Any]], error: BaseException) -> Iterator[dict[str, Any]]:
+def _failing(rows: Iterable[_Row], error: BaseException) -> Iterator[_Row]:
     """Yield the finished rows and then fail, so that they are kept as a draft."""
     yield from rows
     raise error

@@ -47,9 +47,14 @@ def complexity(tree: Tree) -> Complexity:
     )
 
 
+def is_word(token: str) -> bool:
+    """Return whether a token has a letter or a digit. An escaped bracket has none."""
+    return any(map(str.isalnum, _BRACKET.sub("", token)))
+
+
 def _without_punctuation(node: Tree, children: Sequence[Tree | None]) -> Tree | None:
     if node.word is not None:
-        return node if any(map(str.isalnum, _BRACKET.sub("", node.word))) else None
+        return node if is_word(node.word) else None
     kept = [child for child in children if child is not None]
     return Tree(node.label, kept) if kept else None
 
@@ -75,12 +80,22 @@ def _yngve(tree: Tree) -> list[int]:
 
 
 def _frazier(tree: Tree) -> list[float]:
-    """Return, for each word, 1 for each phrase that begins at it, or 1.5 for a sentence node."""
+    """Return, for each word, 1 for each phrase that begins at it, or 1.5 for a sentence node.
+
+    As in Neubig's script, from which most published scores come, a sentence node directly under
+    another counts for nothing, and nor does any phrase above it.
+    """
     scores, opened = [], 0.0
-    for node in tree.subtrees():
-        if node.word is None:
-            opened += 1.5 if category(node.label) in _SENTENCE_NODES else 1.0
-        else:
+    waiting = [(tree, False)]
+    while waiting:
+        node, under_sentence = waiting.pop()
+        if node.word is not None:
             scores.append(opened)
             opened = 0.0
+            continue
+        if is_sentence := category(node.label) in _SENTENCE_NODES:
+            opened = 0.0 if under_sentence else opened + 1.5
+        else:
+            opened += 1.0
+        waiting += [(child, is_sentence) for child in reversed(node.children)]
     return scores

@@ -1,4 +1,4 @@
-"""A table of a corpus's syntactic measures, by sentence or by file."""
+"""A table of a corpus's syntactic measures, by sentence, by text or by file."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,29 +8,39 @@ from typing import Any, Literal
 from treewise.core.errors import ConfigError, quoted
 from treewise.core.escapes import unescape
 from treewise.core.settings import check_choice
+from treewise.corpus import l2sca as lu
+from treewise.corpus.checks import checked
 from treewise.corpus.complexity import complexity
 from treewise.corpus.patterns import TreePattern
-from treewise.corpus.searching import checking_names, find_nodes
-from treewise.corpus.sources import Searchable, corpus_trees, numbered
-from treewise.trees.reader import LocatedTree
+from treewise.corpus.searching import find_nodes
+from treewise.corpus.sources import CorpusTree, Searchable, corpus_trees, warn_of_no_words
+from treewise.trees.tree import Tree
 
 MeasureUnit = Literal["sentence", "file"]
+Unit = Literal[MeasureUnit, "row"]
 
-_SHARED = ("clauses", "yngve_mean", "yngve_max", "frazier_mean", "frazier_max")
-_COLUMNS = {
-    "sentence": ("source", "line", "id", "sentence", "text", "tokens", "words", "depth", *_SHARED),
-    "file": ("source", "sentences", "tokens", "words", "depth_mean", "depth_max", *_SHARED),
+_PLACES = {
+    "sentence": ("source", "line", "id", "sentence", "text"),
+    "row": ("line",),
+    "file": ("source",),
 }
+_SHARED = ("clauses", "yngve_mean", "yngve_max", "frazier_mean", "frazier_max")
+_OF_ONE = ("tokens", "words", "depth", *_SHARED)
+_OF_SEVERAL = ("sentences", "tokens", "words", "depth_mean", "depth_max", *_SHARED)
 _PHRASES = "phrases"
 _BY_LABEL = f"{_PHRASES}_"
+_RATE = "_per_1000"
 
 
 def measure_trees(
     corpus: Searchable,
     *,
-    by: MeasureUnit = "sentence",
+    by: MeasureUnit | None = None,
     count: Mapping[str, str] | None = None,
+    l2sca: bool = False,
+    per_thousand: bool = False,
     encoding: str | None = None,
+    clean: bool = False,
     keep_function_tags: bool = False,
     cut_lemmas: bool = False,
     skip_bad: bool = False,
@@ -42,13 +52,18 @@ def measure_trees(
 
     Args:
         corpus: Treebank files or folders, trees, or the results of `Model.parse`.
-        by: What a row stands for.
-        count: Tgrep patterns whose matches are counted, by column name. They need the `nltk` extra.
+        by: What a row stands for: by default a sentence, or with `l2sca` a file.
+        count: Tregex patterns whose matches are counted, by column name.
+        l2sca: Give the nine counts and fourteen ratios of Lu (2010) in place of those measures.
+        per_thousand: Also give each count for a thousand words, as NAME_per_1000.
+        clean: Match the patterns of `count` in the normal form, as all else is measured.
     """
-    table = MeasureTable(by, count or {})
+    check_choice("by", by, MeasureUnit | None)
+    table = MeasureTable(by, count or {}, l2sca, per_thousand)
     trees = corpus_trees(
         corpus,
         encoding=encoding,
+        clean=clean,
         keep_function_tags=keep_function_tags,
         cut_lemmas=cut_lemmas,
         skip_bad=skip_bad,
@@ -60,56 +75,80 @@ def measure_trees(
 class MeasureTable:
     """Holds rows until the corpus ends, since each phrase label in it becomes a column."""
 
-    def __init__(self, by: MeasureUnit, count: Mapping[str, str]) -> None:
-        check_choice("by", by, MeasureUnit)
+    def __init__(
+        self, by: Unit | None, count: Mapping[str, str], l2sca: bool, per_thousand: bool
+    ) -> None:
+        self.by = by or ("file" if l2sca else "sentence")
+        measures = _OF_ONE if self.by == "sentence" else _OF_SEVERAL
+        own = (*_PLACES[self.by], *((*lu.COUNTS, *lu.RATIOS) if l2sca else measures))
         if not isinstance(count, Mapping) or not all(isinstance(name, str) for name in count):
             raise ConfigError('count gives each pattern a name, as in {"relatives": "NP < SBAR"}')
         for name in count:
-            if name in (*_COLUMNS[by], _PHRASES) or name.startswith(_BY_LABEL):
+            is_rate = per_thousand and name.endswith(_RATE)
+            if name in (*own, _PHRASES) or name.startswith(_BY_LABEL) or is_rate:
                 raise ConfigError(f"{quoted(name)} is kept for another column; rename the count")
-        self._by = by
-        self._patterns = {name: TreePattern(text) for name, text in count.items()}
-        self._fixed = (*_COLUMNS[by], *count, _PHRASES)
+        self.patterns = {name: TreePattern(text) for name, text in count.items()}
+        self._structures = lu.StructureCounter() if l2sca else None
+        self._fixed = (*own, *count) if l2sca else (*own, *count, _PHRASES)
+        self._counts = (*lu.COUNTS[1:], *count) if l2sca else ("clauses", *count, _PHRASES)
+        self._per_thousand = per_thousand
         self._rows: list[tuple[tuple[Any, ...], Counter[str]]] = []
         self._labels: set[str] = set()
 
-    def add(self, trees: Iterable[LocatedTree]) -> None:
-        """Measure trees in normal form. If they fail part of the way, the finished rows stay."""
-        trees = checking_names(self._patterns.values(), trees)
-        if self._by == "file":
-            for source, own in groupby(trees, lambda entry: entry.source):
-                self._add_row({"source": source}, own)
-            return
-        for number, entry in numbered(trees):
-            text = unescape(" ".join(entry.tree.leaves()))
-            place = {"source": entry.source, "line": entry.line, "id": entry.id, "sentence": number}
-            self._add_row(place | {"text": text}, [entry])
+    def add(self, trees: Iterable[CorpusTree]) -> None:
+        """Measure trees. If they fail part of the way, the finished rows stay."""
+        for source, own in groupby(checked(self.patterns.values(), trees), lambda e: e.source):
+            before = len(self._rows)
+            with_words = ((entry, entry.normal) for entry in own if entry.normal)
+            if self.by == "sentence":
+                for entry, tree in with_words:
+                    text = unescape(" ".join(tree.leaves()))
+                    cells = source, entry.line, entry.id, entry.sentence, text
+                    self._add_row(dict(zip(_PLACES[self.by], cells, strict=True)), [(entry, tree)])
+            else:
+                for line, text_trees in groupby(with_words, self._line_of_row):
+                    self._add_row({"source": source, "line": line}, text_trees)
+            if len(self._rows) == before:
+                warn_of_no_words(source)
 
     def columns(self) -> Sequence[str]:
-        return [*self._fixed, *(_BY_LABEL + label for label in sorted(self._labels))]
+        by_label = [_BY_LABEL + label for label in sorted(self._labels)]
+        rated = [*self._counts, *by_label] if self._per_thousand else []
+        return [*self._fixed, *by_label, *(name + _RATE for name in rated)]
 
     def rows(self) -> Iterator[dict[str, Any]]:
         columns, labels = self.columns(), sorted(self._labels)
         for cells, phrases in self._rows:
-            yield dict(zip(columns, (*cells, *(phrases[label] for label in labels)), strict=True))
+            row = dict(zip(columns, (*cells, *(phrases[label] for label in labels)), strict=False))
+            words = row["W" if self._structures else "words"]
+            for name in columns[len(row) :]:
+                row[name] = 1000 * row[name.removesuffix(_RATE)] / words if words else None
+            yield row
 
-    def _add_row(self, row: dict[str, Any], trees: Iterable[LocatedTree]) -> None:
+    def _line_of_row(self, pair: tuple[CorpusTree, Tree]) -> int | None:
+        return pair[0].line if self.by == "row" else None
+
+    def _add_row(self, row: dict[str, Any], trees: Iterable[tuple[CorpusTree, Tree]]) -> None:
         totals, phrases, matches = Counter[str](), Counter[str](), Counter[str]()
         # How often each value occurs, so that a file of any length takes the same memory.
         values: dict[str, Counter[float]] = {k: Counter() for k in ("depth", "yngve", "frazier")}
-        for entry in trees:
-            own = complexity(entry.tree)
+        for entry, tree in trees:
+            for name, pattern in self.patterns.items():
+                matches[name] += len(find_nodes(pattern, entry))
+            if self._structures:
+                totals.update(self._structures.count(entry.normal_nodes, entry.source, entry.line))
+                continue
+            own = complexity(tree)
             totals.update(sentences=1, tokens=own.tokens, words=len(own.yngve), clauses=own.clauses)
             phrases.update(own.phrases)
             values["depth"][own.depth] += 1
             values["yngve"].update(own.yngve)
             values["frazier"].update(own.frazier)
-            for name, pattern in self._patterns.items():
-                matches[name] += len(find_nodes(pattern, entry))
         for name, seen in values.items():
             total = sum(value * times for value, times in seen.items())
             row[f"{name}_mean"] = total / seen.total() if seen else None
             row[f"{name}_max"] = max(seen, default=None)
-        row = {**row, **totals, "depth": row["depth_max"], _PHRASES: phrases.total(), **matches}
+        row = {**row, **totals, "depth": row["depth_max"], _PHRASES: phrases.total()}
+        row |= {**(lu.ratios(totals) if self._structures else {}), **matches}
         self._rows.append((tuple(row[name] for name in self._fixed), phrases))
         self._labels.update(phrases)

@@ -1,14 +1,13 @@
-"""Tgrep patterns over trees, which `nltk.tgrep` parses and matches."""
+"""Tregex patterns over trees."""
 
 import re
-import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from treewise.core.errors import ConfigError, TreewiseError, quoted
-from treewise.core.extras import require
-from treewise.corpus.pattern_tokens import QUOTE_IT, checked_tokens, exact_name, for_nltk, refuse_at
-from treewise.trees.tree import Tree
+from treewise.core.errors import ConfigError, quoted
+from treewise.corpus.annotations import names_function_tag, names_trace
+from treewise.corpus.descriptions import Description, Name
+from treewise.corpus.nodes import Nodes
 
 NAME = r"[^\W\d][\w.-]*"
 """What a pattern may be called."""
@@ -18,48 +17,44 @@ _NAMED = re.compile(rf"\s*({NAME})\s*=(.*)", re.DOTALL)
 class TreePattern:
     """A compiled pattern, such as `NP < (SBAR < WHNP)`. A bad one raises `ConfigError`.
 
-    It is matched against trees as they stand. It keeps no state, so threads may share it.
+    Threads may share it.
     """
 
     text: str
-    names: frozenset[str]
-    """The labels, tags and words that it spells in full, as a tree spells them."""
+    descriptions: list[Description]
+    """Its names and regular expressions."""
+    needs_function_tags: bool
 
     def __init__(self, text: str) -> None:
+        from treewise.corpus.syntax import PatternReader  # most commands need no lark
+
         if not isinstance(text, str):
             raise ConfigError(f"a pattern is text, not {type(text).__name__}")
-        line = re.sub(r"[\t\r\n]", " ", text)
-        tokens = checked_tokens(line)
-        _compile(line)  # as it was typed, so that a fault has its true place
-        self._holds = _compile(for_nltk(line))
-        self._heads = _heads(tokens)
-        self.text, self.names = text, frozenset(filter(None, map(exact_name, tokens)))
+        reader = PatternReader(text)
+        self.text, self.descriptions, self._condition = text, reader.descriptions, reader.condition
+        self.needs_function_tags = any(map(names_function_tag, self.descriptions))
+        names = [own for own in self.descriptions if isinstance(own, Name)]
+        self._marks = {n.text for n in names if n.in_quotes or n.text in ("-LRB-", "-RRB-")}
 
-    def matches(self, tree: Tree) -> bool:
-        """Return whether any node of the tree matches."""
-        return any(True for _ in self.find(tree))
+    def find(self, nodes: Nodes) -> list[int]:
+        """Return the nodes that match, in pre-order.
 
-    def find(self, tree: Tree) -> Iterator[tuple[Tree, int]]:
-        """Yield each matching node in pre-order, with the number of words before it.
-
-        A word is given under its tag, and only once if the tag matches too.
+        A name such as "," or -LRB-, which is both a word and its tag, finds only the tag.
         """
-        from treewise.corpus.tgrep_nodes import tgrep_nodes
+        found = self._condition.select(nodes, set(range(len(nodes))))
+        if self._marks:
+            both = ((k, nodes.trees[k]) for k in found.intersection(nodes.words) if k - 1 in found)
+            found -= {k for k, leaf in both if leaf.word == leaf.label in self._marks}
+        return sorted(found)
 
-        heads, last = self._heads, None
-        if heads and not any(n.label in heads or n.word in heads for n in tree.subtrees()):
-            return
-        with tgrep_nodes(tree) as nodes:
-            try:
-                for node in nodes:
-                    if heads and node.label() not in heads:
-                        continue
-                    if (node or node.parent() is not last) and self._holds(node):
-                        last = node
-                        yield node.tree, node.start
-            except TimeoutError:
-                problem = f"a regular expression in {quoted(self.text)} takes too long to match"
-                raise TreewiseError(problem) from None
+    def refuse_traces(self) -> None:
+        """Refuse a pattern that needs what no parser or generator gives."""
+        for description in filter(names_trace, self.descriptions):
+            raise ConfigError(
+                f"{description} asks for a trace or an index, and parsed text has none\n"
+                "hint: search a treebank, or say what the gap leaves missing, as in S !< NP; for "
+                'any node write __, and for an asterisk in the text, "*"'
+            )
 
     def __repr__(self) -> str:
         return f"TreePattern({self.text!r})"
@@ -80,34 +75,3 @@ def split_named(option: str, arguments: Iterable[str]) -> dict[str, str]:
             raise ConfigError(f"{option} gives the name {found[1]} twice")
         patterns[found[1]] = found[2]
     return patterns
-
-
-def _heads(tokens: list[re.Match[str]]) -> frozenset[str]:
-    """Return the names that a matching node may have, if the pattern begins with a list of them."""
-    if any(token[0] == ";" for token in tokens):
-        return frozenset()
-    heads, tokens = set(), [token for token in tokens if not token["node_name"]]
-    for k in range(0, len(tokens), 2):
-        if not (name := exact_name(tokens[k])):
-            return frozenset()
-        heads.add(name)
-        if k + 1 == len(tokens) or tokens[k + 1][0] != "|":
-            break
-    return frozenset(heads)
-
-
-def _compile(line: str) -> Callable[[Any], object]:
-    pyparsing = require("pyparsing", "nltk", "a tree pattern")
-    tgrep = require("nltk.tgrep", "nltk", "a tree pattern")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # NLTK calls pyparsing by its older names
-            holds: Callable[[Any], object] = tgrep.tgrep_compile(line)
-    except pyparsing.ParseBaseException as error:
-        hint = f"write a node, then links to other nodes, as in NP < DT !< PP; {QUOTE_IT}"
-        refuse_at(line, error.loc, "it cannot be read from here on", hint)
-    except RecursionError:
-        raise ConfigError(f"the pattern {quoted(line)} is too long or too deeply nested") from None
-    except (tgrep.TgrepException, ValueError, re.error) as error:
-        raise ConfigError(f"the pattern {quoted(line)} cannot be used: {error}") from None
-    return holds

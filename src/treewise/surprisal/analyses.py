@@ -1,16 +1,21 @@
 """What a user may ask about the analyses of the words so far, and the ranked list of them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 
 from treewise.core.errors import ConfigError, quoted
 from treewise.core.options import MOST_SAMPLES, SAMPLES, refuse_unused
 from treewise.core.settings import check_count
+from treewise.corpus.descriptions import Name
+from treewise.corpus.nodes import ROOT
 from treewise.corpus.patterns import NAME, TreePattern
 from treewise.measures import MEASURES, Analysis
 from treewise.search.survivors import Survivors
+from treewise.text.sentences import Sentence
 from treewise.transitions.base import TransitionSystem
 from treewise.transitions.rules import SHIFT
+from treewise.trees.tree import TOP
 
 _COLUMNS = (
     *MEASURES, "text", "start", "end", "token", "sentence_id", "token_id", "nbest",
@@ -42,6 +47,7 @@ class AnalysisRequest:
                 raise ConfigError(f"{problem}; begin with a letter, and use no spaces")
             _refuse_clash(name, (*_COLUMNS, *self.patterns))
             self.patterns[name] = TreePattern(pattern)
+            self.patterns[name].refuse_traces()
 
     def __bool__(self) -> bool:
         return bool(self.patterns or self.nbest)
@@ -51,6 +57,22 @@ class AnalysisRequest:
         taken = list(columns)
         for name in self.patterns:
             _refuse_clash(name, taken)
+
+    def check_text(self, sentences: Iterable[Sentence], labels: Collection[str]) -> None:
+        """Refuse a name that is neither a token of the whole text nor a label or a tag."""
+        tokens = {token for sentence in sentences for token in sentence.words}
+        for analysis, pattern in self.patterns.items() if tokens else ():
+            for name in (own for own in pattern.descriptions if isinstance(own, Name)):
+                is_label = any(name.fits(label, phrasal=True) for label in (ROOT, TOP, *labels))
+                if not (is_label or any(name.fits(token, phrasal=False) for token in tokens)):
+                    close = get_close_matches(name.text, [*tokens, *labels], n=1)
+                    raise ConfigError(
+                        f"the analysis {analysis} names {name}, which is not a word of the text, "
+                        "nor a label or tag of the generator\nhint: "
+                        + (f"did you mean {quoted(close[0])}? " if close else "")
+                        + "A word is one token, spelt as in the text. For one that may only be "
+                        "sampled later, write a regular expression, as in /^that$/"
+                    )
 
 
 NO_ANALYSES = AnalysisRequest()

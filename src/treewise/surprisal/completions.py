@@ -12,9 +12,11 @@ from itertools import chain, islice, repeat
 
 import numpy as np
 
-from treewise.core.errors import quoted
+from treewise.core.errors import ConfigError, quoted
 from treewise.core.escapes import unescape
 from treewise.core.words import WrittenWords
+from treewise.corpus.descriptions import Name, extensions
+from treewise.corpus.nodes import ROOT, Nodes, unwrapped
 from treewise.corpus.patterns import TreePattern
 from treewise.rnng.decoding import sentence_random
 from treewise.rnng.generating import drafts_at_once, finish_sentences
@@ -38,6 +40,10 @@ class MatchEstimator:
     ) -> None:
         self._generator, self._patterns = generator, list(patterns)
         self._samples, self._seed = samples, seed
+        needs_tags = any(pattern.needs_function_tags for pattern in self._patterns)
+        if needs_tags and not any(map(extensions, generator.transitions.labels)):
+            problem = "an analysis asks for function tags, and the generator's trees have none"
+            raise ConfigError(f"{problem}\nhint: describe the phrase's place, as in NP $+ VP > S")
         self._matches: dict[tuple[object, ...], list[int]] = {}
 
     def after(self, words: WrittenWords, wanted: Mapping[int, Survivors]) -> dict[int, list[float]]:
@@ -58,8 +64,9 @@ class MatchEstimator:
             for draft, matches in batch:
                 tags = commonest_tags(self._generator, draft.words)
                 tree = self._generator.transitions.decode(draft.actions, draft.words, tags)
+                nodes = Nodes(unwrapped(tree))
                 for k, pattern in enumerate(self._patterns):
-                    matches[k] += pattern.matches(tree)
+                    matches[k] += bool(pattern.find(nodes))
         return {count: [n / self._samples for n in self._matches[k]] for count, k in keys.items()}
 
     def _drafts(self, prefix: WrittenWords, survivors: Survivors) -> Iterator[Draft]:
@@ -76,10 +83,10 @@ class MatchEstimator:
 def warn_of_unknown_names(generator: RNNG, patterns: Sequence[TreePattern]) -> None:
     """Warn of names that look like labels or tags that it never gives, or words that it splits."""
     vocabulary, conventions = generator.vocabulary, generator.vocabulary.conventions
-    names = frozenset[str]().union(*(pattern.names for pattern in patterns))
+    names = {own.text for p in patterns for own in p.descriptions if isinstance(own, Name)}
     if not names:
         return
-    labels = {TOP, *generator.transitions.labels, *vocabulary.tags}
+    labels = {ROOT, TOP, *generator.transitions.labels, *vocabulary.tags}
     for name in sorted(name for name in names - labels if not vocabulary.knows(name)):
         if name.isupper() or name.upper() in labels:
             log.warning(

@@ -6,6 +6,7 @@ sentence stands in a wrapper beside its ID and any metadata.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from treewise.trees.tree import Tree
 
@@ -48,6 +49,17 @@ def shows_style_below(tree: Tree) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
+def is_phrase_label(label: str) -> bool:
+    """Tell whether a leaf's tag is really the label of an empty phrase, as NP-SBJ is."""
+    return _PHRASE.fullmatch(label) is not None
+
+
+def without_sort_information(label: str) -> str:
+    """Cut what follows the label in Keyaki's PP;*SBJ* and NP;{DOG}."""
+    return _SORT_INFORMATION.sub("", label)
+
+
 def _is_empty_phrase(label: str, word: str) -> bool:
     """Tell whether a leaf is an empty element in any style, as (NP-SBJ *) and (NP *pro*) are.
 
@@ -70,14 +82,14 @@ def _is_empty(tag: str, word: str) -> bool:
 def to_penn_style(tree: Tree) -> Tree:
     """Tag empty elements -NONE-, label all that is not text CODE, and cut sort information.
 
-    Sort information is what follows the label in Keyaki's PP;*SBJ* and NP;{DOG}. In the "deep"
-    format, a word is written (TAG (ORTHO word) (META ...)). Elsewhere META holds real words.
+    In the "deep" format, a word is written (TAG (ORTHO word) (META ...)). Elsewhere META holds
+    real words.
     """
     tags = set(tree.tags())
     deep, tags_its_traces = "ORTHO" in tags or "ALT-ORTHO" in tags, "-NONE-" in tags
 
     def convert(node: Tree, children: Sequence[Tree]) -> Tree:
-        label, word = _SORT_INFORMATION.sub("", node.label), node.word
+        label, word = without_sort_information(node.label), node.word
         is_header = label == "VERSION" and any(child.label == "FORMAT" for child in children)
         if _NOT_TEXT.fullmatch(label) or is_header or (deep and label == "META"):
             return Tree("CODE", label)

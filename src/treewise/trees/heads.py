@@ -1,4 +1,8 @@
-"""Which child heads a phrase, by rules in the manner of Collins (1999)."""
+"""Which child heads a phrase.
+
+Patterns use the rules of Collins (1999, appendix A). Binarising uses looser ones, which also know
+Chinese labels; stored models depend on those.
+"""
 
 from collections.abc import Sequence
 
@@ -51,3 +55,58 @@ def head_index(label: str, children: Sequence[str]) -> int:
             if children[k] in wanted:
                 return k
     return next((k for k in order if children[k] not in _PUNCTUATION), order[0])
+
+
+# For each phrase: the end from which to search, then single labels in order of preference.
+_COLLINS = {
+    "ADJP": "left NNS QP NN $ ADVP JJ VBN VBG ADJP JJR NP JJS DT FW RBR RBS SBAR RB",
+    "ADVP": "right RB RBR RBS FW ADVP TO CD JJR JJ IN NP JJS NN",
+    "CONJP": "right CC RB IN",
+    "FRAG": "right",
+    "LST": "right LS :",
+    "NAC": "left NN NNS NNP NNPS NP NAC EX $ CD QP PRP VBG JJ JJS JJR ADJP FW",
+    "PP": "right IN TO VBG VBN RP FW",
+    "PRT": "right RP",
+    "QP": "left $ IN NNS NN JJ RB DT CD NCD QP JJR JJS",
+    "RRC": "right VP NP ADVP ADJP PP",
+    "S": "left TO IN VP S SBAR ADJP UCP NP",
+    "SBAR": "left WHNP WHPP WHADVP WHADJP IN DT S SQ SINV SBAR FRAG",
+    "SBARQ": "left SQ S SINV SBARQ FRAG",
+    "SINV": "left VBZ VBD VBP VB MD VP S SINV ADJP NP",
+    "SQ": "left VBZ VBD VBP VB MD VP SQ",
+    "UCP": "right",
+    "VP": "left TO VBD VBN MD VBZ VB VBG VBP AUX AUXG VP ADJP NN NNS NP",
+    "WHADJP": "left CC WRB JJ ADJP",
+    "WHADVP": "right CC WRB",
+    "WHNP": "left WDT WP WP$ WHADJP WHPP WHNP",
+    "WHPP": "right IN TO FW",
+    "X": "right",
+}
+# A noun phrase looks for any of several labels at once, and not always from the same end.
+_COLLINS_NP = [
+    ("right", "NN NNP NNPS NNS NX POS JJR"),
+    ("left", "NP"),
+    ("right", "$ ADJP PRN"),
+    ("right", "CD"),
+    ("right", "JJ JJS RB QP"),
+]
+
+
+def collins_head_index(label: str, children: Sequence[str]) -> int:
+    """Return which child is the head by Collins's rules. NML, which is newer, is taken for NP.
+
+    A head that follows a conjunction gives way to the conjunct before that. With no rule that
+    applies, it is the child at the end from which the search began.
+    """
+    label, categories = category(label), [*map(category, children)]
+    if label in ("NP", "NML"):
+        side, searches = "right", _COLLINS_NP
+    else:
+        side, *preferred = _COLLINS.get(label, "left").split()
+        searches = [(side, wanted) for wanted in preferred]
+    orders = {"left": range(len(children)), "right": range(len(children))[::-1]}
+    found = (k for end, wanted in searches for k in orders[end] if categories[k] in wanted.split())
+    if (head := next(found, None)) is None:
+        return orders[side][0]
+    is_conjunct = head >= 2 and categories[head - 1] in ("CC", "CONJP")
+    return head - 2 if is_conjunct and categories[head - 2] not in _PUNCTUATION - {"HYPH"} else head

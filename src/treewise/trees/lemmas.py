@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from treewise.core.escapes import unescape
+from treewise.core.escapes import escape, unescape
 from treewise.trees.tree import Tree
 
 _SEPARATORS = "#-"
 _SPELT = re.compile(r"(?!<.*>$).*\w")  # not punctuation, nor markup such as <dash/>
+_INDEXED_TRACE = re.compile(r"\*(.*\*)?-\d+")
 
 
 def split_lemma(leaf: str, separator: str) -> tuple[str, str]:
@@ -19,6 +20,13 @@ def split_lemma(leaf: str, separator: str) -> tuple[str, str]:
     middle = 1 if parts[0] and len(set(parts)) == 1 else (len(parts) + 1) // 2
     word, lemma = separator.join(parts[:middle]), separator.join(parts[middle:])
     return (word, lemma) if word and lemma else (leaf, "")
+
+
+def word_of(tag: str, leaf: str, separator: str) -> str:
+    """Return a leaf without its lemma. A trace such as *T*-1 has none, and nor has markup."""
+    if tag in ("-NONE-", "CODE") or _INDEXED_TRACE.fullmatch(leaf):
+        return leaf
+    return escape(split_lemma(leaf, separator)[0])
 
 
 def find_separator(leaves: Sequence[str]) -> str:
@@ -34,6 +42,7 @@ def without_lemmas(tree: Tree, separator: str) -> Tree:
     """Return a tree with each leaf cut to its word. With no separator, it is left as it is."""
 
     def cut(node: Tree, children: Sequence[Tree]) -> Tree:
-        return Tree(node.label, split_lemma(node.word, separator)[0] if node.word else children)
+        word = node.word and word_of(node.label, node.word, separator)
+        return Tree(node.label, word or children)
 
     return tree.fold(cut) if separator else tree
