@@ -57,6 +57,7 @@ from treewise.rnng.network import RNNG
 from treewise.rnng.reranking import check_labels_shared
 from treewise.rnng.scoring import check_covers
 from treewise.sentiment.classifier import NodeClassifier
+from treewise.sentiment.opinions import classify_with_opinions
 from treewise.sentiment.prediction import classifier_trees, classify
 from treewise.store.folders import find_part
 from treewise.surprisal.base import LanguageModel, SpaceWith
@@ -380,12 +381,22 @@ class Model:
             yield as_generated(generator, drafts, prefix, len(begun))
 
     def sentiment(
-        self, text: Text, *, input: InputKind | None = None, allow_unknown: bool = False
+        self,
+        text: Text,
+        *,
+        input: InputKind | None = None,
+        opinions: bool = False,
+        allow_unknown: bool = False,
     ) -> list[Sentiment]:
-        """Classify each sentence and every phrase in it. Given trees keep their structure."""
+        """Classify each sentence and every phrase in it. Given trees keep their structure.
+
+        Args:
+            opinions: Also find each sentence's praise and blame, and what they are about.
+        """
         sentences = as_sentences(text, input, self.conventions("sentiment"))
         self._check_words("sentiment", text, sentences, allow_unknown)
-        return classify(self.parts.classifier(), self.parts.parser, sentences)
+        run = classify_with_opinions if opinions else classify
+        return run(self.parts.classifier(), self.parts.parser, sentences)
 
     def embed(
         self,

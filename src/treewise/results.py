@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from types import SimpleNamespace
 from typing import Any, ClassVar, Literal
 
@@ -28,7 +28,7 @@ class Record:
     """For each unit that a row may stand for, the default first, the keys of such a row."""
 
     def rows(self, unit: str | None = None) -> list[dict[str, Any]]:
-        """Return a dictionary for each `unit`: sentence, word, token, phrase, candidate or bracket.
+        """Return a dictionary for each `unit`: sentence, word, token, phrase and so on.
 
         Trees are written in brackets. Each kind of result has its own units; see `to_frame`.
         """
@@ -280,6 +280,25 @@ class PhraseSentiment(Phrase):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Opinion:
+    """Praise or blame, and what it is about. Spans of characters are half-open."""
+
+    target: str
+    opinion: str
+    opinion_sentiment: str
+    """positive or negative."""
+    opinion_probability: float
+    """The summed probability of that polarity's classes."""
+    target_start: int
+    target_end: int
+    opinion_start: int
+    opinion_end: int
+
+
+OPINION_COLUMNS = tuple(field.name for field in fields(Opinion))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Sentiment(SentenceResult):
     """The class of a sentence and of each phrase. One that is blank or failed has none."""
 
@@ -292,11 +311,19 @@ class Sentiment(SentenceResult):
     """The binary tree, labelled with classes."""
     phrases: tuple[PhraseSentiment, ...] = ()
     """Its nodes in pre-order: the sentence first, and words included."""
+    opinions: tuple[Opinion, ...] | None = None
+    """None unless they were asked for."""
 
     _COLUMNS: ClassVar = {
         "sentence": ("text", "label", "name", "probabilities", "tree"),
         "phrase": (*_PLACE, "label", "name", "probabilities"),
+        "opinion": OPINION_COLUMNS,
     }
+
+    def _pieces(self, unit: str) -> Sequence[object]:
+        if unit == "opinion" and self.opinions is None:
+            raise ConfigError("these results have no opinions; pass opinions=True to sentiment")
+        return Record._pieces(self, unit)
 
     def _repr_svg_(self) -> str | None:
         notes = [f"{phrase.name} {max(phrase.probabilities):.0%}" for phrase in self.phrases]

@@ -1,4 +1,4 @@
-"""treewise plot surprisal|training|confusion|matrices"""
+"""treewise plot surprisal|training|opinions|confusion|matrices"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +15,7 @@ from treewise.core.files import STDIN, replacing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-app = App(name="plot", help="Plot surprisal, training curves, confusion and SU-RNN matrices.")
+app = App(name="plot", help="Plot surprisal, training, opinions, confusion and SU-RNN matrices.")
 
 _Output = Annotated[str, Parameter(alias="-o", help="The file to write: .png, .svg or .pdf.")]
 _Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
@@ -81,6 +81,35 @@ def training(model: str, /, *, output: _Output, part: str | None = None) -> None
     """
     _check(output, model)
     _write(treewise.plot_training(model, part=part), output)
+
+
+@app.command
+def opinions(
+    table: str = STDIN,
+    /,
+    *,
+    output: _Output,
+    count: int = 10,
+    sheet: str | None = None,
+    delimiter: DelimiterOption = None,
+    quoting: QuotingOption = None,
+    encoding: str | None = None,
+) -> None:
+    """Plot what is most praised and most blamed.
+
+    Args:
+        table: A TSV, CSV or xlsx that treewise sentiment --opinions wrote; standard input if unset.
+        count: How many of the most praised targets to show, and of the most blamed.
+        sheet: The sheet of an xlsx file (the active or first one with opinions if unset).
+        encoding: The table's encoding, if it is not UTF-8 and has no byte-order mark.
+    """
+    from treewise.plots.figures import plot_opinions
+
+    _check(output, table)
+    figure = plot_opinions(
+        table, count=count, sheet=sheet, delimiter=delimiter, quoting=quoting, encoding=encoding
+    )
+    _write(figure, output)
 
 
 @app.command

@@ -7,11 +7,14 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import treewise
+from treewise.cli.opinions import write_opinions, write_summary
 from treewise.cli.output import check_output, choose_format, on_screen, open_output, to_json
+from treewise.cli.rows import ROW_FORMATS
 from treewise.cli.shared import (
     DEFAULT_FILES,
     DEFAULT_RUNNER,
     FAST_CHUNK,
+    SOME_FAILED,
     AllowUnknown,
     Files,
     RawText,
@@ -25,6 +28,7 @@ from treewise.core.errors import ConfigError
 from treewise.core.progress import Progress
 from treewise.drawing.outline import sentiment_outline
 from treewise.results import Sentiment
+from treewise.sentiment.opinion_summary import summarize_opinions
 from treewise.tables.extended import TABLE_FORMATS
 
 
@@ -32,7 +36,9 @@ def sentiment(
     *paths: str,
     text: RawText = None,
     input: Literal["lines", "text", "tokens", "tagged", "trees", "table"] | None = None,
-    format: Literal["label", "ptb", "pretty", "json"] | None = None,
+    format: Literal["label", "ptb", "pretty", "json", "tsv", "csv"] | None = None,
+    opinions: bool = False,
+    summary: bool = False,
     column: Annotated[str | None, Parameter(group="Tables")] = None,
     sheet: Annotated[str | None, Parameter(group="Tables")] = None,
     delimiter: DelimiterOption = None,
@@ -50,16 +56,21 @@ def sentiment(
         input: How to read it, as in parse; trees are used as given. Or table, to get a CSV, TSV or
             xlsx back with columns added.
         format: The default is pretty in a terminal, json for a .json file, ptb for .mrg, and
-            otherwise label: the sentence's class.
+            otherwise label: the sentence's class. For --opinions it is pretty, tsv, csv or json.
+        opinions: Give a row for each opinion, with what it is about.
+        summary: Count the opinions, to show what is most praised and most blamed.
         column: The column that holds the text (text if unset).
         sheet: The sheet of an xlsx file (the active or first one with the column if unset).
         key_phrase: Add the phrase that weighed most in each row's class, and that phrase's class.
     """
+    opinions = opinions or summary
+    first = "pretty" if summary or on_screen(files.output) else "tsv"
+    opinion_formats = (first, "pretty", *ROW_FORMATS)
     if input == "table" or (input is None and column is not None):
         tables = input_paths(paths)
         if len(tables) != 1 or text is not None:
             raise ConfigError("--input table takes one file")
-        chosen = choose_format(format, files.output, TABLE_FORMATS)
+        chosen = choose_format(format, files.output, opinion_formats if summary else TABLE_FORMATS)
         check_output(files.output, tables)
         score = partial(
             treewise.sentiment_table,
@@ -71,27 +82,47 @@ def sentiment(
             quoting=quoting,
             encoding=files.encoding,
             key_phrase=key_phrase,
+            opinions=opinions,
             allow_unknown=allow_unknown,
             quiet=files.quiet,
         )
-        return score_and_write(score, chosen, files.output)
+        if not summary:
+            return score_and_write(score, chosen, files.output)
+        write_summary(summarize_opinions(table := score()), chosen, files.output)
+        return SOME_FAILED if table.failures else 0
 
     if column or sheet or delimiter or quoting:
         raise ConfigError("--column, --sheet, --delimiter and --quoting go with --input table")
     if key_phrase:
         raise ConfigError("--key-phrase goes with --input table; --format pretty has every phrase")
-    source, status, done = Source(paths, text, input, files.encoding), 0, 0
+    source, status = Source(paths, text, input, files.encoding), 0
     default = "pretty" if on_screen(files.output) else "label"
-    chosen = choose_format(format, files.output, (default, "label", "ptb", "pretty", "json"))
-    progress = Progress("classifying", files.quiet or on_screen(files.output))
-    with open_output(files.output, source.paths) as emit, progress:
-        model = runner.load()
-        source.check_words(model, "sentiment", allow_unknown)
+    offered = opinion_formats if opinions else (default, "label", "ptb", "pretty", "json")
+    chosen = choose_format(format, files.output, offered)
+    check_output(files.output, source.paths)
+    model = runner.load()
+    source.check_words(model, "sentiment", allow_unknown)
+    progress = Progress("classifying", files.quiet or (on_screen(files.output) and not summary))
+
+    def classified() -> Iterator[Sentiment]:
+        nonlocal status
+        done = 0
         for chunk in source.chunks(model.conventions("sentiment"), FAST_CHUNK):
-            results = model.sentiment(chunk)
+            results = model.sentiment(chunk, opinions=opinions)
             status |= report_failures(results)
-            emit(line for result in results for line in _lines(result, chosen))
+            yield from results
             progress.count(done := done + len(chunk))
+
+    if summary:
+        with progress:
+            counts = summarize_opinions(classified())
+        write_summary(counts, chosen, files.output)
+    elif opinions:
+        with progress:
+            write_opinions(classified(), chosen, files.output, source.paths)
+    else:
+        with open_output(files.output, source.paths) as emit, progress:
+            emit(line for result in classified() for line in _lines(result, chosen))
     return status
 
 

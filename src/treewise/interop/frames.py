@@ -11,7 +11,7 @@ from treewise.interop.result_columns import result_columns
 if TYPE_CHECKING:
     import pandas
 
-FrameUnit = Literal["sentence", "word", "token", "phrase", "candidate", "bracket"]
+FrameUnit = Literal["sentence", "word", "token", "phrase", "candidate", "bracket", "opinion"]
 
 
 def to_frame(results: object, *, unit: FrameUnit | None = None) -> "pandas.DataFrame":
@@ -22,7 +22,7 @@ def to_frame(results: object, *, unit: FrameUnit | None = None) -> "pandas.DataF
     Args:
         unit: What a row is. By default it is a sentence, or for surprisal a displayed word. Parses
             also have "token", "candidate" and, with `confidence`, "bracket"; surprisal "token";
-            sentiment and vectors "phrase".
+            sentiment and vectors "phrase"; and sentiment with `opinions`, "opinion".
     """
     library = require("pandas", "pandas", "to_frame")
     check_choice("unit", unit, FrameUnit | None)

@@ -22,6 +22,8 @@ from treewise.results import (
 _BY_KIND = {float: REAL, int: WHOLE, bool: FLAG, str: TEXT}
 _DTYPES = {
     **dict.fromkeys(("text", "tree", "tag", "label"), TEXT),
+    **dict.fromkeys(("target", "opinion", "opinion_sentiment"), TEXT),
+    **dict.fromkeys(("target_start", "target_end", "opinion_start", "opinion_end"), WHOLE),
     **dict.fromkeys(("start", "end", "tokens", "unknown_tokens"), WHOLE),
     "cut_short": FLAG,
     **{name: _BY_KIND[measure.kind] for name, measure in MEASURES.items()},
@@ -33,6 +35,7 @@ _COUNTERS = {
     "phrase": "phrase_id",
     "candidate": "rank",
     "bracket": "bracket_id",
+    "opinion": "opinion_id",
 }
 """For each unit, the column that numbers a sentence's rows."""
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Unpack
 
+from treewise.core.errors import ConfigError
 from treewise.core.files import PathLike
 from treewise.core.keywords import shows_keywords
 from treewise.lexicon.coverage import check_coverage
 from treewise.model import Model, ScoringKeywords
+from treewise.sentiment.opinion_tables import add_opinions
 from treewise.sentiment.tables import add_sentiment
 from treewise.surprisal.rows.layout import TableLayout
 from treewise.surprisal.rows.stimuli import add_measures
@@ -121,14 +123,18 @@ def sentiment_table(
     quoting: Quoting | None = None,
     encoding: str | None = None,
     key_phrase: bool = False,
+    opinions: bool = False,
     allow_unknown: bool = False,
     quiet: bool = False,
 ) -> ExtendedTable:
     """Return a CSV, TSV or xlsx table, row for row, with each text's class and probabilities.
 
     The sentences of one cell are joined under one root, and get one class. `key_phrase` adds the
-    phrase that weighed most, and its class. The other arguments are as in `surprisal_table`.
+    phrase that weighed most, and its class. With `opinions`, a row is instead repeated for each
+    opinion in its text, with what that is about. The other arguments are as in `surprisal_table`.
     """
+    if opinions and key_phrase:
+        raise ConfigError("--key-phrase is of a whole text and --opinions of its parts; choose one")
     table = read_table(path, column, encoding, sheet, delimiter=delimiter, quoting=quoting)
     at, conventions = table.column(column), model.conventions("sentiment")
     if not allow_unknown:
@@ -139,4 +145,6 @@ def sentiment_table(
         if not row.cell(at).isascii():  # no other cell can draw a warning
             warner.check(from_text(row.cell(at), conventions, table.source, row.line))
     parts = model.parts
+    if opinions:
+        return add_opinions(parts.classifier(), parts.parser, table, column, quiet)
     return add_sentiment(parts.classifier(), parts.parser, table, column, key_phrase, quiet)

@@ -21,6 +21,7 @@ from treewise.plots.effects import Panel
 if TYPE_CHECKING:
     from treewise.core.arrays import Floats
     from treewise.plots.stored import History
+    from treewise.sentiment.opinion_summary import TargetCounts
 
 _LINE_COLOURS = [str(colour) for colour in DISTINCT[:-1]]  # yellow is too faint for a line
 _MARKERS, _DASHES = "os^Dv", ("-", "--", "-.", ":")
@@ -100,6 +101,25 @@ def training_chart(histories: Mapping[str, History]) -> Figure:
         for axes, title in ((left, "training loss a word"), (right, "dev")):
             _plain(axes).set(title=f"{part}: {title}", xlabel="epoch")
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return as_written(figure)
+
+
+def opinions_chart(targets: Sequence[TargetCounts]) -> Figure:
+    figure = new_canvas(7.0, 1.3 + 0.28 * len(targets))
+    axes, places = figure.subplots(), range(len(targets))
+    for name, sign, colour in (
+        ("negative", -1, _LINE_COLOURS[1]),
+        ("positive", 1, _LINE_COLOURS[0]),
+    ):
+        counts = [getattr(own, name) for own in targets]
+        bars = axes.barh(places, [sign * own for own in counts], color=colour, label=name)
+        axes.bar_label(bars, [f"{own:,}" if own else "" for own in counts], padding=3)
+    axes.set_yticks(places, [shortened(own.target, 2 * _LONGEST_TICK) for own in targets])
+    axes.use_sticky_edges = False
+    axes.margins(x=0.1)
+    axes.set(xticks=[], xlabel="Opinions", ylim=(len(targets) - 0.4, -0.6))
+    axes.spines[:].set_visible(False)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return as_written(figure)
 
 

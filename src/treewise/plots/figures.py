@@ -15,6 +15,7 @@ from treewise.plots.curves import MOST_CURVES, curves_of
 from treewise.plots.effects import effects_of, read_contrasts
 from treewise.plots.trials import open_table, trials_of_results, trials_of_table
 from treewise.results import SentenceMeasures
+from treewise.sentiment.opinion_summary import OpinionData, summarize_opinions
 from treewise.tables.dialects import Quoting
 from treewise.tables.extended import ExtendedTable
 
@@ -108,6 +109,34 @@ def plot_training(model: Model | PathLike, *, part: str | None = None) -> Figure
     from treewise.plots.stored import read_histories
 
     return training_chart(read_histories(model, part))
+
+
+def plot_opinions(
+    data: OpinionData,
+    *,
+    count: int = 10,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    quoting: Quoting | None = None,
+    encoding: str | None = None,
+) -> Figure:
+    """Plot the most praised and the most blamed targets, with bars for their praise and blame.
+
+    Args:
+        data: Opinions, as `summarize_opinions` takes them.
+        count: How many of the most praised targets to show, and of the most blamed.
+    """
+    check_count("count", count, 1, 100)
+    _need_matplotlib()
+    from treewise.plots.charts import opinions_chart
+
+    summary = summarize_opinions(
+        data, sheet=sheet, delimiter=delimiter, quoting=quoting, encoding=encoding
+    )
+    shown = {*summary.most("positive", count), *summary.most("negative", count)}
+    if not shown:
+        raise ConfigError("there are no opinions to plot")
+    return opinions_chart(sorted(shown, key=lambda own: (own.negative - own.positive, own.target)))
 
 
 def plot_confusion(report: SentimentReport | PathLike) -> Figure:

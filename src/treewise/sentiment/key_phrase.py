@@ -1,12 +1,13 @@
 """The phrase that weighed most in a text's class."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
 from treewise.core.classes import polarities
 from treewise.recursive.emoji import EMOTICON
-from treewise.results import PhraseSentiment, Sentiment
+from treewise.results import Opinion, PhraseSentiment, Sentiment
 from treewise.sentiment.accuracies import NEGATORS
 
 _KEPT = 0.75  # of the whole text's lead over chance
@@ -49,3 +50,21 @@ def find_key_phrase(result: Sentiment) -> PhraseSentiment:
             break
         at, node = places[side], node.children[side]
     return result.phrases[at]
+
+
+def with_target(
+    result: Sentiment, key: PhraseSentiment, opinions: Sequence[Opinion]
+) -> PhraseSentiment:
+    """Widen a key phrase that is part of an opinion, so that it says what it is about.
+
+    That is the smallest phrase with the opinion and its target, if it has the key's polarity.
+    """
+    signs = dict(zip(result.classes, polarities(result.classes) or (), strict=False))
+    for own in opinions:
+        if own.opinion_start < key.end and key.start < own.opinion_end:
+            start = min(key.start, own.opinion_start, own.target_start)
+            end = max(key.end, own.opinion_end, own.target_end)
+            wider = [p for p in result.phrases if p.start <= start and end <= p.end][-1]
+            if signs.get(wider.label) == signs.get(key.label):
+                return wider
+    return key

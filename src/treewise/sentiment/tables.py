@@ -1,11 +1,15 @@
 """Adding classes to a user's table of texts."""
 
 import logging
+from collections.abc import Sequence
 
 from treewise.core.classes import class_names, probability_column
 from treewise.core.progress import Progress
+from treewise.results import PhraseSentiment, Sentiment
 from treewise.sentiment.classifier import NodeClassifier
-from treewise.sentiment.key_phrase import find_key_phrase
+from treewise.sentiment.key_phrase import find_key_phrase, with_target
+from treewise.sentiment.opinion_tables import opinions_by_text, placed_sentences
+from treewise.sentiment.opinions import why_no_opinions
 from treewise.sentiment.prediction import classify
 from treewise.sentiment.structure import Parser, as_wholes
 from treewise.tables.extended import ExtendedTable, TableInterrupt, unused_names
@@ -41,9 +45,11 @@ def add_sentiment(
                 rows = table.rows[start : start + _CHUNK]
                 texts = [row.cell(at) for row in rows]
                 wholes = as_wholes(parser, texts, network.vocabulary.conventions)
-                for row, result in zip(rows, classify(network, parser, wholes), strict=True):
+                results = classify(network, parser, wholes)
+                keys = iter(_key_phrases(network, parser, results) if key_phrase else ())
+                for row, result in zip(rows, results, strict=True):
                     if result.name is not None:
-                        key = find_key_phrase(result) if key_phrase else None
+                        key = next(keys, None)
                         named = (key.text, key.name) if key else ()
                         values.append((result.name, *result.probabilities, *named))
                         continue
@@ -56,3 +62,22 @@ def add_sentiment(
     except KeyboardInterrupt as interrupt:
         raise TableInterrupt(so_far()) from interrupt
     return so_far()
+
+
+def _key_phrases(
+    network: NodeClassifier, parser: Parser, results: Sequence[Sentiment]
+) -> list[PhraseSentiment]:
+    """Return the key phrase of each result that has a class, with its target if one is found."""
+    found = [(result, find_key_phrase(result)) for result in results if result.name is not None]
+    if why_no_opinions(network, parser()):
+        return [key for _, key in found]
+    around = [
+        [
+            (start, sentence)
+            for start, sentence in placed_sentences(result.text, network.vocabulary.conventions)
+            if start <= key.start and key.end <= start + len(sentence.text)
+        ]
+        for result, key in found
+    ]
+    opinions = opinions_by_text(network, parser, around)
+    return [with_target(*pair, own) for pair, own in zip(found, opinions, strict=True)]
