@@ -8,8 +8,9 @@ import pytest
 
 import treewise
 from treewise.plots.figures import plot_opinions
+from treewise.sentiment.opinion_patterns import find_claims
 from treewise.sentiment.opinion_summary import summarize_opinions
-from treewise.sentiment.opinions import why_no_opinions
+from treewise.sentiment.opinions import pruned, why_no_opinions
 
 TEXT = "Great food but the service was dreadful"
 EXPECTED = [("food", "Great", "positive"), ("service", "dreadful", "negative")]
@@ -50,6 +51,17 @@ def test_python_gives_the_same_beside_the_same_classes():
         plain.rows("opinion")
     (given,) = model.sentiment([plain.tree], opinions=True)  # labelled with classes, so parsed anew
     assert given.opinions == result.opinions
+
+
+def test_claims_that_share_leaves_get_the_classes_of_their_own_trees():
+    model, text = treewise.load(), "The soup was not very good, but I love the really fresh bread."
+    (parse,), (result,) = model.parse(text), model.sentiment(text, opinions=True)
+    claims = find_claims(parse.tree)
+    alone = model.sentiment([pruned(parse.tree, claim.said) for claim in claims])
+    sums = [max(sum(own.probabilities[:2]), sum(own.probabilities[3:])) for own in alone]
+    assert len(result.opinions) >= 2
+    for own in result.opinions:
+        assert min(abs(own.opinion_probability - total) for total in sums) < 1e-5
 
 
 def test_a_table_keeps_its_rows_and_columns_with_offsets_into_the_cell(run, reviews):

@@ -7,6 +7,7 @@ from treewise.cli.output import open_output
 from treewise.cli.rows import write_rows
 from treewise.results import OPINION_COLUMNS, Sentiment
 from treewise.sentiment.opinion_summary import SUMMARY_COLUMNS, OpinionSummary
+from treewise.tables.table import Cell
 
 
 def write_opinions(
@@ -17,8 +18,8 @@ def write_opinions(
         with open_output(output, inputs) as emit:
             emit(line for result in results for line in _pretty(result))
         return
-    rows = (
-        {"source": result.source, "line": result.line, "text": result.text} | asdict(own)
+    rows: Iterator[dict[str, Cell]] = (
+        {"source": result.source, "line": result.line, "text": result.text, **asdict(own)}
         for result in results
         for own in result.opinions or ()
     )

@@ -102,6 +102,8 @@ def sentiment(
     check_output(files.output, source.paths)
     model = runner.load()
     source.check_words(model, "sentiment", allow_unknown)
+    if opinions:
+        model.sentiment([], opinions=True)  # a model that cannot is refused before any header
     progress = Progress("classifying", files.quiet or (on_screen(files.output) and not summary))
 
     def classified() -> Iterator[Sentiment]:

@@ -58,7 +58,8 @@ def add_opinions(
         by_row = [*found, *([] for _ in table.rows[len(found) :])]
         values: list[tuple[Cell, ...] | None] = []
         for row, own in zip(table.rows, by_row, strict=True):
-            values += [*map(astuple, own)] or [None if row.blank else (None,) * len(columns)]
+            none = None if row.blank else (None,) * len(columns)
+            values.extend(map(astuple, own) if own else [none])
         repeated = table.repeated([len(own) or 1 for own in by_row])
         return ExtendedTable(repeated, columns, tuple(values), tuple(failures), at)
 

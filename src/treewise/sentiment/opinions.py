@@ -8,7 +8,7 @@ import numpy as np
 
 from treewise.core.classes import class_names, polarities
 from treewise.core.errors import ModelError
-from treewise.recursive.indexed import IndexedTree
+from treewise.recursive.indexed import IndexedTree, IndexedTreeBuilder
 from treewise.results import Opinion, Sentiment
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
@@ -18,6 +18,7 @@ from treewise.sentiment.parse_nodes import Nodes
 from treewise.sentiment.prediction import classify
 from treewise.sentiment.structure import Parser
 from treewise.text.sentences import Sentence
+from treewise.trees.binary import binarize
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
 
@@ -76,22 +77,43 @@ def classify_with_opinions(
 def find_opinions(
     network: NodeClassifier, parser: Parser, sentences: Sequence[Sentence]
 ) -> list[tuple[Opinion, ...]]:
-    """Return each sentence's opinions. A claim is classified apart from the rest of its text."""
+    """Return each sentence's opinions."""
     signs = np.array(polarities(network.classes))
     parsed = _parsed(parser(), sentences)
     claims = [find_claims(own.tree) if own.tree and own.usable else [] for own in parsed]
-    encoded = [
-        network.encoder.encode(IndexedTree.binarized(pruned(sentence.tree, claim.said)))
-        for sentence, own in zip(parsed, claims, strict=True)
-        for claim in own
-        if sentence.tree
-    ]
-    roots = (rows[-1] for rows in (network.probabilities(encoded) if encoded else ()))
-    sums = ((float(root @ (signs < 0)), float(root @ (signs > 0))) for root in roots)
-    return [
-        choose_opinions(sentence, [Judged(claim, *next(sums)) for claim in own])
-        for sentence, own in zip(parsed, claims, strict=True)
-    ]
+    forests = {
+        k: _forest(sentence.tree, own)
+        for k, (sentence, own) in enumerate(zip(parsed, claims, strict=True))
+        if sentence.tree and own
+    }
+    encoded = [network.encoder.encode(forest) for forest, _ in forests.values()]
+    found: list[tuple[Opinion, ...]] = [()] * len(parsed)
+    for (k, (_, roots)), rows in zip(forests.items(), network.probabilities(encoded), strict=True):
+        negative, positive = ((rows[roots] @ side).tolist() for side in (signs < 0, signs > 0))
+        found[k] = choose_opinions(parsed[k], [*map(Judged, claims[k], negative, positive)])
+    return found
+
+
+def _forest(tree: Tree, claims: Sequence[Claim]) -> tuple[IndexedTree, list[int]]:
+    """Return a binary tree for the words of each claim, and their roots.
+
+    All stand on the whole sentence's leaves, so that a pretrained encoder reads words in context.
+    """
+    builder = IndexedTreeBuilder(tree.leaves())
+    leaves = [builder.word(tag, k) for k, tag in enumerate(tree.tags())]
+
+    def add(claim: Claim) -> int:
+        own = (leaves[k] for k in sorted(_positions(claim.said)))
+        return binarize(pruned(tree, claim.said)).fold(
+            lambda node, below: builder.phrase(node.label, *below) if below else next(own)
+        )
+
+    roots = [*map(add, claims)]
+    return builder.build(), roots
+
+
+def _positions(nodes: Nodes) -> set[int]:
+    return {k for own in nodes for k in range(own.start, own.end)}
 
 
 def _parsed(parser: RNNG, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -109,7 +131,7 @@ def _parsed(parser: RNNG, sentences: Sequence[Sentence]) -> list[Sentence]:
 
 def pruned(tree: Tree, kept: Nodes) -> Tree:
     """Return a tree with only the words under `kept`."""
-    wanted, positions = {k for own in kept for k in range(own.start, own.end)}, count()
+    wanted, positions = _positions(kept), count()
 
     def rebuild(node: Tree, below: Sequence[list[Tree]]) -> list[Tree]:
         if node.word is not None:
