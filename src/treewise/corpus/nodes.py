@@ -7,11 +7,10 @@ from functools import cached_property
 from treewise.core.escapes import unescape
 from treewise.trees.corpussearch import is_phrase_label, tree_id
 from treewise.trees.lemmas import word_of
-from treewise.trees.normal import category
+from treewise.trees.normal import WRAPPERS, category
 from treewise.trees.tree import TOP, Tree
 
 ROOT = "ROOT"
-_WRAPPERS = frozenset({"", "S1", "VROOT", ROOT, TOP})
 
 
 def unwrapped(tree: Tree) -> Tree:
@@ -19,7 +18,7 @@ def unwrapped(tree: Tree) -> Tree:
     if tree_id(tree) is not None:
         tree = tree.fold(_without_id) or tree
     roots: Sequence[Tree] = [tree]
-    while len(roots) == 1 and roots[0].children and category(roots[0].label) in _WRAPPERS:
+    while len(roots) == 1 and roots[0].children and category(roots[0].label) in WRAPPERS:
         roots = roots[0].children
     return roots[0] if len(roots) == 1 else Tree(TOP, roots)
 

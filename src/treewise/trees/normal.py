@@ -9,7 +9,7 @@ from treewise.trees.lemmas import find_separator, without_lemmas
 from treewise.trees.tree import TOP, Tree
 
 _DROPPED = frozenset({"-NONE-", "ID", "CODE"})
-_WRAPPERS = frozenset({"", "ROOT", "S1", "VROOT", TOP})
+WRAPPERS = frozenset({"", "ROOT", "S1", "VROOT", TOP})
 _CATEGORY = re.compile(r"-[A-Z]+-|.?[^-=|]*", re.DOTALL)
 
 
@@ -63,7 +63,7 @@ def _clean(tree: Tree, keep_function_tags: bool) -> tuple[Tree | None, bool]:
         return [Tree(label, children)]
 
     roots: Sequence[Tree] = tree.fold(clean)
-    while len(roots) == 1 and roots[0].children and category(roots[0].label) in _WRAPPERS:
+    while len(roots) == 1 and roots[0].children and category(roots[0].label) in WRAPPERS:
         roots = roots[0].children
     if not roots:
         return None, in_doubt
