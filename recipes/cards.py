@@ -56,7 +56,7 @@ TERMS = (
 )
 SST_TERMS = " The sentiment treebank was published for research, with no licence stated."
 
-_ENGLISH_TREES = " It has no function tags, traces or NML, and splits hyphenated words."
+_ENGLISH_TREES = " It has no traces or NML, and splits hyphenated words."
 _CHINESE_TREES = (
     " Its gold trees are some 3,750 sentences of medicine, law, fiction and product descriptions, "
     "with no news or conversation. Its scores are on the treebank's own words; raw text parses "

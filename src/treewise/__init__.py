@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from treewise.pictures import draw as draw
     from treewise.plots.figures import plot_confusion as plot_confusion
     from treewise.plots.figures import plot_matrices as plot_matrices
+    from treewise.plots.figures import plot_opinions as plot_opinions
     from treewise.plots.figures import plot_surprisal as plot_surprisal
     from treewise.plots.figures import plot_training as plot_training
     from treewise.recursive.compositions import Composition as Composition
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from treewise.results import Embedding as Embedding
     from treewise.results import Generated as Generated
     from treewise.results import NextWord as NextWord
+    from treewise.results import Opinion as Opinion
     from treewise.results import Parse as Parse
     from treewise.results import Perplexity as Perplexity
     from treewise.results import PhraseSentiment as PhraseSentiment
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
     from treewise.results import SentenceProbability as SentenceProbability
     from treewise.results import Sentiment as Sentiment
     from treewise.rnng.settings import TrainSettings as TrainSettings
+    from treewise.sentiment.opinion_summary import summarize_opinions as summarize_opinions
     from treewise.sentiment.settings import SentimentSettings as SentimentSettings
     from treewise.text.tokens import Token as Token
     from treewise.train import train_cvg as train_cvg

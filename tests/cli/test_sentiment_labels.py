@@ -253,3 +253,15 @@ def test_scoring_refuses_or_reports_another_language(run):
     assert run(*arguments, "--allow-unknown").status == 0
     status, _, err = run("evaluate", "sentiment", alternating(BLAME + CHINESE[:1]))
     assert (status, "a.csv:6: this text seems to be in another" in err) == (0, True)
+
+
+def test_trees_of_another_language_get_no_english_parser(run, tmp_path):
+    trees = [
+        Tree(str(k % 2), [Tree("0", w) for w in text.split()]) for k, text in enumerate(GERMAN)
+    ]
+    treewise.train_sentiment(
+        trees, dev=trees, output=tmp_path, settings=SentimentSettings(epochs=1)
+    )
+    status, _, message = run("sentiment", "--text", GERMAN[0], "--model", tmp_path)
+    assert status != 0
+    assert "--parser" in message

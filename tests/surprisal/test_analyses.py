@@ -16,7 +16,6 @@ from treewise.surprisal.analyses import AnalysisRequest
 from treewise.surprisal.completions import MatchEstimator
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.rnng import RNNGLanguageModel
-from treewise.text.conventions import Conventions
 from treewise.text.sentences import as_sentences
 from treewise.transitions.rules import REDUCE, SHIFT
 
@@ -179,22 +178,15 @@ def test_an_analysis_sees_the_root(model):
     assert [dict(word.analysis)["a"] for word in result.words] == [1, 1]
 
 
-def test_a_word_must_be_somewhere_in_the_text():
-    text = as_sentences("It ran. The dog (a pug) didn't.", None, Conventions(tokenizer="english"))
-    AnalysisRequest({"a": 'NP < dog|n\'t|i@"IT"|"("|/^that$/ > ROOT'}).check_text(text, ["NP"])
-    for word, hint in ("dgo", "'dog'"), ("the", "'The'"), ('"ran."', "'ran'"), ("PP", "one token"):
-        with pytest.raises(ConfigError, match=f"(?s)not a word of the text.*{hint}"):
-            AnalysisRequest({"a": f"NP < {word}"}).check_text(text, ["NP"])
-
-
-@pytest.mark.parametrize(
-    ("pattern", "warning"),
-    [
-        ('VP << "ran."', "such as 'ran.' into 'ran', '.'; name one"),
-        ("np < DT", "no label or tag 'np'"),
-        ('NP << aardvark|"3.5"', None),
-    ],
-)
-def test_a_name_that_can_never_match_draws_a_warning(pattern, warning, model, caplog):
-    model.surprisal([], analysis={"a": pattern})
-    assert warning in caplog.text if warning else not caplog.text
+def test_a_word_must_be_somewhere_in_the_whole_text(model, run, tmp_path):
+    text = ["the cats", *["a"] * 9, "the dog."]
+    (tmp_path / "a.txt").write_text("\n".join(text))
+    (tmp_path / "a.csv").write_text("n,text\n1,the cats\n2,the dog.\n")
+    flags = "--model", model.path, "--samples", "1", "--analysis"
+    for source in [tmp_path / "a.txt"], [tmp_path / "a.csv", "--column", "text"]:
+        assert run("surprisal", *source, *flags, 'a=NP << dog|i@"CATS"|/^that$/').status == 0
+        status, out, err = run("surprisal", *source, *flags, "a=NP << dgo")
+        assert (status, out, "did you mean 'dog'" in err) == (2, "", True)
+    for name in "The", '"dog."', "np":
+        with pytest.raises(ConfigError, match="not a word of the text"):
+            model.surprisal(text, analysis={"a": f"NP << {name}"})

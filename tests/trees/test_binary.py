@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 
+import treewise
 from tests.support import DATA, needs_data, trees
 from treewise import Tree, binarize, read_trees
 from treewise.trees.binary import binarize_reversibly, unbinarize
@@ -49,3 +50,9 @@ def test_reversible_binarising_is_undone_on_real_treebanks(corpus):
     treebank = read_trees(files[::8])
     assert treebank
     assert all(unbinarize(binarize_reversibly(tree)) == tree for tree in treebank)
+
+
+def test_a_converted_dependency_tree_keeps_its_heads():
+    tree = "(VERBP (PRON Eu) (VERB gosto) (NOUNP (ADP do) (NOUN mar)) (PUNCT .))"
+    heads = treewise.search_trees("__ > (__ ># VERBP|NOUNP)", [Tree.from_string(tree)])
+    assert {"gosto", "mar"} == {match.node.word for match in heads}

@@ -142,6 +142,10 @@ def _score_text(
             source.check_words(model, "lm", scoring.allow_unknown)
             columns, chunks = scorer.columns, source.chunks(scorer.conventions, scorer.batch_size)
             recorded, request = asdict(scorer.provenance), scoring.request
+            if request.words and not source.shard:  # so the whole text must be read first
+                held = list(chunks)
+                request.check_text(sentence for chunk in held for sentence in chunk)
+                chunks = iter(held)
             if request.patterns:
                 recorded.update(
                     analysis=scoring.analysis, samples=request.samples, seed=request.seed

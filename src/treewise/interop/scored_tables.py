@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Unpack
 
@@ -139,7 +140,8 @@ def sentiment_table(
     at, conventions = table.column(column), model.conventions("sentiment")
     if not allow_unknown:
         cells = (from_text(row.cell(at), conventions, table.source, row.line) for row in table.rows)
-        check_coverage(model.parts.classifier().vocabulary, islice(cells, _JUDGED), table.source)
+        judged = (replace(cell, limited=False) for cell in islice(cells, _JUDGED))
+        check_coverage(model.parts.classifier().vocabulary, judged, table.source)
     warner = InputWarner(conventions, split=True)
     for row in table.rows:
         if not row.cell(at).isascii():  # no other cell can draw a warning

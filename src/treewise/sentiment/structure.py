@@ -53,7 +53,7 @@ def _split(text: str, conventions: Conventions) -> tuple[Sentence, list[Sentence
         return unread, []
     sentences = [
         Sentence(text, tuple(Token(t.text, start + t.start, start + t.end) for t in tokens))
-        for start, end in sentence_spans(text)
+        for start, end in sentence_spans(text, conventions)
         if (tokens := tokenize(text[start:end], conventions))
     ]
     joined = tuple(token for sentence in sentences for token in sentence.tokens)

@@ -177,6 +177,14 @@ def plan_sentiment(
         advice = "name a model of its language in --parser"
         advice += f", and an --output other than {model}, which has a parser" * has_parser
         check_language(parser().vocabulary, parsed, advice)
+    copies_parser = not has_parser
+    if copies_parser and not parsed and not data.allow_unknown:
+        try:
+            check_language(parser().vocabulary, examples, "")
+        except InputError:
+            copies_parser = False
+            advice = "to classify raw text, name a model of their language in --parser"
+            say(f"{_PART}: the parser cannot read these trees, so none is copied; {advice}", quiet)
 
     def prepare_trees(some: list[Labelled], **options: Any) -> list[Gold]:
         return gold_trees(parser, some, classes, conventions, categories=categories, **options)
@@ -201,7 +209,7 @@ def plan_sentiment(
         weights = sum(parameter.numel() for parameter in network.parameters())
         say(f"{_PART}: classes {', '.join(classes)}; {weights:,} weights", quiet)
         distributed.barrier()  # every process has now seen whether the folder has a parser
-        if not has_parser and distributed.is_main():
+        if copies_parser and distributed.is_main():
             copy_part(parser_folder(), model, "parser")
         return ClassifyingTask(network.to(request.device), trees, dev_trees)
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from treewise.core.errors import ConfigError, quoted
 from treewise.core.options import MOST_SAMPLES, SAMPLES, refuse_unused
 from treewise.core.settings import check_count
-from treewise.corpus.descriptions import Name
+from treewise.corpus.descriptions import Name, extensions
 from treewise.corpus.nodes import ROOT
 from treewise.corpus.patterns import NAME, TreePattern
 from treewise.measures import MEASURES, Analysis
@@ -41,6 +41,8 @@ class AnalysisRequest:
             refuse_unused("without --analysis NAME=PATTERN", samples=samples)
         self.samples, self.seed, self.nbest = samples or SAMPLES, seed, nbest
         self.patterns: dict[str, TreePattern] = {}
+        self.words: list[Name] = []
+        """The names in the patterns that can match only a word."""
         for name, pattern in (analysis or {}).items():
             if not (isinstance(name, str) and re.fullmatch(NAME, name)):
                 problem = f"{quoted(str(name))} cannot name an analysis"
@@ -58,21 +60,33 @@ class AnalysisRequest:
         for name in self.patterns:
             _refuse_clash(name, taken)
 
-    def check_text(self, sentences: Iterable[Sentence], labels: Collection[str]) -> None:
-        """Refuse a name that is neither a token of the whole text nor a label or a tag."""
-        tokens = {token for sentence in sentences for token in sentence.words}
-        for analysis, pattern in self.patterns.items() if tokens else ():
-            for name in (own for own in pattern.descriptions if isinstance(own, Name)):
-                is_label = any(name.fits(label, phrasal=True) for label in (ROOT, TOP, *labels))
-                if not (is_label or any(name.fits(token, phrasal=False) for token in tokens)):
-                    close = get_close_matches(name.text, [*tokens, *labels], n=1)
-                    raise ConfigError(
-                        f"the analysis {analysis} names {name}, which is not a word of the text, "
-                        "nor a label or tag of the generator\nhint: "
-                        + (f"did you mean {quoted(close[0])}? " if close else "")
-                        + "A word is one token, spelt as in the text. For one that may only be "
-                        "sampled later, write a regular expression, as in /^that$/"
-                    )
+    def find_words(self, labels: Collection[str]) -> None:
+        """Set `words`, from the generator's labels and tags. Refuse function tags it lacks."""
+        needs_tags = any(pattern.needs_function_tags for pattern in self.patterns.values())
+        if needs_tags and not any(map(extensions, labels)):
+            problem = "an analysis asks for function tags, and the generator's trees have none"
+            raise ConfigError(f"{problem}\nhint: describe the phrase's place, as in NP $+ VP > S")
+        self.words = [
+            name
+            for pattern in self.patterns.values()
+            for name in pattern.descriptions
+            if isinstance(name, Name)
+            and not any(name.fits(label, phrasal=True) for label in (ROOT, TOP, *labels))
+        ]
+
+    def check_text(self, sentences: Iterable[Sentence]) -> None:
+        """Refuse any of `words` that is nowhere in a whole text."""
+        tokens = {token for own in sentences for token in own.words} if self.words else set()
+        for name in self.words if tokens else ():
+            if not any(name.fits(token, phrasal=False) for token in tokens):
+                close = get_close_matches(name.text, tokens, n=1)
+                raise ConfigError(
+                    f"an analysis names {name}, which is not a word of the text, nor a label or "
+                    "tag of the generator\nhint: "
+                    + (f"did you mean {quoted(close[0])}? " if close else "")
+                    + "A word is one token, spelt as in the text. For one that may only be "
+                    "sampled later, write a regular expression, as in /^that$/"
+                )
 
 
 NO_ANALYSES = AnalysisRequest()

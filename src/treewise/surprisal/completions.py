@@ -6,17 +6,13 @@ The second factor is a sum over every way of going on, so it is estimated: survi
 their shares, and the generator samples the rest of each one's sentence and tree.
 """
 
-import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, repeat
 
 import numpy as np
 
-from treewise.core.errors import ConfigError, quoted
-from treewise.core.escapes import unescape
 from treewise.core.words import WrittenWords
-from treewise.corpus.descriptions import Name, extensions
-from treewise.corpus.nodes import ROOT, Nodes, unwrapped
+from treewise.corpus.nodes import Nodes, unwrapped
 from treewise.corpus.patterns import TreePattern
 from treewise.rnng.decoding import sentence_random
 from treewise.rnng.generating import drafts_at_once, finish_sentences
@@ -24,10 +20,6 @@ from treewise.rnng.lexical import commonest_tags
 from treewise.rnng.network import RNNG
 from treewise.search.generation import Draft
 from treewise.search.survivors import Survivors
-from treewise.text.tokens import tokenize
-from treewise.trees.tree import TOP
-
-log = logging.getLogger("treewise")
 
 _FURTHER_WORDS = 60  # after which a completion's open phrases are closed
 
@@ -40,10 +32,6 @@ class MatchEstimator:
     ) -> None:
         self._generator, self._patterns = generator, list(patterns)
         self._samples, self._seed = samples, seed
-        needs_tags = any(pattern.needs_function_tags for pattern in self._patterns)
-        if needs_tags and not any(map(extensions, generator.transitions.labels)):
-            problem = "an analysis asks for function tags, and the generator's trees have none"
-            raise ConfigError(f"{problem}\nhint: describe the phrase's place, as in NP $+ VP > S")
         self._matches: dict[tuple[object, ...], list[int]] = {}
 
     def after(self, words: WrittenWords, wanted: Mapping[int, Survivors]) -> dict[int, list[float]]:
@@ -78,25 +66,3 @@ class MatchEstimator:
         for k, chosen in enumerate(survivors.shares.cumsum()[:-1].searchsorted(points, "right")):
             stream, limit = np.random.default_rng([streams, k]), len(prefix) + _FURTHER_WORDS
             yield Draft(stream, prefix, limit, survivors.actions[chosen])
-
-
-def warn_of_unknown_names(generator: RNNG, patterns: Sequence[TreePattern]) -> None:
-    """Warn of names that look like labels or tags that it never gives, or words that it splits."""
-    vocabulary, conventions = generator.vocabulary, generator.vocabulary.conventions
-    names = {own.text for p in patterns for own in p.descriptions if isinstance(own, Name)}
-    if not names:
-        return
-    labels = {ROOT, TOP, *generator.transitions.labels, *vocabulary.tags}
-    for name in sorted(name for name in names - labels if not vocabulary.knows(name)):
-        if name.isupper() or name.upper() in labels:
-            log.warning(
-                "the generator has no label or tag %s; it can match only a word", quoted(name)
-            )
-        elif conventions.tokenizer == "chinese":
-            continue  # where a word is cut depends on its neighbours
-        elif len(tokens := tokenize(unescape(name), conventions)) > 1:
-            log.warning(
-                "the generator splits raw text such as %s into %s; name one of those tokens",
-                quoted(name),
-                ", ".join(quoted(token.text) for token in tokens),
-            )

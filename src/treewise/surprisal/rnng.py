@@ -20,7 +20,7 @@ from treewise.rnng.network import RNNG
 from treewise.search.survivors import DEAD_BEAM, BeamOutputs, Survivors
 from treewise.surprisal.analyses import NO_ANALYSES, AnalysisRequest, rank_analyses
 from treewise.surprisal.base import Provenance
-from treewise.surprisal.completions import MatchEstimator, warn_of_unknown_names
+from treewise.surprisal.completions import MatchEstimator
 from treewise.surprisal.doubt import Doubt, count_doubtful
 from treewise.surprisal.probability import by_beam
 from treewise.surprisal.records import assemble_measures
@@ -52,7 +52,7 @@ class RNNGLanguageModel:
         self.reads_context = generator.architecture.backbone is not None
         self.provenance = Provenance(name, str(beam), self._vocabulary)
         self._request = request
-        warn_of_unknown_names(generator, [*request.patterns.values()])
+        request.find_words([*generator.transitions.labels, *generator.vocabulary.tags])
         if request.patterns and generator.architecture.backbone:
             log.warning(
                 "--analysis samples text from the backbone, which takes seconds a sample at each "

@@ -57,7 +57,7 @@ class Scoring:
         language: For `frequency`: a code such as "de". If unset, that of the model, or English.
         allow_unknown: Go on even if the model knows too few of the words, as with nonwords.
         also: Other models or their names. Each adds a column of surprisal.
-        analysis: Tgrep patterns by name. Each adds a column: the probability that the finished
+        analysis: Tregex patterns by name. Each adds a column: the probability that the finished
             tree matches, given the words so far. The trees have each word's commonest tag.
         samples: Completions of each token's analyses, from which that is estimated; 100 if unset.
         nbest: How many of the likeliest analyses to keep in each word's `nbest`. Not for tables.
@@ -185,13 +185,17 @@ class ConfiguredScorer:
         return results
 
     def check_words(self, sentences: Sequence[Sentence], source: str) -> None:
-        """Refuse a whole text if one of the models knows too few of its words."""
+        """Refuse a whole text if one of the models knows too few of its words.
+
+        Also refuse an analysis that names a word which the text lacks.
+        """
         for model in () if self.scoring.allow_unknown else (self.model, *self._others.values()):
             if model.words:
                 own = (
                     sentences if model is self.model else (_split_for(model, s) for s in sentences)
                 )
                 check_coverage(model.words, own, source)
+        self.scoring.request.check_text(sentences)
 
     def warn_of_doubt(self) -> None:
         """Warn if any word so far is in doubt, unless the measures show it."""

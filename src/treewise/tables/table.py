@@ -122,10 +122,10 @@ class Table:
         pairs = list(zip(self.rows, counts, strict=True))
         advice = "put shorter texts in its rows, or split the table"
         if sum(counts) * len(self.header.cells) > TABLE_CELLS.value:
-            problem = "with a row for each word, the table would have more than {} cells"
+            problem = "with its rows repeated, the table would have more than {} cells"
             raise TABLE_CELLS.error(self.source, None, problem, advice)
         if sum(count * sum(map(len, row.cells)) for row, count in pairs) > FILE_LENGTH.value:
-            problem = "with a row for each word, the table would have more than {} characters"
+            problem = "with its rows repeated, the table would have more than {} characters"
             raise FILE_LENGTH.error(self.source, None, problem, advice)
         rows = [row for row, count in pairs for _ in range(count)]
         return replace(self, rows=rows, repeats_rows=self.repeats_rows or rows != self.rows)

@@ -18,7 +18,7 @@ _CLAUSE = re.compile(
 _NOT_TEXT = re.compile(r"METADATA|CODING(-.*)?")
 _STARRED = re.compile(r"\*(.*\*)?(-.*)?")
 _PHRASE = re.compile(r"W?(NP|PP|QP|VP|IP|CP|ADJP|ADVP)(?P<extension>[-=;{].*)?")
-_SYMBOL_TAG = re.compile(r"\W+|PU|PUNC|PON.*|SYM|NFP|LS")
+_SYMBOL_TAG = re.compile(r"\W+|PU|PUNCT?|PON.*|SYM|NFP|LS")
 _NUMERAL_TAG = re.compile(r".*NUM.*|(CD|OD|CARD|LS|SYM|FW|N[RST]?|NPRS?|NNP?S?)(\W.*)?")
 _SORT_INFORMATION = re.compile(r"(?<=\w)[;{].*|(?<=.);[{*].*")
 

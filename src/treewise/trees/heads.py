@@ -11,6 +11,9 @@ from treewise.trees.normal import category
 _NOUNS = "NN NNS NNP NNPS NX NML POS JJR NR NT PN"
 _VERBS = "TO VBD VBN MD VBZ VB VBG VBP VV VA VC VE"
 _PUNCTUATION = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "PU"})
+_UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN SCONJ SYM VERB X"
+_HEAD_TAGS = {f"{tag}P": tag for tag in _UPOS.split()}
+"""The tag that heads each phrase of a converted dependency tree."""
 
 # For each phrase: the end from which to search, then sets of labels in order of preference.
 _RULES = {
@@ -43,6 +46,8 @@ def head_index(label: str, children: Sequence[str]) -> int:
     With no rule that applies, it is the first that is not punctuation.
     """
     label, children = category(label), [*map(category, children)]
+    if (tag := _HEAD_TAGS.get(label)) in children:
+        return children.index(tag)
     if label == "NP":
         rule = f"right | {_NOUNS}" if set(children) & set(_NOUNS.split()) else "left | NP"
         rule = rule if "NP" in children else f"right | {_NOUNS} | $ ADJP | CD | JJ JJS RB QP"
@@ -99,6 +104,8 @@ def collins_head_index(label: str, children: Sequence[str]) -> int:
     applies, it is the child at the end from which the search began.
     """
     label, categories = category(label), [*map(category, children)]
+    if (tag := _HEAD_TAGS.get(label)) in categories:
+        return categories.index(tag)
     if label in ("NP", "NML"):
         side, searches = "right", _COLLINS_NP
     else:
