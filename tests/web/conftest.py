@@ -20,6 +20,17 @@ def english():
     return treewise.load()
 
 
+@pytest.fixture(scope="session")
+def with_backbone(toy, causal):
+    """A generator that reads through the tiny transformer, and splits text as English."""
+    sizes = {"hidden": 4, "reader_hidden": 4, "epochs": 1}
+    settings = treewise.TrainSettings(
+        backbone=str(causal), tokenizer="english", transitions="in-order", **sizes
+    )
+    data = {"dev": toy / "dev.mrg", "output": toy / "backboned", "quiet": True}
+    return treewise.train_lm(toy / "train.mrg", settings=settings, **data)
+
+
 @pytest.fixture(scope="module")
 def server(english):
     """A server of the bundled model, which has every part that the page shows."""

@@ -5,6 +5,7 @@ import pytest
 import treewise
 from tests.web.client import ask, serving
 from tests.web.page import VIEWS, choose, settle, status, submit, texts, visit
+from treewise.text.conventions import Conventions
 
 TEXT = "The (old) dog barks."
 
@@ -79,8 +80,8 @@ def test_two_sentences_are_compared_word_by_word(page, server):
     first, second = (ask(server, "surprisal", text).body["tokens"] for text in pair)
     submit(page, pair[0])
     choose(page, "Compare")
-    assert "two sentences" in status(page)
-    page.keyboard.type(pair[1] + "\n")  # the empty box has the focus
+    page.get_by_label("Compare with").fill(pair[1])
+    page.keyboard.press("Enter")
     settle(page)
     places = [(0, 0), (1, None), (2, 1), (3, 2), (None, 3), (4, 4)]
     assert page.locator("#pairs > li").count() == len(places)
@@ -133,13 +134,60 @@ def test_errors_and_warnings_are_shown_and_pass(page, server):
 
 def test_choosing_another_model(page):
     submit(page, "我们今天在图书馆看书。")
-    assert "choose the model zh" in status(page)
+    assert "choose zh in the Model menu" in status(page)
     page.get_by_label("Model").select_option("zh")
     settle(page)
     assert status(page) == ""
     assert "图书馆" in texts(page, "#view svg text")
     choose(page, "Sentiment")
-    assert status(page).startswith("the bundled model zh has no sentiment/ part\nhint: train it")
+    assert status(page) == (
+        "this view needs a sentiment classifier, which zh lacks\n"
+        "hint: in the Model menu, choose en or en-large"
+    )
+
+
+def test_english_is_caught_by_the_chinese_model(page, server):
+    visit(page, server, model="zh", text="The dog barks.", width=10)
+    for view in ("Tree", "Beam"):
+        choose(page, view)
+        assert status(page).endswith("another language; for English, choose en in the Model menu")
+    submit(page, "我用 iPhone 看书。")
+    assert status(page) == ""
+
+
+def test_messages_name_controls_and_no_flags(page, server):
+    cases = [
+        ({"model": "en-large-top-down", "view": "sentiment"}, "Model menu, choose en or en-large"),
+        ({"model": "zh-large", "view": "beam"}, "Model menu, choose en, en-large"),
+        ({"model": "mine"}, "Model menu, choose en, "),
+        ({"text": "我们今天在图书馆看书。"}, "choose zh in the Model menu"),
+        ({"text": "Собака лает."}, "a model of its language in the Model menu"),
+        ({"text": "dog " * 101}, "type a shorter sentence"),
+    ]
+    for state, advice in cases:
+        visit(page, server, **{"text": "It is."} | state)
+        assert advice in status(page)
+        assert "--" not in status(page)
+        assert "TREEWISE" not in status(page)
+
+
+def test_opinions_are_listed(page, server, english, monkeypatch):
+    text = "The plot is dull, but the acting is wonderful."
+    [expected] = english.sentiment([text], opinions=True)
+    visit(page, server, view="sentiment", text=text)
+    assert texts(page, "#opinions .polarity") == ["negative", "positive"]
+    assert texts(page, "#opinions li") == [
+        f"{own.opinion_sentiment}{own.target}: {own.opinion}{own.opinion_probability:.1%}"
+        for own in expected.opinions
+    ]
+    submit(page, "It is Tuesday.")
+    assert texts(page, "[aria-label=Opinions] p") == ["No praise or blame was found."]
+
+    monkeypatch.setattr(english.parts.parser().vocabulary, "conventions", Conventions())
+    submit(page, "It is good.")
+    [reason] = texts(page, "[aria-label=Opinions] p")
+    assert reason.endswith("this model's parser learnt others")
+    assert texts(page, "#phrases tbody th")[0] == "It is good."
 
 
 def test_an_in_order_generator_and_a_plain_model(page, toy, causal, tmp_path):
@@ -161,4 +209,4 @@ def test_an_in_order_generator_and_a_plain_model(page, toy, causal, tmp_path):
         choose(page, "Compare")
         assert len(texts(page, "#pairs .token .number")) == 5
         choose(page, "Tree")
-        assert status(page).startswith("hf:tiny is a plain language model")
+        assert status(page).startswith("this view needs a parser, which hf:tiny lacks")

@@ -23,6 +23,11 @@ def is_seen(locator):
     )
 
 
+def resize(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("() => new Promise(requestAnimationFrame)")  # by then the page has been told
+
+
 def test_a_narrow_window_does_not_scroll_sideways(page, server):
     page.set_viewport_size({"width": 340, "height": 640})
     visit(page, server, text="The dog saw " + "w" * 80 + ".", other="It is.", width=10)
@@ -55,13 +60,46 @@ def test_phrases_have_room_and_bars_have_equal_tracks(size, page, server):
             assert 20 < min(widths) > max(widths) - 1
 
 
-def test_a_long_tree_opens_at_its_root_and_can_be_fitted(page):
+def test_compare_hides_no_word_and_no_ending(page, server):
+    start = (
+        "The experienced committee said that the men in the park and the dogs in the house were "
+    )
+    pair = {"text": start + "uninterested.", "other": start + "uninteresting."}
+    visit(page, server, view="compare", width=10, **pair)
+    overflowing = """all => all.filter((e) => e.scrollWidth > e.clientWidth + 1
+        || e.scrollHeight > e.clientHeight + 1).length"""
+    for width in (360, 740, 760, 900, 1100, 1130, 1400):
+        resize(page, width, 750)
+        assert page.locator("#sentence, #other, #pairs").evaluate_all(overflowing) == 0
+        words = boxes(page, "#pairs .word")
+        assert page.locator("#pairs .token").evaluate_all(overflowing) == 0
+        if width > 360:  # on a phone, a long word may take two lines
+            assert max(word["height"] for word in words) < 1.5 * words[0]["height"]
+    page.keyboard.press("End")
+    for seen in ("#pairs [aria-current=true]", ".stepper input", ".stacked .brackets"):
+        assert is_seen(page.locator(seen).first)
+
+
+def test_a_tree_follows_the_window(page):
+    resize(page, 1200, 900)
+    submit(page, "The old dog saw the young cat in the garden of the house.")
+    widths = []
+    for width in (1200, 560, 1200):
+        resize(page, width, 900)
+        [frame], [picture] = boxes(page, ".picture"), boxes(page, ".picture svg")
+        assert picture["width"] <= frame["width"]
+        widths.append(picture["width"])
+    assert widths[0] == widths[2] > 560
+
+
+def test_a_long_tree_opens_with_words_in_view_and_can_be_fitted(page):
     for size, noun in ((PHONE, "dog"), (DESKTOP, "cat")):
-        page.set_viewport_size(size)
+        resize(page, **size)
         submit(page, f"The {noun} " + "of the man in the park " * 9 + "ran to the house.")
-        root = page.locator(".picture text").first
-        assert root.text_content() == page.locator("code").text_content().split()[0][1:]
-        assert is_seen(root)
+        word = page.locator(".picture text", has_text=noun)
+        if size is PHONE:  # where this sentence's box fills the window
+            page.locator("figcaption").evaluate("caption => caption.scrollIntoView()")
+        assert is_seen(word)
         assert boxes(page, ".picture svg")[0]["width"] > size["width"]
         page.get_by_role("button", name="Fit to window").click()
         assert boxes(page, ".picture svg")[0]["width"] < size["width"]

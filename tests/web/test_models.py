@@ -20,18 +20,8 @@ def test_a_request_picks_a_model(server):
     assert str(BUNDLED) not in refusal(ask(server, "sentiment", "书", model="zh"), 501)
 
 
-def test_a_model_that_cannot_be_downloaded_is_no_bug(english, monkeypatch):
-    def offline(*_, **__):
-        raise OSError("no network")
-
-    monkeypatch.setattr(pytest.importorskip("transformers").AutoConfig, "from_pretrained", offline)
-    with serving(english) as server:
-        message = refusal(ask(server, "parse", "Dogs bark.", model="en-large"), 501)
-    assert "connect to the network once" in message
-
-
 def test_a_request_cannot_open_a_folder(server):
-    assert "--also" in refusal(ask(server, "parse", "dog", model=str(BUNDLED / "en")), 400)
+    assert "Model menu" in refusal(ask(server, "parse", "dog", model=str(BUNDLED / "en")), 400)
 
 
 def test_a_bundled_name_always_means_the_bundled_model(english, tmp_path):

@@ -29,6 +29,7 @@ def test_parse(server, english):
         "tree": str(expected.tree),
         "transitions": "top-down",
         "actions": treewise.action_names(expected.tree),
+        "matches": None,
         "svg": treewise.draw(expected, format="svg"),
         "warnings": [],
     }
@@ -106,7 +107,7 @@ def test_warnings_go_to_the_client_alone(route, server, caplog):
     [several] = ask(server, route, "It is. We go.").body["warnings"]
     [chinese] = ask(server, route, "我们今天在图书馆").body["warnings"]
     assert "several sentences" in several
-    assert "choose the model zh" in chinese
+    assert chinese.endswith("choose zh in the Model menu")
     assert not caplog.records
 
 
@@ -141,9 +142,7 @@ def test_a_model_that_lacks_parts(parts, unavailable, method, model, english, tm
         replies = {r: ask(server, r, "the dog") for r in ("parse", "surprisal", "sentiment")}
     assert replies["parse"].body.get("method") == method
     for route, reply in replies.items():
-        assert (
-            "treewise train" in refusal(reply, 501) if route in unavailable else reply.status == 200
-        )
+        assert "Model menu" in refusal(reply, 501) if route in unavailable else reply.status == 200
 
 
 def test_twenty_clients_get_their_own_answers(model, english, tmp_path):

@@ -69,6 +69,37 @@ def test_no_result_stands_under_another_sentence(page):
     assert page.locator("#view").evaluate("view => getComputedStyle(view).opacity") == "1"
 
 
+def test_a_faded_result_cannot_be_saved(page):
+    def can_be_reached():
+        return page.locator("a[download]").evaluate(
+            """(link) => {
+                link.focus();
+                const { x, y } = link.getBoundingClientRect();
+                const underPointer = document.elementFromPoint(x + 5, y + 5);
+                return link === underPointer || link === document.activeElement;
+            }"""
+        )
+
+    submit(page, "It rains.")
+    for label, before in (("Sentence", "It rains."), ("Pattern", "")):
+        page.get_by_label(label).fill("NP")
+        assert not can_be_reached()
+        page.get_by_label(label).fill(before)
+        assert can_be_reached()
+
+
+def test_the_second_sentence_starts_as_a_copy_of_the_first(page):
+    for text in ("It rains.", "It snows"):  # a copy that was not used is not kept
+        choose(page, "Tree")
+        submit(page, text)
+        choose(page, "Compare")
+        assert page.get_by_label("Compare with").input_value() == text
+        assert status(page) == "Change the second sentence and press Enter."
+    page.keyboard.type(" hard\n")  # the caret is at the end of the copy
+    settle(page)
+    assert texts(page, "#pairs .word") == ["It", "It", "snows", "snows", "hard"]
+
+
 def test_a_slow_answer_is_dropped_for_a_later_one(page):
     page.route("**/api/parse", lambda _: None, times=1)  # never answered
     with page.expect_request("**/api/parse"):

@@ -57,7 +57,7 @@ def gate(model, english, monkeypatch):
 @pytest.mark.parametrize("route", ["parse", "surprisal", "sentiment"])
 def test_work_stops_when_time_runs_out(route, english, gate):
     with serving(english, seconds=0.05) as server, gate.shut():
-        assert "TREEWISE_SERVE_SECONDS" in refusal(ask(server, route, TEXT), 504)
+        assert "stopped after 0.05 seconds" in refusal(ask(server, route, TEXT), 504)
     assert gate.steps <= 1
 
 

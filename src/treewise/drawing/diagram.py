@@ -46,6 +46,8 @@ class Node:
     children: list[int] = field(default_factory=list)
     differs: bool = False
     """Whether the tree that it is compared with lacks it."""
+    matched: bool = False
+    """Whether a pattern found it. Only SVG shows this."""
     note: str = ""
     """Shown when the pointer rests on it."""
 

@@ -14,6 +14,7 @@ from treewise.drawing.layout import Layout, lay_out
 _MARGIN, _GAP, _ROW, _LINE, _BOX, _PADDING = 14, 10, 38, 24, 18, 5
 _WORD_SIZE, _LABEL_SIZE = 15, 13
 _INK, _PHRASE_INK, _FAINT_INK, _EDGE_INK = "#1f2328", "#0b5394", "#59636e", "#8c959f"
+_MATCH = 'class="match" fill="#fff0a8" stroke="#9a6700" stroke-width="1.5"'
 _EMS = {**dict.fromkeys("fijlrtI.,:;'`!|()[]-", 0.4), **dict.fromkeys("mwMW@%—…", 1.0)}
 _MOST_NAMED = 200
 
@@ -77,6 +78,8 @@ def _label(node: Node, x: int, y: int) -> str:
     if node.differs:
         ink, dashes = DIFFERENCE, f'stroke="{DIFFERENCE}" stroke-width="2" stroke-dasharray="5 2"'
         shapes += _box(x, y, node.label, f'fill="#fdeef6" {dashes}', grow=3 if node.colour else 0)
+    if node.matched:
+        shapes += _box(x, y, node.label, _MATCH, grow=2)
     if node.colour:
         ink = node.colour.ink
         shapes += _box(x, y, node.label, f'fill="{node.colour}"')

@@ -1,53 +1,56 @@
 """What each route computes, as JSON values. This knows nothing of Flask."""
 
-import os
 import sys
-from collections.abc import Sequence
-from dataclasses import asdict
 from http import HTTPStatus
 from typing import Any
 
 from treewise.core.classes import class_names
-from treewise.core.errors import ModelError
 from treewise.core.options import BeamConfig, ParseMethod
-from treewise.measures import Analysis
+from treewise.corpus.patterns import TreePattern
 from treewise.model import Model, PlainModel
 from treewise.parsing.methods import METHODS, usable_methods
-from treewise.parts import BUNDLED
 from treewise.pictures import draw
 from treewise.results import SentenceResult
+from treewise.sentiment.opinions import why_no_opinions
+from treewise.store.folders import read_settings
 from treewise.surprisal.scorer import Scoring
-from treewise.text.conventions import Conventions
-from treewise.text.input_warnings import input_warnings
-from treewise.text.sentences import Sentence
 from treewise.transitions.systems import action_names
+from treewise.web.beams import MEASURES, describe_beams, displayed_words
+from treewise.web.downloads import HubModel
 from treewise.web.errors import RequestError
 from treewise.web.limits import Limits
+from treewise.web.matches import find_matches
+from treewise.web.messages import for_the_page, text_warnings
 from treewise.web.questions import ParseQuestion, Question, SurprisalQuestion, read_sentence
 
 Json = dict[str, Any]
 
-_MEASURES = ("surprisal", "syntactic_surprisal", "lexical_surprisal", "entropy", "unknown")
-
 
 class Answers:
-    """One model's answers."""
+    """One model's answers. `loaded` says that its parts are all in memory already."""
 
-    def __init__(self, model: Model, limits: Limits) -> None:
-        self._model, self._limits = model, limits
-        self._hub_name = model.hub_name if isinstance(model, PlainModel) else ""
+    def __init__(self, model: Model, limits: Limits, *, loaded: bool) -> None:
+        self._model, self._limits, self._loaded = model, limits, loaded
+        self._is_plain = isinstance(model, PlainModel)
         self._method: ParseMethod = next(iter(usable_methods(model.parts)), "greedy")
         self._needs = {
             "parse": [METHODS[self._method].part],
-            "surprisal": [] if self._hub_name else ["lm"],
+            "surprisal": [] if self._is_plain else ["lm"],
             "sentiment": ["sentiment", "parser"],
         }
-        self.unavailable = {
-            route: reason
+        self.missing = {
+            route: part
             for route, parts in self._needs.items()
-            if (reason := self._why_missing(parts))
+            if (part := next((own for own in parts if not model.parts.find(own)), ""))
         }
-        """For each route that lacks a part, how to get one."""
+        """For each route that cannot be served, a part that it lacks."""
+
+    def hub_models(self, route: str) -> list[HubModel]:
+        """Return the Hugging Face models that loading a route's parts would open."""
+        parts = [] if self._loaded or route in self.missing else self._needs[route]
+        shapes = (read_settings(self._model.parts.folder(part))["architecture"] for part in parts)
+        named = ((own.get("encoder") or own.get("backbone"), own.get("revision")) for own in shapes)
+        return [model for model in dict.fromkeys(named) if model[0]]
 
     def load(self, route: str) -> None:
         """Load the parts that a route needs, unless they are loaded already."""
@@ -55,11 +58,16 @@ class Answers:
             self._model.parts.network(part)
 
     def parse(self, question: ParseQuestion) -> Json:
-        conventions = self._model.conventions(METHODS[self._method].part)
-        sentence = read_sentence(question, conventions, self._limits)
-        [result] = self._model.parse([sentence], method=self._method)
+        vocabulary = self._model.parts.network(METHODS[self._method].part).vocabulary
+        sentence = read_sentence(question, vocabulary.conventions, self._limits)
+        pattern = question.pattern if question.pattern.strip() else ""
+        tags = bool(pattern) and TreePattern(pattern).needs_function_tags
+        [result] = self._model.parse([sentence], method=self._method, function_tags=tags)
         _check(result)
         assert result.tree is not None
+        matches, svg, warnings = (
+            find_matches(pattern, result) if pattern else (None, draw(result, format="svg"), [])
+        )
         return {
             "text": result.text,
             "tokens": result.rows("token"),
@@ -67,36 +75,42 @@ class Answers:
             "tree": str(result.tree),
             "transitions": question.transitions,
             "actions": action_names(result.tree, transitions=question.transitions),
-            "svg": draw(result.tree, format="svg"),
-            "warnings": _warnings(sentence, conventions),
+            "matches": matches,
+            "svg": svg,
+            "warnings": text_warnings(sentence, vocabulary.conventions, vocabulary) + warnings,
         }
 
     def surprisal(self, question: SurprisalQuestion) -> Json:
         width = question.action_beam
         beam = None if width is None else BeamConfig(action_beam=width)
-        scoring = Scoring(beam=beam, measures="unknown")
-        if not self._hub_name:  # every analysis, so that they can be counted
-            scoring = Scoring(beam=beam, measures=_MEASURES, nbest=sys.maxsize)
+        if self._is_plain and beam:
+            problem = 'a plain language model has no search; choose "default" in the Search menu'
+            raise RequestError(HTTPStatus.BAD_REQUEST, problem)
+        scoring = Scoring(measures="unknown")
+        if not self._is_plain:  # every analysis, so that they can be counted
+            scoring = Scoring(beam=beam, measures=MEASURES, nbest=sys.maxsize)
         scorer = self._model.scorer(scoring)
         sentence = read_sentence(question, scorer.conventions, self._limits)
         [result] = scorer.measure([sentence])
-        transitions = None if self._hub_name else self._model.parts.generator().transitions.name
-        _check(result)
-        rows = zip(result.rows("token"), result.tokens, strict=True)
+        transitions = None if self._is_plain else self._model.parts.generator().transitions.name
+        _check(result, "" if self._is_plain else "choose a wider beam in the Search menu")
+        has_transformer, words = scorer.model.reads_context, None
+        if has_transformer and scorer.conventions.tokenizer != "chinese":
+            words = displayed_words(sentence, result.tokens, scorer.conventions)
         return {
             "text": result.text,
-            "tokens": [
-                row | _describe_beam(token.nbest, question.top, first=k == 0)
-                for k, (row, token) in enumerate(rows)
-            ],
+            "tokens": describe_beams(result.tokens, question.top),
+            "words": words and describe_beams(words, question.top),
             "transitions": transitions,
-            "warnings": _warnings(sentence, scorer.conventions),
+            "warnings": text_warnings(sentence, scorer.conventions, scorer.model.words),
         }
 
     def sentiment(self, question: Question) -> Json:
-        conventions = self._model.conventions("sentiment")
-        sentence = read_sentence(question, conventions, self._limits)
-        [result] = self._model.sentiment([sentence])
+        classifier = self._model.parts.classifier()
+        vocabulary = classifier.vocabulary
+        sentence = read_sentence(question, vocabulary.conventions, self._limits)
+        obstacle = why_no_opinions(classifier, self._model.parts.parser())
+        [result] = self._model.sentiment([sentence], opinions=not obstacle)
         _check(result)
         return {
             "text": result.text,
@@ -104,35 +118,14 @@ class Answers:
             "names": class_names(result.classes),
             "tree": str(result.tree),
             "phrases": result.rows("phrase"),
+            "opinions": None if obstacle else result.rows("opinion"),
+            "why_no_opinions": for_the_page(obstacle) or None,
             "svg": draw(result, format="svg"),
-            "warnings": _warnings(sentence, conventions),
+            "warnings": text_warnings(sentence, vocabulary.conventions, vocabulary),
         }
 
-    def _why_missing(self, parts: list[str]) -> str:
-        try:
-            for part in parts:
-                self._model.parts.folder(part)
-        except ModelError as error:  # here a model is known by its name, not by its folder
-            message = str(error).replace(f"{BUNDLED}{os.sep}", "the bundled model ")
-            plain = self._hub_name
-            return message.replace(plain, plain.rpartition("/")[2], 1) if plain else message
-        return ""
 
-
-def _warnings(sentence: Sentence, conventions: Conventions) -> list[str]:
-    """Return the command line's warnings. Here a model is chosen by name, not by a flag."""
-    warnings = input_warnings(sentence, conventions, split=False)
-    return [warning.replace("use --model ", "choose the model ") for warning in warnings]
-
-
-def _describe_beam(analyses: Sequence[Analysis], top: int | None, first: bool) -> Json:
-    return {
-        "analyses": [*map(asdict, analyses[:top])],
-        "analysis_count": len(analyses),
-        "leader_changed": bool(analyses) and not first and analyses[0].continues != 0,
-    }
-
-
-def _check(result: SentenceResult) -> None:
+def _check(result: SentenceResult, hint: str = "") -> None:
     if result.status != "ok":
-        raise RequestError(HTTPStatus.UNPROCESSABLE_ENTITY, result.message)
+        message = f"{result.message}\nhint: {hint}" if hint else result.message
+        raise RequestError(HTTPStatus.UNPROCESSABLE_ENTITY, message)

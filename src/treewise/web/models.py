@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from treewise.core.errors import ConfigError, quoted
 from treewise.model import PLAIN_PREFIX, Model, PlainModel, load
-from treewise.parts import BUNDLED, parser_home
+from treewise.parts import BUNDLED, PARTS, parser_home
 from treewise.web.answers import Answers, Json
 from treewise.web.limits import Limits
 
@@ -26,22 +26,31 @@ class OfferedModels:
             name = _name(model)
             # A bundled model's name always means that model, so that links and examples hold.
             taken = [] if _is_bundled(model) else [*bundled, *self._answers]
-            self._answers[_unused(name, taken)] = Answers(model, limits)
+            self._answers[_unused(name, taken)] = Answers(model, limits, loaded=True)
         self._parts = list(self._default.info())
         for name in bundled:
             if name not in self._answers:
                 model = load(BUNDLED / name, device=str(self._default.device))
-                self._answers[name] = Answers(model, limits)
+                self._answers[name] = Answers(model, limits, loaded=False)
 
     def find(self, name: str | None) -> Answers:
         if name is None:
             return next(iter(self._answers.values()))
         if name not in self._answers:
             raise ConfigError(
-                f"this server has no model {quoted(name)}; choose from {', '.join(self._answers)}\n"
-                "hint: to offer another, start it with `treewise serve --also MODEL`"
+                f"this server has no model {quoted(name)}\n"
+                f"hint: in the Model menu, choose {_either([*self._answers])}"
             )
         return self._answers[name]
+
+    def unavailable(self, name: str | None) -> dict[str, str]:
+        """Return why a model cannot serve each route that it cannot, and which models can."""
+        name, reasons = name or next(iter(self._answers)), {}
+        for route, part in self.find(name).missing.items():
+            able = [other for other, own in self._answers.items() if route not in own.missing]
+            hint = f"\nhint: in the Model menu, choose {_either(able)}" if able else ""
+            reasons[route] = f"this view needs {PARTS[part].description}, which {name} lacks{hint}"
+        return reasons
 
     def describe(self) -> Json:
         """Describe the default model, and list them all."""
@@ -49,10 +58,14 @@ class OfferedModels:
             "name": self._default.path.resolve().name,
             "parts": self._parts,
             "tokenizer": self._default.conventions(self._parts[0]).tokenizer,
-            "unavailable": self.find(None).unavailable,
+            "unavailable": self.unavailable(None),
             "limits": asdict(self._limits),
             "models": list(self._answers),
         }
+
+
+def _either(names: Sequence[str]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _borrowed_parser(model: Model) -> str:

@@ -1,7 +1,7 @@
 """Reading and checking the body of a request."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from typing import Literal
 
@@ -11,7 +11,7 @@ from treewise.core.settings import check_range, check_types, from_mapping
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence, read_sentences
 from treewise.web.errors import RequestError
-from treewise.web.limits import TOKENS, Limits
+from treewise.web.limits import Limits
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,14 +27,17 @@ class Question:
 
     def __post_init__(self) -> None:
         check_types(self)
-        if self.text.encode(errors="replace").decode() != self.text:
-            raise ConfigError("text is not valid Unicode: it has half of a surrogate pair")
+        for name, value in asdict(self).items():
+            if isinstance(value, str) and value.encode(errors="replace").decode() != value:
+                raise ConfigError(f"{name} is not valid Unicode: it has half of a surrogate pair")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ParseQuestion(Question):
     transitions: Transitions = "top-down"
     """The system in which to list the tree's actions, whichever system the parser uses."""
+    pattern: str = ""
+    """A Tregex pattern, whose matches are listed and marked."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,9 +67,11 @@ def read_question(route: str, body: bytes, limits: Limits) -> Question:
     if isinstance(question, SurprisalQuestion):
         check_range("action_beam", question.action_beam, 1, limits.action_beam)
         check_range("top", question.top, 1)
-    if len(question.text) > limits.characters:
-        problem = f"{len(question.text):,} characters, over the limit of {limits.characters:,}"
-        raise RequestError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, problem)
+    pattern = question.pattern if isinstance(question, ParseQuestion) else ""
+    for what, text in (("", question.text), ("the pattern has ", pattern)):
+        if len(text) > limits.characters:
+            problem = f"{what}{len(text):,} characters, over the limit of {limits.characters:,}"
+            raise RequestError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, problem)
     return question
 
 
@@ -77,7 +82,7 @@ def read_sentence(question: Question, conventions: Conventions, limits: Limits) 
     if not count:
         raise ConfigError("the sentence has no words")
     if count > limits.tokens:
-        problem = f"{count:,} tokens, over the limit of {limits.tokens:,} ({TOKENS.hint})"
+        problem = f"{count:,} tokens, over the limit of {limits.tokens:,}; type a shorter sentence"
     if problem:
         raise RequestError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, problem)
     return sentence

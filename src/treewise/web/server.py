@@ -42,13 +42,14 @@ class Server:
     def start(self, model: "Model", others: Sequence["Model"] = ()) -> None:
         """Answer requests, on other threads, until the block ends. `model` is the default."""
         from treewise.web.app import make_app
+        from treewise.web.downloads import Downloads
         from treewise.web.models import OfferedModels
         from treewise.web.worker import Worker
 
-        limits, worker = self._limits, Worker(self._limits)
+        limits, worker, downloads = self._limits, Worker(self._limits), Downloads()
         channels: dict[int, Any] = {}
         server = self._waitress.create_server(
-            make_app(OfferedModels([model, *others], limits), worker, limits),
+            make_app(OfferedModels([model, *others], limits), worker, downloads, limits),
             map=channels,
             sockets=[self._socket],
             threads=limits.requests + _SPARE_THREADS,
@@ -69,6 +70,7 @@ class Server:
         @self._cleanup.callback
         def stop() -> None:
             worker.close()
+            downloads.close()
             server.task_dispatcher.shutdown()
             self._stopping.set()
             listener.join()

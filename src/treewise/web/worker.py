@@ -1,7 +1,7 @@
 """The one thread that uses the model, and the queue for it."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from http import HTTPStatus
 from threading import BoundedSemaphore, Event
@@ -12,7 +12,7 @@ from torch.overrides import TorchFunctionMode
 
 from treewise.backend.threads import abandoned_on
 from treewise.web.errors import RequestError
-from treewise.web.limits import SECONDS, Limits
+from treewise.web.limits import Limits
 
 Result = TypeVar("Result")
 
@@ -28,17 +28,25 @@ class Worker:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="treewise-model")
 
     def run(
-        self, load: Callable[[], None], job: Callable[[], Result], client_left: Callable[[], bool]
+        self,
+        downloads: Sequence[Future[None]],
+        load: Callable[[], None],
+        job: Callable[[], Result],
+        client_left: Callable[[], bool],
     ) -> Result:
         """Return a job's result, or raise `RequestError` at one of the limits.
 
-        `load` runs first. It counts as waiting and is never cut short, so that a model that is
-        slow to load is ready for a later request.
+        It joins the queue once its `downloads` have finished, and then `load` runs first. Neither
+        has a limit or is cut short, so a model that is slow to come is ready for a later request.
         """
         if self._closing.is_set() or not self._places.acquire(blocking=False):
             raise _busy()
         turn = _Turn()
         try:
+            for download in downloads:
+                for _ in self._polling(download, client_left):
+                    pass
+                download.result()
             future = self._thread.submit(turn.take, load, job)
             return self._await(future, turn, client_left)
         finally:
@@ -54,23 +62,27 @@ class Worker:
         self, future: Future[Result], turn: "_Turn", client_left: Callable[[], bool]
     ) -> Result:
         arrived, limits = time.monotonic(), self._limits
-        while not wait([future], _POLL_SECONDS).done:
-            now = time.monotonic()
-            if self._closing.is_set() or client_left():
-                raise _busy()
-            if turn.began is None and now - arrived > limits.wait_seconds:
+        for now in self._polling(future, client_left):
+            if not turn.taken and now - arrived > limits.wait_seconds:
                 raise _busy()
             if turn.began is not None and now - turn.began > limits.seconds:
                 raise RequestError(
                     HTTPStatus.GATEWAY_TIMEOUT,
-                    f"stopped after {limits.seconds:g} seconds; try a shorter sentence, "
-                    f"or {SECONDS.hint}",
+                    f"stopped after {limits.seconds:g} seconds; type a shorter sentence, or in "
+                    "Beam and Compare choose a narrower beam in the Search menu",
                 )
         return future.result()
 
+    def _polling(self, future: Future[Any], client_left: Callable[[], bool]) -> Iterator[float]:
+        """Yield the time every so often, until a future is done or is no longer wanted."""
+        while not wait([future], _POLL_SECONDS).done:
+            if self._closing.is_set() or client_left():
+                raise _busy()
+            yield time.monotonic()
+
 
 def _busy() -> RequestError:
-    problem = "the model is busy or still loading; try again shortly"
+    problem = "the server is busy; press Analyse again shortly"
     return RequestError(HTTPStatus.SERVICE_UNAVAILABLE, problem)
 
 
@@ -83,10 +95,12 @@ class _Turn(TorchFunctionMode):
     """
 
     def __init__(self) -> None:
+        self.taken = False
         self.began: float | None = None
         self.over = Event()
 
     def take(self, load: Callable[[], None], job: Callable[[], Result]) -> Result:
+        self.taken = True
         if not self.over.is_set():
             load()
         if self.over.is_set():

@@ -6,6 +6,7 @@ export const DEFAULTS = Object.freeze({
   view: "tree",
   text: "",
   other: "", // the second sentence of a comparison
+  pattern: "", // to mark in the tree
   input: "lines",
   transitions: "top-down",
   width: "",

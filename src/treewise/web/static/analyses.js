@@ -3,6 +3,12 @@
 import { bar, make, percent } from "./dom.js";
 import { actionsOf, brackets, build, phrasesIn } from "./partial.js";
 
+/** Return what gets a row: displayed words if the model has a transformer, and otherwise tokens. */
+export const unitsOf = ({ words, tokens }) => words ?? tokens;
+
+/** Return the leaves of an answer's analyses. */
+export const leavesOf = ({ tokens }) => tokens.map((token) => token.text);
+
 /** Return a list item for each analysis. Phrases that they all have are folded. */
 export function analysisRows(analyses, words) {
   const trees = analyses.map((analysis) => build(actionsOf(analysis.partial_tree), words));
@@ -21,7 +27,7 @@ export function analysisRows(analyses, words) {
 function move(before, now) {
   if (before === null || before === now) return make("span");
   const [kind, sign] = before > now ? ["rose", "↑"] : ["fell", "↓"];
-  const title = `Continues the last token's analysis ${before + 1}`;
+  const title = `Continues the previous row's analysis ${before + 1}`;
   return make(`span.note.${kind}`, { title }, sign, Math.abs(before - now));
 }
 
@@ -58,7 +64,7 @@ export function guide(transitions) {
     " is still open. ",
     make("span.folded", {}, "Shaded"),
     " phrases are the same in every analysis shown. Arrows show places gained or lost since the " +
-      "last token; when an analysis branches, only its best branch has one. " +
+      "previous row; when an analysis branches, only its best branch has one. " +
       `The beam follows the model's own transitions, which are ${transitions}.`,
     transitions === "in-order" ? " A phrase appears only once its first child is complete." : [],
   );

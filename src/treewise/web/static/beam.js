@@ -1,11 +1,12 @@
 // The beam's analyses word by word, beside each word's surprisal.
 
-import { analysisRows, changeMark, guide, legend, surprisalBar, tokenText } from "./analyses.js";
+import { analysisRows, changeMark, guide, leavesOf, legend, surprisalBar, tokenText, unitsOf } from "./analyses.js";
 import { make, markCurrent, panel } from "./dom.js";
 import { makeStepper } from "./stepper.js";
 
-export function showBeam(view, { tokens, transitions }) {
-  const words = tokens.map((token) => token.text);
+export function showBeam(view, answer) {
+  const [tokens, words, { transitions }] = [unitsOf(answer), leavesOf(answer), answer];
+  const unit = answer.words ? "Word" : "Token";
   const most = Math.max(1, ...tokens.map((token) => token.surprisal));
   const rows = tokens.map((token, k) => {
     const row = surprisalRow(token, most);
@@ -23,7 +24,7 @@ export function showBeam(view, { tokens, transitions }) {
     count.textContent = all > leading.length ? `The leading ${leading.length} of ${all}.` : "";
     markCurrent(bars, step);
     return (
-      `Token ${step + 1} of ${tokens.length}: “${text}”${unknown ? " (unknown)" : ""}, ` +
+      `${unit} ${step + 1} of ${tokens.length}: “${text}”${unknown ? " (unknown)" : ""}, ` +
       `surprisal ${surprisal.toFixed(1)} bits` +
       (transitions ? `, entropy ${entropy.toFixed(1)} bits` : "")
     );

@@ -1,14 +1,15 @@
 // Two sentences side by side, word by word.
 
 import { align } from "./align.js";
-import { analysisRows, changeMark, guide, legend, surprisalBar, tokenText } from "./analyses.js";
+import { analysisRows, changeMark, guide, leavesOf, legend, surprisalBar, tokenText, unitsOf } from "./analyses.js";
 import { make, markCurrent, panel } from "./dom.js";
 import { makeStepper } from "./stepper.js";
 
 const MOST_ANALYSES = 3;
 
 export function showComparison(view, first, second) {
-  const sides = [first.tokens, second.tokens];
+  const sides = [first, second].map(unitsOf);
+  const leaves = [first, second].map(leavesOf);
   const words = sides.map((tokens) => tokens.map((token) => token.text));
   const pairs = align(...words).map((places) => places.map((k, side) => sides[side][k]));
   const most = Math.max(1, ...sides.flat().map((token) => token.surprisal));
@@ -19,13 +20,16 @@ export function showComparison(view, first, second) {
   });
   const list = make("ol.steps.pairs", { id: "pairs" }, rows);
   const lists = sides.map(() => make("ol.analyses"));
+  let isOpen = false; // the page follows the steps, but opens at its top
 
   const stepper = makeStepper(pairs.length - 1, (step) => {
     pairs[step].forEach((token, side) => {
       const leading = token?.analyses.slice(0, MOST_ANALYSES) ?? [];
-      lists[side].replaceChildren(...analysisRows(leading, words[side]));
+      lists[side].replaceChildren(...analysisRows(leading, leaves[side]));
     });
     markCurrent(list, step);
+    if (isOpen) rows[step].scrollIntoView({ block: "nearest" });
+    isOpen = true;
     return `Row ${step + 1} of ${pairs.length}: ${pairs[step].map(describe).join("; ")}`;
   });
 

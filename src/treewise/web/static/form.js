@@ -7,7 +7,7 @@ const byId = (id) => document.getElementById(id);
 
 export const form = byId("question");
 export const tabs = document.querySelectorAll("nav button");
-export const boxes = { text: byId("sentence"), other: byId("other") };
+export const boxes = { text: byId("sentence"), other: byId("other"), pattern: byId("pattern") };
 const menus = { model: byId("model"), transitions: byId("transitions"), width: byId("width") };
 const ownTokens = byId("own-tokens");
 const fields = Object.entries({ ...boxes, ...menus });
@@ -16,18 +16,26 @@ const fields = Object.entries({ ...boxes, ...menus });
 export const options = [...Object.values(menus), ownTokens];
 
 export function readForm() {
-  const values = Object.fromEntries(fields.map(([key, field]) => [key, field.value]));
-  return { ...values, input: ownTokens.checked ? "tokens" : "lines" };
+  const values = fields.map(([key, field]) => [key, field.value.replaceAll("\n", " ")]);
+  return { ...Object.fromEntries(values), input: ownTokens.checked ? "tokens" : "lines" };
 }
 
 export function fillForm(state) {
   for (const [key, menu] of Object.entries(menus)) offer(menu, state[key]);
   for (const [key, field] of fields) if (field.value !== state[key]) field.value = state[key];
   ownTokens.checked = state.input === "tokens";
-  boxes.other.hidden = state.view !== "compare";
   for (const tab of tabs) tab.setAttribute("aria-pressed", tab.dataset.view === state.view);
   for (const control of form.querySelectorAll("[data-views]")) {
     control.hidden = !control.dataset.views.split(" ").includes(state.view);
+  }
+  fitBoxes();
+}
+
+/** Make each box as tall as its text, so that the end of a long sentence is never hidden. */
+export function fitBoxes() {
+  for (const box of Object.values(boxes)) {
+    box.style.height = "";
+    if (!box.hidden) box.style.height = `${box.scrollHeight + box.offsetHeight - box.clientHeight}px`;
   }
 }
 

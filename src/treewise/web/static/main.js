@@ -5,7 +5,9 @@ import { DEFAULTS, pushAddress, readAddress, replaceAddress } from "./address.js
 import { showBeam } from "./beam.js";
 import { showComparison } from "./compare.js";
 import { make } from "./dom.js";
-import { boxes, fillForm, form, listExamples, listModels, options, readForm, tabs } from "./form.js";
+import { watchDownloads } from "./downloads.js";
+import { boxes, fillForm, fitBoxes, form, listExamples, listModels, options, readForm, tabs } from "./form.js";
+import { fitPicture } from "./picture.js";
 import { ask, fetchJson } from "./requests.js";
 import { showSentiment } from "./sentiment.js";
 import { showTree } from "./tree.js";
@@ -32,12 +34,15 @@ let stepper = null;
 let renderings = 0;
 
 const isEdited = (keys) => keys.some((key) => readForm()[key] !== shown[key]);
+const isFaded = () => isEdited(Object.keys(boxes));
 const isTyping = () => Object.values(boxes).includes(document.activeElement);
 
 /** Show what the form now holds. */
 function submit(chosen = state.view) {
   if (isEdited(["text", "other", "model", "input"])) steps = {};
   const next = { ...readForm(), view: chosen, step: steps[chosen] ?? 0 };
+  const isUnusedCopy = !state.other && next.other === state.text;
+  if (isUnusedCopy && chosen !== "compare") next.other = "";
   pushAddress(next);
   render(next);
 }
@@ -51,7 +56,8 @@ function followAddress() {
 async function render(next) {
   const own = ++renderings;
   [state, stepper] = [next, null];
-  fillForm(state);
+  const startsCopy = state.view === "compare" && state.text.trim() && !state.other.trim();
+  fillForm(startsCopy ? { ...state, other: state.text } : state);
   shown = readForm();
   view.replaceChildren();
   markEdits();
@@ -61,12 +67,18 @@ async function render(next) {
   const texts = state.view === "compare" ? [state.text, state.other] : [state.text];
   const isComplete = texts.every((text) => text.trim());
   const pending = ask(route, isComplete ? texts.map((text) => question(route, text)) : []);
+  if (startsCopy) {
+    boxes.other.focus();
+    boxes.other.setSelectionRange(state.text.length, state.text.length);
+    return say("", "Change the second sentence and press Enter.");
+  }
   if (!isComplete) {
-    if (state.text.trim()) boxes.other.focus();
     return say("", `Type ${texts.length > 1 ? "two sentences" : "a sentence"} and press Enter.`);
   }
   say("working", "Working…");
-  const outcomes = await Promise.allSettled(pending);
+  let outcomes = null;
+  watchDownloads(route, state.model, () => own === renderings && !outcomes, say);
+  outcomes = await Promise.allSettled(pending);
   if (own !== renderings) return;
 
   const about = (k, message) => (texts.length > 1 ? `${ORDINALS[k]} sentence: ${message}` : message);
@@ -81,12 +93,14 @@ async function render(next) {
   say(warnings.length ? "warning" : "", warnings.join("\n"));
   view.append(...promises());
   stepper = show(view, ...answers);
+  fitPicture();
   if (stepper) startStepping();
 }
 
 function question(route, text) {
   const { model, input, transitions, width } = state;
-  if (route === "parse") return { text, model, input, transitions };
+  const pattern = state.view === "tree" ? state.pattern : "";
+  if (route === "parse") return { text, model, input, transitions, pattern };
   if (route === "sentiment") return { text, model, input };
   return { text, model, input, action_beam: width ? Number(width) : null, top: MOST_ANALYSES };
 }
@@ -107,18 +121,20 @@ function startStepping() {
     replaceAddress((state = { ...state, step }));
   });
   // In a text box the arrow keys would move the caret. Leave it, unless typing has begun again.
-  if (isTyping() && !isEdited(["text", "other"])) view.focus({ preventScroll: true });
+  if (isTyping() && !isFaded()) view.focus({ preventScroll: true });
 }
 
-function say(kind, message) {
+function say(kind, ...message) {
   status.className = kind;
-  status.textContent = message;
-  view.setAttribute("aria-busy", kind === "working");
+  status.replaceChildren(...message);
+  // A bad pattern's message has a caret, which must stand under the right character.
+  status.classList.toggle("aligned", /\n +\^$/m.test(status.textContent));
+  view.setAttribute("aria-busy", kind === "working" || kind === "downloading");
 }
 
-/** Fade a result whose sentence has been edited since. */
+/** Fade a result whose question has been edited since. It cannot then be used or saved. */
 function markEdits() {
-  document.body.classList.toggle("edited", isEdited(["text", "other"]));
+  view.inert = document.body.classList.toggle("edited", isFaded());
 }
 
 function listen() {
@@ -126,11 +142,24 @@ function listen() {
     event.preventDefault();
     submit();
   };
-  form.oninput = markEdits;
+  form.oninput = () => {
+    markEdits();
+    fitBoxes();
+  };
+  // Enter submits, unless it only ends the composing of Chinese characters.
+  form.addEventListener("beforeinput", (event) => {
+    if (!["insertLineBreak", "insertParagraph"].includes(event.inputType)) return;
+    event.preventDefault();
+    submit();
+  });
+  window.onresize = () => {
+    fitBoxes();
+    fitPicture();
+  };
   for (const option of options) option.onchange = () => submit();
   for (const tab of tabs) tab.onclick = () => submit(tab.dataset.view);
   document.onkeydown = (event) => {
-    if (!isTyping()) stepper?.press(event);
+    if (!isTyping() && !view.inert) stepper?.press(event);
   };
   window.onpopstate = followAddress;
 }
