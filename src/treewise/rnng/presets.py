@@ -75,7 +75,9 @@ _PLANS = {
     ("lm", "paper"): Plan(_paper(True, 256, 0.3), Hyperparameters(), "word", "paper"),
 }
 
-_FROZEN = {"epochs": 10, "batch_size": 32, "learning_rate": 0.003, "dropout_ramp": 3}
+_FROZEN = {
+    "epochs": 10, "batch_size": 32, "learning_rate": 0.003, "dropout_ramp": 3, "optimizer": "adamw",
+}  # fmt: skip
 _WITH_BACKBONE = {
     "epochs": 4, "batch_size": 32, "learning_rate": 0.003, "dropout": 0.2, "weight_dropout": 0.1,
     "reader_hidden": 384, "min_count": 1, "look_ahead": False,
@@ -89,6 +91,7 @@ _GOING_ON = {
 ENCODER_SETTINGS = ("encoder", "fine_tune", "adapters", "encoder_layers")
 _SHAPE = ("transitions", "hidden", "layers", "reader_hidden", "backbone", *ENCODER_SETTINGS)
 
+_DECAY_BY_TREES, _MOST_DECAY = 2_400, 1.5  # so that a weight lasts about three epochs
 _MUCH_TEXT, _VERY_MUCH_TEXT = 700_000, 8_000_000  # model-labelled words
 _WORDS_TO_READ = 4_500_000  # over all epochs
 _WITH_MUCH_TEXT = {
@@ -97,8 +100,8 @@ _WITH_MUCH_TEXT = {
 _WITH_VERY_MUCH_TEXT = _WITH_MUCH_TEXT | {"batch_size": 160, "dropout": 0.05, "min_count": 4}
 
 
-def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0) -> Plan:
-    """Return the preset's plan for a part, with the user's settings in place."""
+def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0, trees: int = 0) -> Plan:
+    """Return the preset's plan for a part and its amount of data, under the user's settings."""
     plan = _PLANS[part, settings.preset or "default"]
     chosen = _spelt_out(settings, plan.architecture.generative)
     pieces = chosen.pop("word_pieces", labelled_words > 0 and plan.preset == "default")
@@ -110,7 +113,15 @@ def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0) -> Pl
         plan = _changed(plan, _FINE_TUNED if settings.fine_tune or settings.adapters else _FROZEN)
     if settings.backbone is not None:
         plan = _changed(plan, _WITH_BACKBONE)
+    elif part == "lm" and chosen.get("optimizer", plan.hyperparameters.optimizer) == "muon":
+        plan = _changed(plan, _for_muon(trees) if labelled_words < _MUCH_TEXT else {})
     return _changed(_for_text(plan, labelled_words), chosen)
+
+
+def _for_muon(trees: int) -> dict[str, Any]:
+    """Return a generator's settings. Muon learns few trees by heart unless its weights decay fast."""
+    decay = min(max(_DECAY_BY_TREES / max(trees, 1), Hyperparameters().weight_decay), _MOST_DECAY)
+    return {"batch_size": 80, "learning_rate": 0.01, "weight_decay": round(decay, 3)}
 
 
 def _for_text(plan: Plan, words: int) -> Plan:

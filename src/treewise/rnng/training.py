@@ -57,7 +57,7 @@ def _teach(
         request = replace(request, tables={**request.tables, "": top})
     students = request if teacher else request.without(ENCODER_SETTINGS)
     for part in request.parts:  # so that a bad setting is refused before the long work
-        _plan(students, part, Lessons())
+        _plan(students, part, train, Lessons())
 
     def train_parser(own: Request) -> None:
         run_jobs(own, lambda _: [_job(own, "parser", train, dev, Lessons())])
@@ -96,10 +96,16 @@ def _settings(request: Request, part: str, time_left: float) -> TrainSettings:
     return TrainSettings(**chosen)
 
 
-def _plan(request: Request, part: str, lessons: Lessons) -> tuple[TrainSettings, Plan]:
+def _plan(
+    request: Request, part: str, train: Corpus, lessons: Lessons
+) -> tuple[TrainSettings, Plan]:
     settings, origin = _settings(request, part, lessons.time_left), request.origins.get(part)
-    words = sum(lessons.trees.sizes)
-    plan = plan_extension(origin, settings, words) if origin else make_plan(part, settings, words)
+    words, trees = sum(lessons.trees.sizes), len(train.trees) + len(lessons.trees)
+    plan = (
+        plan_extension(origin, settings, words)
+        if origin
+        else make_plan(part, settings, words, trees)
+    )
     if checkpoint := request.checkpoint(part):  # it has the head if it began with one
         look_ahead = read_identity(checkpoint)["look_ahead"] and plan.architecture.look_ahead
         plan = replace(plan, architecture=replace(plan.architecture, look_ahead=look_ahead))
@@ -107,7 +113,7 @@ def _plan(request: Request, part: str, lessons: Lessons) -> tuple[TrainSettings,
 
 
 def _job(request: Request, part: str, train: Corpus, dev: Corpus, lessons: Lessons) -> Job:
-    settings, plan = _plan(request, part, lessons)
+    settings, plan = _plan(request, part, train, lessons)
     origin, labelled = request.origins.get(part), lessons.trees
 
     def build(_: Position | None) -> RNNGTask:
