@@ -198,6 +198,23 @@ def test_l2sca_refuses_other_labels(text):
         measure_trees([Tree.from_string(text)] * 60, l2sca=True)
 
 
+@pytest.mark.parametrize("tags", [("XX",) * 3, ("DET", "NOUN", "VERB"), ("ART", "NN", "VVFIN")])
+def test_l2sca_refuses_other_tags_under_the_same_labels(tags):
+    tree = Tree.from_string("(S (NP ({} a) ({} b)) (VP ({} c)) (. .))".format(*tags))
+    with pytest.raises(InputError, match=f"have the tag {tags[-1]}"):
+        measure_trees([tree] * 5, l2sca=True)
+    assert measure_trees([tree, Tree.from_string(DOG)], l2sca=True)[0]["S"] == 2
+
+
+def test_a_file_with_no_text_is_not_left_out_silently(model, run, tmp_path):
+    (tmp_path / "a.txt").write_text("The dog sees the ship.")
+    (tmp_path / "b.txt").write_text("\n")
+    _, out, err = run("trees", "measure", tmp_path, "--input", "text", "--model", model.path)
+    assert len(out.splitlines()) == 2
+    assert "b.txt: no sentence was parsed, so it has no row" in err
+    assert "a.txt" not in err
+
+
 def test_patterns_see_traces_but_other_measures_do_not():
     text = "(S (NP-SBJ (-NONE- *)) (VP (VB Go) (ADVP (RB home))))"
     options = {"count": {"subjects": "NP-SBJ"}, "per_thousand": True}

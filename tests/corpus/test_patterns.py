@@ -124,6 +124,9 @@ def test_a_count_is_that_of_tregex(case):
         ('"("', ["-LRB-"]),
         (r"/\(/", ["-LRB-"]),
         ("-RRB-", ["-RRB-"]),
+        ("/^-[LR]RB-$/ !< __", ["-LRB-", "-RRB-"]),
+        ("/LRB/ < /LRB/", ["-LRB-"]),
+        ("/^[A-Z-]+$/ !< __", []),
         ("-RRB- < -RRB-", ["-RRB-"]),
         ("NN $+ -LRB- > (NP <-RRB-)", ["dog"]),
         ("NP <-NN", ["the dog"]),
@@ -219,6 +222,7 @@ def test_chained_links_do_not_multiply_the_work(link, most, monkeypatch):
     [
         *((p, True, False) for p in ("NP-SBJ", "/-SBJ/", "/TMP/", "/^NP-/", "/-(ADV|PRP)$/")),
         *((p, True, False) for p in ("/^S.*-NOM/", "/^NP(?!-SBJ)/", "S !< (NP-OBJ|NN)")),
+        *((p, True, False) for p in ("/^S-/", "/^SBAR-/", "/^(NP|PP)-/")),
         *((p, False, True) for p in ("-NONE-", "/NONE/", r"/^\*/", r"/\*T\*/", "*T*-1", "*")),
         *((p, False, True) for p in ("/^WHNP-([0-9]+)$/", r"/^WH.*-\d/", '"*PRO*"')),
         *((p, False, False) for p in ("/^ADV/", "/^PRP/", "/^NP$/", "/P$/", "-LRB-", '"*"')),

@@ -13,7 +13,7 @@ import pytest
 
 import treewise
 from tests.support import CASES, toy_treebank
-from treewise import ConfigError, Tree, read_trees, search_trees, to_frame
+from treewise import ConfigError, InputError, Tree, read_trees, search_trees, to_frame
 
 TRACES = CASES / "corpussearch" / "traces.psd"
 TREEBANK = """\
@@ -134,6 +134,7 @@ def test_control_characters_do_not_reach_a_terminal(format, run, tmp_path, monke
         ("-NONE-", "--clean", 0, "lacks such traces, or --clean"),
         ("NP < Dt", "", 0, "no tree has the label, tag or word 'Dt'"),
         ("NP < *", "", 0, "write __"),
+        ("VB*", "", 0, "write /^VB/"),
         ("ID", "", 0, "ID is not searched"),
     ],
 )
@@ -174,6 +175,36 @@ def test_parsed_text_gets_the_function_tags_that_a_pattern_needs(run):
     for pattern, cause in ("NP-SBJ", "function_tags=True"), (r"/^\*/", "asks for a trace"):
         with pytest.raises(ConfigError, match=cause):
             list(search_trees(pattern, model.parse(text)))
+
+
+def test_a_tag_that_the_parser_did_not_give_is_not_blamed_on_a_treebank(run):
+    err = run("trees", "search", "NP-TMP", "--text", "I saw him.").err
+    assert err == "warning: no tree has the label, tag or word 'NP-TMP'\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("(IP (NP (NN 雨)) (VP (VV 停)))", "the label IP"),
+        ("(IP-MAT (NP-SBJ (PRO It)) (VBD fell))", "the label IP"),
+        ("(S (NP (ART Der) (NN Hund)) (VVFIN bellt))", "the tag VVFIN"),
+    ],
+)
+def test_heads_are_refused_where_their_rules_do_not_hold(text, cause):
+    corpus = [Tree.from_string(text)] * 5
+    with pytest.raises(InputError, match=f"rules for heads.*{cause}"):
+        list(search_trees("__ <# __", corpus))
+    assert len(list(search_trees("NP", corpus))) == 5
+
+
+def test_codes_and_traces_do_not_count_against_a_treebanks_tags():
+    corpus = [*map(Tree.from_string, ["(CODE a1)"] * 9 + ["(S (NP *pro*) (VP (VB Go)))"] * 9)]
+    assert len(list(search_trees("S <# VP", corpus))) == 9
+
+
+def test_a_converted_dependency_tree_has_its_own_heads():
+    corpus = [Tree.from_string("(VERBP (NOUNP (DET O) (NOUN cão)) (VERB ladra))")] * 5
+    assert {match.node.word for match in search_trees("__ ># VERBP", corpus)} == {"ladra"}
 
 
 def test_a_model_with_no_function_tags_is_refused(run):

@@ -102,7 +102,7 @@ def test_the_ranked_analyses_are_as_many_as_asked_for(model, run):
         assert token.nbest[0].partial_tree == token.partial_tree
         assert all(analysis.continues < len(before.nbest) for analysis in token.nbest)
     flags = ("--model", model.path, "--text", text, "--format", "json")
-    _, out, _ = run("surprisal", *flags, "--nbest", "1", "--analysis", "s=S", "--samples", "3")
+    _, out, _ = run("surprisal", *flags, "--nbest", "1", "--analysis", "s=dog", "--samples", "3")
     found = json.loads(out)
     assert [*found["words"][0]["nbest"][0]] == ["partial_tree", "probability", "continues"]
     assert [len(word["nbest"]) for word in found["words"]] == [1, 1, 1]
@@ -154,6 +154,13 @@ def test_a_target_is_completed_alone_and_keeps_its_value(model, tmp_path, monkey
 def test_a_bad_request_is_refused_before_the_model_is_opened(run, flags, message):
     status, out, err = run("surprisal", "--text", "a", "--model", "no-such-model", *flags)
     assert (bool(status), out, message in err) == (True, "", True)
+
+
+def test_heads_are_refused_for_a_generator_with_other_labels():
+    request = AnalysisRequest({"verbal": "__ <# VP"})
+    request.find_words(["S", "VP"])
+    with pytest.raises(ConfigError, match=r"rules for heads.*the label IP"):
+        request.find_words(["IP", "VP"])
 
 
 def test_mistakes_in_python_are_named(model, causal):

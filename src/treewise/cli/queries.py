@@ -1,5 +1,6 @@
 """treewise trees search|measure"""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -21,6 +22,8 @@ from treewise.corpus.measuring import MeasureTable, Unit
 from treewise.corpus.patterns import TreePattern, split_named
 from treewise.corpus.searching import MATCH_COLUMNS, TreeMatch, find_matches
 from treewise.tables.extended import TABLE_FORMATS
+
+log = logging.getLogger("treewise")
 
 _CONTEXT_WORDS = 6
 _Row = TypeVar("_Row")
@@ -101,6 +104,11 @@ def measure(
             raise
         columns, rows = corpus.beside_cells(table.columns(), table.rows())
         write_rows(columns, _failing(rows, error), chosen, files.output, ())
+    if parsing.input not in (None, "trees") and not parsing.is_table:
+        measured = {row["source"] for row in table.rows()}
+        for name in map(source_name, corpus.paths):
+            if name not in measured:
+                log.warning("%s: no sentence was parsed, so it has no row", name)
     columns, rows = corpus.beside_cells(table.columns(), table.rows())
     write_rows(columns, list(rows), chosen, files.output, ())
     return corpus.status

@@ -13,7 +13,7 @@ _NAME_WITH_TAG = re.compile(rf"{_PHRASE}(-[A-Z]\w*)+([-=]\d+)*")
 _EXPRESSION_WITH_TAG = re.compile(
     rf"""(?<![A-Z])({_TAGS})(?![A-Z])
        | -[]+*?(:A-Z|]*?(?<![A-Z])({_ALSO_OTHER_NAMES})(?![A-Z])
-       | (?<![A-Z])(N|V|P|ADJ|ADV)P\\?-(?![(?:]*(\\d|\[[01]-9))""",
+       | (?<![A-Z])((N|V|P|ADJ|ADV)P|S|SBAR)\)?\\?-(?![(?:]*(\\d|\[[01]-9))""",
     re.VERBOSE,
 )
 _STARRED = r"T|PRO|pro|U|ICH|EXP|RNR|PPA|NOT|OP|con|exp|arb"

@@ -1,6 +1,7 @@
 """Noticing that a pattern asks for what a corpus does not have."""
 
 import logging
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
@@ -8,17 +9,18 @@ from treewise.core.controls import spell_out
 from treewise.core.errors import ConfigError, InputError, TreewiseError
 from treewise.corpus.annotations import names_function_tag, names_trace
 from treewise.corpus.descriptions import Description, Name, extensions
-from treewise.corpus.patterns import TreePattern
+from treewise.corpus.patterns import HEADS_HINT, NO_HEAD_RULES, TreePattern
+from treewise.corpus.schemes import SchemeJudge
 from treewise.corpus.sources import CorpusTree
 
 log = logging.getLogger("treewise")
 
 _APOSTROPHES = str.maketrans("'’", "’'")
-_JUDGED = 100  # parses, among which some phrase must have a function tag
+_JUDGED = 100  # the first trees, by which their labels and function tags are judged
 
 
 def checked(patterns: Collection[TreePattern], trees: Iterable[CorpusTree]) -> Iterator[CorpusTree]:
-    """Pass trees on, but refuse parses that lack what a pattern needs.
+    """Pass trees on, but refuse those that lack what a pattern needs.
 
     At the end, warn of each name or regular expression that no tree had, and of each word that the
     trees also have with the other apostrophe.
@@ -26,14 +28,21 @@ def checked(patterns: Collection[TreePattern], trees: Iterable[CorpusTree]) -> I
     unseen = [description for pattern in patterns for description in pattern.descriptions]
     names = {own.text for own in unseen if isinstance(own, Name) and own.text.strip("'’")}
     twins = {twin: name for name in names if (twin := name.translate(_APOSTROPHES)) not in names}
-    missed = set[str]()
+    missed, parsed = set[str](), False
+    needs_heads = any(pattern.needs_heads for pattern in patterns)
+    judge = SchemeJudge(or_converted=True)
     for entry in _refusing_parses(patterns, iter(trees)):
+        parsed = entry.parsed
+        is_judged = needs_heads and entry.sentence <= _JUDGED and entry.normal
+        if is_judged and (other := judge.objection(entry.normal_nodes)):
+            problem = f"{NO_HEAD_RULES}, and these trees have {other}"
+            raise InputError(entry.source, entry.line, problem, HEADS_HINT)
         if unseen:
             unseen = _still_unseen(unseen, entry)
         if twins:
             missed.update(twins.keys() & entry.nodes.labels)
         yield entry
-    for problem in dict.fromkeys(map(_why_unseen, unseen)):
+    for problem in dict.fromkeys(_why_unseen(own, parsed) for own in unseen):
         log.warning("no tree has the label, tag or word %s", problem)
     for twin in sorted(missed):
         shown = spell_out(twins[twin]), spell_out(twin)
@@ -67,14 +76,16 @@ def _refusing_parses(
         yield from chain(first, trees)
 
 
-def _why_unseen(description: Description) -> str:
+def _why_unseen(description: Description, parsed: bool) -> str:
     if description.text == "ID":
         return f"{description}; a tree's ID is not searched, but is given with each match"
     if description.text == "*":
         return f"{description}; for any node, write __"
     if names_trace(description):
         return f"{description}; the treebank lacks such traces, or --clean removed them"
-    if names_function_tag(description):
+    if isinstance(description, Name) and re.fullmatch(r"[\w-]+\*", description.text):
+        return f"{description}; * is no wildcard in a name, so write /^{description.text[:-1]}/"
+    if names_function_tag(description) and not parsed:
         return (
             f"{description}; the treebank lacks such function tags, or --clean removed them; "
             "`treewise parse --function-tags` adds them to parses"

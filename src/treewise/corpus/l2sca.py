@@ -9,6 +9,7 @@ from treewise.core.errors import InputError
 from treewise.corpus.complexity import is_word
 from treewise.corpus.nodes import Nodes
 from treewise.corpus.patterns import TreePattern
+from treewise.corpus.schemes import SchemeJudge
 
 _FINITE = "VBD|VBP|VBZ|MD"
 _FINITE_VP = f"(VP <# {_FINITE})"
@@ -46,7 +47,6 @@ RATIOS = (
     *_LENGTHS,
     *("C/S", "VP/T", "C/T", "DC/C", "DC/T", "T/S", "CT/T", "CP/T", "CP/C", "CN/T", "CN/C"),
 )
-_OTHER_CLAUSES = frozenset({"IP", "CP"})
 _ENOUGH_PHRASES = 50
 
 
@@ -56,6 +56,7 @@ class StructureCounter:
     def __init__(self) -> None:
         self._patterns = {name: [*map(TreePattern, own)] for name, own in _STRUCTURES.items()}
         self._phrases, self._has_penn_labels = 0, False
+        self._judge = SchemeJudge()
 
     def count(self, nodes: Nodes, source: str, line: int) -> dict[str, int]:
         """Return the `COUNTS` of one sentence."""
@@ -70,8 +71,11 @@ class StructureCounter:
         self._has_penn_labels |= not {"S", "SQ", "FRAG", "NP"}.isdisjoint(labels)
         self._phrases += len(labels)
         unknown = self._phrases >= _ENOUGH_PHRASES and not self._has_penn_labels
-        if unknown or not _OTHER_CLAUSES.isdisjoint(labels):
-            problem = "Lu's indices need the Penn Treebank's English labels, and these are others"
+        if other := self._judge.objection(nodes) or (unknown and "no S or NP"):
+            problem = (
+                "Lu's indices need the Penn Treebank's English labels and tags, and these trees "
+                f"have {other}"
+            )
             hint = "for English, parse the text with --input text; or leave out --l2sca"
             raise InputError(source, line, problem, hint)
 

@@ -51,6 +51,7 @@ class Nodes:
     def __init__(self, tree: Tree, lemma_mark: str = "") -> None:
         root = Tree(ROOT, tree.children if tree.label == TOP and tree.children else [tree])
         labels: list[str] = []
+        aliases = {0: (TOP, TOP)}
         phrasal, parents, trees, words = [], [], [], []
         waiting = [(root, -1)]
         while waiting:
@@ -65,12 +66,14 @@ class Nodes:
                     waiting.append((child, number))
             else:
                 labels += node.label, unescape(node.word)
+                if labels[-1] != node.word:  # so that /-LRB-/ finds it, as well as /\(/
+                    aliases[number + 1] = node.word, "RB"
                 phrasal += is_phrase_label(node.label), False  # as in (NP-SBJ *pro*)
                 parents += parent, number
                 trees += node, node
                 words.append(number + 1)
         self.labels, self.phrasal, self.parents = labels, phrasal, parents
-        self.trees, self.words, self.aliases = trees, words, {0: (TOP, TOP)}
+        self.trees, self.words, self.aliases = trees, words, aliases
         for k in words if lemma_mark else ():
             self.aliases[k] = labels[k], lemma_mark
             labels[k] = unescape(word_of(labels[k - 1], labels[k], lemma_mark))

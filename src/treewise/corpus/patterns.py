@@ -11,6 +11,8 @@ from treewise.corpus.nodes import Nodes
 
 NAME = r"[^\W\d][\w.-]*"
 """What a pattern may be called."""
+NO_HEAD_RULES = "the rules for heads (<#, >#) are for the Penn Treebank's English"
+HEADS_HINT = "name the child or its place instead, as in IP < VP or NP <- NN"
 _NAMED = re.compile(rf"\s*({NAME})\s*=(.*)", re.DOTALL)
 
 
@@ -24,6 +26,7 @@ class TreePattern:
     descriptions: list[Description]
     """Its names and regular expressions."""
     needs_function_tags: bool
+    needs_heads: bool
 
     def __init__(self, text: str) -> None:
         from treewise.corpus.syntax import PatternReader  # most commands need no lark
@@ -33,6 +36,7 @@ class TreePattern:
         reader = PatternReader(text)
         self.text, self.descriptions, self._condition = text, reader.descriptions, reader.condition
         self.needs_function_tags = any(map(names_function_tag, self.descriptions))
+        self.needs_heads = reader.needs_heads
         names = [own for own in self.descriptions if isinstance(own, Name)]
         self._marks = {n.text for n in names if n.in_quotes or n.text in ("-LRB-", "-RRB-")}
 

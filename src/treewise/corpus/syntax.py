@@ -72,11 +72,12 @@ class PatternReader:
 
     condition: Condition
     descriptions: list[Description]
+    needs_heads: bool
 
     def __init__(self, text: str) -> None:
         self._line = re.sub(r"[\t\r\n]", " ", text)
         parsed = self._parse()
-        self.descriptions = []
+        self.descriptions, self.needs_heads = [], False
         self._depth = 0
         self._given = set[str]()
         """The names that can be referred to from here."""
@@ -157,6 +158,7 @@ class PatternReader:
     def _related(self, symbol: Token, target: Rule) -> Condition:
         if (relation := find_relation(symbol)) is None:
             self._refuse(symbol, f"{quoted(str(symbol))} is not a link", _QUOTE_IT)
+        self.needs_heads |= symbol.endswith("#")
         return self._link(relation, target)
 
     def _chained(

@@ -9,7 +9,8 @@ from treewise.core.options import MOST_SAMPLES, SAMPLES, refuse_unused
 from treewise.core.settings import check_count
 from treewise.corpus.descriptions import Name, extensions
 from treewise.corpus.nodes import ROOT
-from treewise.corpus.patterns import NAME, TreePattern
+from treewise.corpus.patterns import HEADS_HINT, NAME, NO_HEAD_RULES, TreePattern
+from treewise.corpus.schemes import OTHER_CLAUSES
 from treewise.measures import MEASURES, Analysis
 from treewise.search.survivors import Survivors
 from treewise.text.sentences import Sentence
@@ -61,11 +62,15 @@ class AnalysisRequest:
             _refuse_clash(name, taken)
 
     def find_words(self, labels: Collection[str]) -> None:
-        """Set `words`, from the generator's labels and tags. Refuse function tags it lacks."""
+        """Set `words`, from the generator's labels and tags. Refuse what its trees lack."""
         needs_tags = any(pattern.needs_function_tags for pattern in self.patterns.values())
         if needs_tags and not any(map(extensions, labels)):
             problem = "an analysis asks for function tags, and the generator's trees have none"
             raise ConfigError(f"{problem}\nhint: describe the phrase's place, as in NP $+ VP > S")
+        needs_heads = any(pattern.needs_heads for pattern in self.patterns.values())
+        if needs_heads and (other := OTHER_CLAUSES.intersection(labels)):
+            problem = f"{NO_HEAD_RULES}, and the generator has the label {max(other)}"
+            raise ConfigError(f"{problem}\nhint: {HEADS_HINT}")
         self.words = [
             name
             for pattern in self.patterns.values()
