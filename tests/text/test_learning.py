@@ -69,6 +69,38 @@ def test_abbreviations_seen_once_hold_in_new_text(spacing):
     ]
 
 
+# As in German GSD, the stop of an abbreviation is a token.
+STOPS_APART = [
+    "Alles ist in Öl bzw|. Butter getränkt|.",
+    "Das Essen war gut|. Wir kommen wieder|.",
+    *["Wir waren im Haus|.", "Er kam gut an|.", "Sie kaufte Brot|.", "Es war gut|."] * 10,
+    "super Laden|.",
+]
+
+
+@pytest.mark.parametrize("spacing", [True, False])
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Alles ist in Öl bzw . Butter getränkt ."],
+        ["Wir waren im Haus bzw . im Garten .", "Er kam bzw . ging ."],
+        ["Es gab Äpfel ( bzw . Birnen ) ."],
+        ["Sie kaufte Brot usw . und ging ."],  # never seen, but lower case follows
+        ["Es war gut .", "Wir waren im Haus ."],  # seen inside a sentence, but no abbreviation
+        ["wir waren im haus .", "er kam bzw . ging ."],
+    ],
+)
+def test_abbreviations_are_learnt_where_their_stops_are_tokens(sentences, spacing):
+    conventions = learn_conventions(written(STOPS_APART, spacing))
+    text = re.sub(r" (?=[.)])|(?<=\() ", "", " ".join(sentences))
+    assert split(text, conventions) == sentences
+
+
+def test_lower_case_opens_a_sentence_if_it_does_in_the_treebank():
+    conventions = learn_conventions(written([line.lower() for line in STOPS_APART]))
+    assert split("Es war gut. er kam.", conventions) == ["Es war gut .", "er kam ."]
+
+
 def test_clitics_and_unspaced_words_hold_in_new_text():
     french, japanese = (learn_conventions(written(lines * 3)) for lines in (FRENCH, JAPANESE))
     assert split("Il n’aime qu’elle.", french) == ["Il n’ aime qu’ elle ."]

@@ -4,7 +4,7 @@ import random
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, islice, pairwise
 
@@ -14,7 +14,9 @@ from treewise.text.folding import STRAIGHT_QUOTES
 from treewise.text.prose import ends_by_rule
 from treewise.text.shadow import Shadow
 from treewise.text.splitter import (
+    BEFORE_LOWER_CASE,
     LONGEST_TOKEN,
+    OPENING_MARKS,
     PRIOR,
     LearntSplitter,
     kind,
@@ -22,6 +24,7 @@ from treewise.text.splitter import (
     possible_cuts,
     sentence_gaps,
     token_gaps,
+    word_feature,
 )
 from treewise.text.tokens import cuts_by_rule
 
@@ -34,7 +37,10 @@ Displayed = Counter[tuple[str, frozenset[int]]]
 _MOST_CHARACTERS = 2_000_000  # of a treebank; more would cost time and add little
 _MOST_EXAMPLES = 400_000
 _RARE_CUT = 1 / 2000  # of the places between two kinds of character; fewer cuts count as slips
+_RARE_LOWER_CASE = 1 / 20  # of sentences; if fewer start in lower case, those count as slips
 _EPOCHS, _MARGIN = 4, 10
+_VETO = -100  # a weight that outweighs the rules, and what is learnt of stops in general
+_WORD = re.compile(r"(?P<word>.*[^\W\d_])(?:(?P<stop>\.)[,;:)]*|\W*)")
 _AS_TYPED = {"``": '"', "''": '"', "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _CLOSES = re.compile(r"[.,;:!?…%)\]}”’،؛؟।]+|['’-][^\W\d_].*|n['’]t")
 _OPENS = re.compile(r"[(\[{„‘¿¡]|.*[^\W\d_]['’]")
@@ -64,11 +70,12 @@ def learn_conventions(sentences: Sequence[Written]) -> Conventions | None:
     tokens = _uncut_tokens(displayed, divisible)
     # A token seen once stands for those that training never sees, and so is not looked up.
     repeated = {token for token, count in tokens.items() if count > 1}
+    texts = [Shadow(" ".join(map("".join, own))).text for own in written]
     splitter = LearntSplitter(
         divisible,
         frozenset(tokens),
-        _train(_token_examples(displayed, divisible, repeated, conventions)),
-        _train(_sentence_examples([" ".join(map("".join, own)) for own in written], repeated)),
+        _train(_token_examples(displayed, divisible, repeated, conventions), PRIOR),
+        _sentence_weights(texts, repeated),
     )
     return replace(conventions, splitter=splitter)
 
@@ -150,23 +157,50 @@ def _token_examples(
             yield from [(features, at in cuts)] * count.bit_length()
 
 
+def _sentence_weights(sentences: list[str], tokens: set[str]) -> dict[str, int]:
+    examples, prior = _sentence_examples(sentences, tokens), PRIOR
+    lower = sum(sentence[:1].islower() for sentence in sentences)
+    if lower < _RARE_LOWER_CASE * sum(sentence[:1].isupper() for sentence in sentences):
+        examples = (own for own in examples if BEFORE_LOWER_CASE not in own[0])
+        prior = PRIOR | {BEFORE_LOWER_CASE: _VETO}
+    # Abbreviations are added afterwards, so that in training they stand for unseen ones.
+    return _train(examples, prior) | {word_feature(own): _VETO for own in _abbreviations(sentences)}
+
+
+def _abbreviations(sentences: list[str]) -> list[str]:
+    """Return the words, with their stops, that mostly have one and never end a sentence.
+
+    It does not matter whether the treebank makes the stop a token of its own.
+    """
+    stopped, bare, final = Counter[str](), Counter[str](), set[str]()
+    for sentence in sentences:
+        words = plain(sentence).split()
+        last = max((k for k, word in enumerate(words) if any(map(str.isalnum, word))), default=0)
+        for k, word in enumerate(words):
+            if len(word) <= LONGEST_TOKEN and (own := _WORD.fullmatch(word.lstrip(OPENING_MARKS))):
+                (stopped if own["stop"] else bare)[own["word"]] += 1
+                if k == last:
+                    final.add(own["word"])
+    return [f"{word}." for word, n in stopped.items() if n > bare[word] and word not in final]
+
+
 def _sentence_examples(sentences: list[str], tokens: set[str]) -> Iterator[Example]:
     """Judge the stops of each sentence, with the next one after it."""
-    for sentence, following in pairwise(Shadow(own).text for own in sentences):
+    for sentence, following in pairwise(sentences):
         text = f"{sentence} {following[:60]}"
         for _, at, features in sentence_gaps(text, set(ends_by_rule(text)), tokens):
             if at <= len(sentence):
                 yield features, at == len(sentence)
 
 
-def _train(examples: Iterable[Example]) -> dict[str, int]:
-    """Return the weights of an averaged perceptron with a margin, starting from `PRIOR`."""
-    numbers = {name: k for k, name in enumerate(PRIOR)}
+def _train(examples: Iterable[Example], prior: Mapping[str, int]) -> dict[str, int]:
+    """Return the weights of an averaged perceptron with a margin, starting from `prior`."""
+    numbers = {name: k for k, name in enumerate(prior)}
     rows = [
         ([numbers.setdefault(name, len(numbers)) for name in features], 1 if cut else -1)
         for features, cut in islice(examples, _MOST_EXAMPLES)
     ]
-    weights = [PRIOR.get(name, 0) for name in numbers]
+    weights = [prior.get(name, 0) for name in numbers]
     late = [0] * len(weights)  # each change, times the number of steps that came before it
     chance, steps = random.Random(0), 1
     for _ in range(_EPOCHS):

@@ -16,12 +16,16 @@ from treewise.text.folding import STRAIGHT_QUOTES
 
 PRIOR = {"rule True": 30, "rule False": -30, "within": -40, "after a known token": -50}
 """The weights before training, with which a splitter follows the rules but cuts no known token."""
+BEFORE_LOWER_CASE = "short word before lower case"
+"""The feature of a stop like that of "usw. und", unless its paragraph starts in lower case."""
+OPENING_MARKS = "\"'([¿¡"
 LONGEST_TOKEN = 24  # characters of a token that is looked up
 _WINDOWS = ((-1, 0), (0, 1), (-2, 0), (-1, 1), (0, 2), (-3, 0), (-2, 1), (-1, 2), (0, 3), (-2, 2))
 """The runs of characters that are features, as offsets from a cut."""
 _STOP = re.compile(r"""([.!?…;])([.!?…"')\]]{0,8}+)(?=\s)""")
 _NEXT_WORD = re.compile(r"(?:[^\S\n\u2029]*+\n)?[^\S\n\u2029]*+(\S{1,24})")
 """It is not found beyond the end of a paragraph."""
+_SHORT_WORD = re.compile(r"\b\w{1,5}\.(?!\.)\W?$")
 _LONE_CLOSER = re.compile(r"[^\S\n][»”)\]](?!\S)")
 _LONE_QUOTE = re.compile(r' "(?!\S)')
 
@@ -145,6 +149,7 @@ def sentence_gaps(
 ) -> Iterator[tuple[int, int, list[str]]]:
     """Yield the span and features of each stop, with its closing marks, that a word follows."""
     text = folded.translate(STRAIGHT_QUOTES)
+    uses_capitals = not text.lstrip()[:1].islower()
     for stop in _STOP.finditer(text):
         start, end = stop.span()
         # French puts a space before a closing mark. Only the rules can tell which way " faces.
@@ -153,7 +158,7 @@ def sentence_gaps(
         if not (after := _NEXT_WORD.match(text, end)):
             continue
         *_, before, word = ["", "", *text[max(start - 40, 0) : start].split()]
-        word, following = word.lstrip("\"'([¿¡"), after[1]
+        word, following = word.lstrip(OPENING_MARKS), after[1]
         mark, ruled = stop[1] + text[start + 1 : end][-1:], end in by_rule or stop.end() in by_rule
         known = plain(word) + stop[1] in tokens
         left = "short" if known else f"{_shape(word)} {min(len(word), 5)}"
@@ -165,13 +170,20 @@ def sentence_gaps(
             f"mark+right {mark} {right}",
             f"left {mark} {left}",
             f"left+right {mark} {left} {right}",
-            f"word {plain(word)}{stop[1]}",
+            word_feature(word + stop[1]),
             f"word+right {plain(word)}{stop[1]} {right}",
             f"next {following}",
             f"next+left {following} {left}",
             f"before+left {plain(before)} {left}",
         ]
+        if uses_capitals and following[0].islower() and _SHORT_WORD.search(word + stop[0][:2]):
+            features.append(BEFORE_LOWER_CASE)
         yield start + 1, end, features + ["after a known token"] * known
+
+
+def word_feature(with_stop: str) -> str:
+    """Return the name of the feature that a stop has after this very word."""
+    return f"word {plain(with_stop)}"
 
 
 def _shape(text: str) -> str:
