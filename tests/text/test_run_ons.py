@@ -1,4 +1,4 @@
-"""Sentences that are typed against one another, in lower case."""
+"""Sentences that are typed against one another, with no space."""
 
 import pytest
 
@@ -23,6 +23,19 @@ def split(text):
         "it rained.|so we stayed home.|in summer it is dry.",
         "i saw mr.smith at 9.30 a.m. on bbc.co.uk today.|he left.",
         "i was late.|he sent notes.txt and app.js in a.zip to me@school.it today.",
+        "I get up.|Second,I eat.",
+        "I get up.|Second:I eat.|Third,2 eggs are fried.",
+        "First,wake.|Second,eat.|Third,go out.",
+        "I get up.|Yes!I eat.",
+        'He said "go home".|She left.',
+        "He said “go home”.|She left.",
+        "He said 'go home'.|She left.",
+        'he said "go home".|she left.',
+        'He said "go home."|She left.',
+        'He asked "why?".|She left.',
+        'He left.|"Go home," she said.',
+        'He said,"go".|She said,"no".|We left.',
+        "I was out (at work).|She left.",
         "it costs 3.50 at www.shop.it. |we paid.",
     ],
 )
@@ -45,6 +58,10 @@ def test_run_on_sentences_are_split(marked):
         "Use os.path and promise.then(x) in version 3.x of it.",
         "It rose 3.5 percent in the U.S.A. i.e.the north, e.g.in Maine.",
         "She has a Ph.D and john.smith has an M.Sc in it.",
+        '"Go!"Ann said.',
+        "Hi,Mr.Smith is here.",
+        "See http://a.org/x?yes.Second,I think.",
+        'Use java.util.List,Map and find("x").Count or "abc".length here.',
         "it was nice...but loud",
     ],
 )

@@ -12,10 +12,10 @@ from treewise.text.stop_classifier import bundled_classifier
 
 _MAY_RUN_ON = re.compile(r"[.!?][A-Za-z]")
 _LETTERS = r"(?:[^\W_]|['-])++"
-_PLAIN_WORDS = re.compile(rf"""["(]?[.!?]?{_LETTERS}(?:[,.!?]++{_LETTERS})*+[,.!?")]*""")
+_PLAIN_WORDS = re.compile(rf"""["(]?[.!?]?{_LETTERS}(?:[")]?[,.!?]++{_LETTERS})*+[,.!?")]*""")
 """A displayed word with nothing that only an address or code would have, such as a slash or @."""
 _STOP = re.compile(r"(?<![.!?])(?P<mark>\.|[!?]++)(?=(?P<right>[A-Za-z][A-Za-z']*+)(?![\w]))")
-_LAST_WORD = re.compile(r"(?:(?P<before>\w+)\W+)?(?<![\w'])(?P<left>[\w']+) ?$")
+_LAST_WORD = re.compile(r"(?:(?P<before>\w+)\W+)?(?<![\w'])(?P<left>[\w']+)[ \")]?$")
 _FOLLOWING = re.compile(r",? *(?P<word>[\w']+)")
 _ADDRESS = re.compile(
     r"""(?i)\bwww\.|\.(?:com?|org|net|edu|gov|int|info|biz|io|ai|app|dev|html?|php|aspx?|txt|pdf

@@ -29,10 +29,17 @@ _STOP = re.compile(
 )
 _WINDOW = 80
 """How many characters on each side of a stop are looked at."""
-_NEXT_SENTENCE = re.compile(r"(?:[A-Z][a-z]+|I)(?:'[a-z]+)?[,!?]?(?:\s|\.?$)")
-_PLAIN_WORD = re.compile(r"""["'(]*[^\W\d_]{2,}(?:['-][a-z]+)*""")
+_NEXT_SENTENCE = re.compile(
+    r"""["(]?(?:[A-Z][a-z]+|I)(?:'[a-z]+)?(?:[,;:!?]*[")]?(?:\s|\.?$)|[,;:!?]+"?\w|[.!?]")"""
+)
+_PLAIN_WORD = re.compile(
+    r"""(?:[\w.,;:!?"'()-]*[,;:!?])?["'(]*(?P<word>[^\W\d_]{2,}(?:['-][a-z]+)*)"""
+    r"""(?P<closers>(?:[!?]?["')])*)"""
+)
+"""A word in any quotes or brackets. Others may run into it, as in *first,eat*."""
 _WORD = re.compile(r"[^\W_]")
 _LONE_QUOTE = re.compile(r' "(?!\S)')
+_OPENING_QUOTE = re.compile(r'"[A-Z][^"]{0,400}(?<!\s)"')
 _TITLE = re.compile(rf"\W*(?:{TITLES}|(?i:vs|cf|viz|e\.g|i\.e))")
 _HEADING_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.\d{1,2})+|[A-Za-z]|[IVX]+|[ivx]+)")
 _LIST_NUMBER = re.compile(r"(?:^[ \t]*|(?<=[.!?:;] )|(?<=[.!?:;]  ))(\d{1,2})[.)](?=\s)", re.M)
@@ -53,7 +60,7 @@ _CONTINUES = re.compile(
 _OPENS_A_CLAUSE = re.compile(r"(?:i|we|you|he|she|it|they|this|that|there|the|my|what|how|why)\b")
 _SPEECH_TAG = re.compile(
     r"""
-    \s+(?!(?:He|She|It|We|They|You|The|Then|But|And|So|No|Nobody)\s)
+    \s*(?!(?:He|She|It|We|They|You|The|Then|But|And|So|No|Nobody)\s)
     (?:[^\W\d_a-z][\w.'-]*\s+){1,3}(?:\w+ly\s+|had\s+|would\s+)?
     (?:sa(?:id|ys?)|(?:ask|answer|shout|yell|scream|whisper|mutter|murmur|exclaim|call|add|demand
         |repeat|insist|gasp|groan|growl|roar|shriek|wonder|protest|explain|respond|retort|plead
@@ -91,8 +98,11 @@ def find_stops(text: str) -> Iterator[tuple[int, Stop]]:
     for match in _STOP.finditer(text):
         (start, end), mark = match.span(), match["mark"] or ""
         closers = match["closers"] or ""
-        if _LONE_QUOTE.match(text, end) and bisect_left(quotes, end) % 2:
+        in_quotation = bisect_left(quotes, end) % 2
+        if in_quotation and _LONE_QUOTE.match(text, end):
             end, closers = end + 2, closers + '"'
+        elif in_quotation and _OPENING_QUOTE.match(text, end - 1):
+            end, closers = end - 1, closers[:-1]
         before = text[max(start - _WINDOW, 0) : start].rsplit(None, 2)[-2:]
         after = text[end : end + _WINDOW].split(None, 2)[:2]
         if not before or start in numbered or not _WORD.search(text, end, end + _WINDOW):
@@ -119,11 +129,12 @@ def _list_items(text: str) -> list[re.Match[str]]:
 
 def _lacks_a_space(stop: Stop, rest: str) -> bool:
     """Return whether a stop inside a displayed word is like that of "good.Then", not of a link."""
+    plain = _PLAIN_WORD.fullmatch(stop.word)
     return bool(
-        _PLAIN_WORD.fullmatch(stop.word)
-        and not is_abbreviation(stop.word)
+        plain
+        and (plain["closers"] or not is_abbreviation(plain["word"]))
         and not stop.mark.startswith(("..", "…"))
-        and not stop.closers.endswith(('"', "'"))
+        and not stop.closers.endswith("'")  # which may as well open the next sentence
         and _NEXT_SENTENCE.match(rest)
     )
 
