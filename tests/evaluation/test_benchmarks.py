@@ -141,6 +141,16 @@ def test_blimp_counts_ties_and_resumes(model, tmp_path, monkeypatch):
         treewise.evaluate_blimp(model, pairs, beam=BeamConfig(action_beam=5), **options)
 
 
+def test_blimp_warns_of_a_sentence_at_its_own_file_and_line(model, tmp_path, caplog):
+    several = "The dog sees. The cats see."
+    first, second = tmp_path / "p.csv", tmp_path / "q.csv"
+    first.write_text(f"Gut;Schlecht\nthe dog.;dog the.\nthe cats.;{several}\n")
+    second.write_text(f"Gut;Schlecht\nA dog sees. {several};the dog.\n")
+    treewise.evaluate_blimp(model, [first, second], good="Gut", bad="Schlecht")
+    warnings = [message for message in caplog.messages if "several sentences" in message]
+    assert [message.split(": ")[0] for message in warnings] == [f"{first}:3", f"{second}:2"]
+
+
 def test_the_regression_equals_its_textbook_form():
     random = np.random.default_rng(0)
     x, clusters = (

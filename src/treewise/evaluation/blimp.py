@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import dropwhile
 from pathlib import Path
@@ -19,7 +19,9 @@ from treewise.model import Model
 from treewise.surprisal.base import Provenance
 from treewise.surprisal.scorer import Scoring
 from treewise.tables.dialects import Quoting
-from treewise.text.sentences import as_sentences
+from treewise.text.conventions import Conventions
+from treewise.text.input_warnings import InputWarner
+from treewise.text.sentences import Sentence, from_text
 
 log = logging.getLogger("treewise")
 
@@ -118,11 +120,12 @@ def evaluate_blimp(
     scorer = model.scorer(Scoring(beam=beam, vocabulary=vocabulary, context=False))
     settings = scorer.provenance
     log_probs = _open_checkpoint(Path(checkpoint), asdict(settings)) if checkpoint else {}
-    missing = sorted({text for pair in read for text in (pair.good, pair.bad)} - log_probs.keys())
+    unscored = _unscored(read, log_probs, scorer.conventions)
+    missing = sorted(unscored, key=lambda sentence: sentence.text)
     with Progress("searching", quiet) as progress:
         for start in range(0, len(missing), _CHUNK):
             chunk = missing[start : start + _CHUNK]
-            found = scorer.model.perplexity(as_sentences(chunk, None, scorer.conventions))
+            found = scorer.model.perplexity(chunk)
             scored = {sentence.text: sentence.log_prob for sentence in found.sentences}
             log_probs |= scored
             if checkpoint:
@@ -144,6 +147,21 @@ def evaluate_blimp(
         tallies([pair.field for pair in read]),
         settings,
     )
+
+
+def _unscored(
+    pairs: list[Pair], scored: Iterable[str], conventions: Conventions
+) -> Iterator[Sentence]:
+    """Yield each sentence that has no score yet, once, with the file and line of its first pair."""
+    seen, warner = set(scored), InputWarner(conventions, split=False)
+    for pair in pairs:
+        source, _, line = pair.place.rpartition(":")
+        for text in (pair.good, pair.bad):
+            if text not in seen:
+                seen.add(text)
+                sentence = from_text(text, conventions, source, int(line))
+                warner.check(sentence)
+                yield sentence
 
 
 def _outcome(pair: Pair, good: float | None, bad: float | None) -> str:
