@@ -296,7 +296,8 @@ def _plan_rnng(
     name = teacher if isinstance(teacher, str) else opened.name
     if name.startswith(PLAIN_PREFIX) or opened.parts.find("parser") is None:
         raise ConfigError(f"the teacher {name} has no parser; name a model that has one")
-    if "parser" in request.parts and opened.path.resolve() == request.output.resolve():
+    replaced = (request.output, *kept_models(request.output))
+    if "parser" in request.parts and opened.path.resolve() in map(Path.resolve, replaced):
         raise ConfigError(f"training would write over the teacher {name}; choose another --output")
     network, stored = opened.parts.network("parser"), opened.parts.stored("parser")
     origin = Origin(model=name, part="parser", network=network, stored=stored)

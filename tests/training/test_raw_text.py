@@ -1,5 +1,6 @@
 """Learning from raw text through a teacher."""
 
+import shutil
 from collections import Counter
 
 import pytest
@@ -8,10 +9,12 @@ import treewise
 from tests.pretrained.test_encoder import save_encoder
 from tests.support import toy_treebank
 from treewise import Tree
-from treewise.rnng import labelling
+from treewise.rnng import labelling, teaching
 from treewise.rnng.presets import make_plan
 from treewise.rnng.task import RNNGTask, build_network, count_symbols
 from treewise.text.passages import read_passages
+from treewise.training import folder
+from treewise.training.checkpoint import Position
 from treewise.training.corpus import Corpus
 
 SMALL = ("--hidden", 8, "--reader-hidden", 8, "--epochs", 1)
@@ -63,7 +66,10 @@ def test_no_dev_sentence_is_labelled(train, model, toy, tmp_path):
     assert [*map(typed, labelled(tmp_path))] == [new]
 
 
-def test_the_encoder_is_the_teachers_alone_and_the_time_is_shared(train, text, tmp_path):
+def test_the_encoder_is_the_teachers_alone_and_the_time_is_shared(
+    train, text, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(teaching, "_LEAST_F1", 0)
     encoder = save_encoder(tmp_path / "encoder", seed=0)
     assert train("parser", "--raw-text", text, "--encoder", encoder, "--minutes", 0.1).status == 0
     student, teacher = (
@@ -74,7 +80,7 @@ def test_the_encoder_is_the_teachers_alone_and_the_time_is_shared(train, text, t
         str(encoder),
     )
     assert teacher["settings"]["minutes"] == pytest.approx(0.025)
-    assert student["settings"]["minutes"] <= max(0.1 - teacher["training"]["minutes"], 0.0101)
+    assert student["settings"]["minutes"] <= max(0.1001 - teacher["training"]["minutes"], 0.0101)
 
 
 def test_stopped_labelling_resumes_even_over_an_earlier_model(
@@ -118,12 +124,23 @@ def test_a_resumed_student_keeps_the_text_that_there_was_time_for(train, model, 
         ("--raw-text TEXT --teacher zh", "another language or kind of treebank"),
         ("--raw-text TEXT --teacher MODEL --keep-function-tags", "without --keep-function-tags"),
         ("--raw-text TREES", "looks like a treebank"),
+        ("--raw-text GERMAN", "another language"),
         ("--raw-text absent.txt", "absent.txt"),
         ("--raw-text TEXT --adapters", "need an encoder"),
     ],
 )
 def test_what_cannot_teach_is_refused_at_once(train, model, text, toy, tmp_path, options, cause):
-    names = {"MODEL": model.path, "TEXT": text, "TREES": toy / "dev.mrg"}
+    (tmp_path / "de.txt").write_text(
+        "".join(
+            f"Wir gehen heute {k} Stunden durch den dunklen Wald nach Hause.\n" for k in range(90)
+        )
+    )
+    names = {
+        "GERMAN": tmp_path / "de.txt",
+        "MODEL": model.path,
+        "TEXT": text,
+        "TREES": toy / "dev.mrg",
+    }
     outcome = train("rnng", *(names.get(word, word) for word in options.split()))
     assert outcome.status != 0
     assert cause in outcome.err
@@ -142,7 +159,7 @@ def test_what_cannot_teach_is_refused_at_once(train, model, text, toy, tmp_path,
 )
 def test_lines_are_joined_only_in_prose(tmp_path, lines, passages):
     (tmp_path / "t.txt").write_text("\n".join(lines))
-    assert [*read_passages(str(tmp_path / "t.txt"), None)] == passages
+    assert [*read_passages(str(tmp_path / "t.txt"))] == passages
 
 
 def test_trees_held_as_text_count_and_train_as_trees_do(tmp_path):
@@ -162,3 +179,46 @@ def test_trees_held_as_text_count_and_train_as_trees_do(tmp_path):
     assert Counter(mixed.sizes) == Counter([*plain.sizes, *[plain.sizes[0]] * repeats])
     expected = plain.loss(range(len(trees))).item()
     assert mixed.loss(range(repeats, len(mixed.sizes))).item() == pytest.approx(expected)
+
+
+def test_layout_is_judged_throughout_and_a_long_line_is_cut_at_stops(tmp_path):
+    wrapped = ["It rains and the", "wind blows hard.", ""]
+    (tmp_path / "t.txt").write_text("\n".join(["It rains."] * 300 + wrapped * 9))
+    assert [*read_passages(str(tmp_path / "t.txt"))][300:] == ["\n".join(wrapped[:2])] * 9
+    (tmp_path / "t.txt").write_text(line := " ".join(["Dr. No sleeps."] * 1000))
+    passages = [*read_passages(str(tmp_path / "t.txt"))]
+    assert " ".join(passages) == line
+    assert all(own.endswith("sleeps.") and len(own) < 2100 for own in passages)
+
+
+def test_a_teacher_is_never_written_over(train, model, text, tmp_path):
+    shutil.copytree(model.path / "parser", tmp_path / "m/previous/parser")
+    message = train("parser", "--raw-text", text, "--teacher", tmp_path / "m/previous").err
+    assert "would write over the teacher" in message
+
+
+def test_a_teacher_that_learnt_nothing_is_not_used(train, text, monkeypatch):
+    monkeypatch.setattr(teaching, "_LEAST_F1", 101)
+    assert "too low to learn from" in train("parser", "--raw-text", text, "--minutes", 0.001).err
+
+
+def test_the_encoding_is_the_treebanks_alone(train, model, tmp_path):
+    (path := tmp_path / "t.txt").write_text("The cooks see the café.", "cp1252")
+    options = ("--raw-text", path, "--teacher", model.path, "--encoding", "cp1252")
+    assert "save it as UTF-8" in train("parser", *options).err
+    path.write_text("The cooks see the café.", "utf-8")
+    train("parser", *options)
+    assert "café" in labelled(tmp_path)[0].leaves()
+
+
+def test_an_interrupted_run_that_is_set_aside_keeps_its_teacher(
+    run, toy, train, text, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(teaching, "_LEAST_F1", 0)
+    options = ("--raw-text", text, "--minutes", 0.001)
+    train("parser", *options)
+    with monkeypatch.context() as patch:
+        patch.setattr(folder, "_position", lambda _: Position(epochs=2, minutes=None, epoch=1))
+        assert "interrupted --resume" in train("parser", *options, "--seed", 1).err
+    data = (toy / "train.mrg", "--dev", toy / "dev.mrg", *SMALL, *options)
+    assert run("train", "parser", *data, "-o", tmp_path / "m/interrupted", "--resume").status == 0

@@ -17,6 +17,7 @@ from treewise.core.errors import InputError
 from treewise.core.files import read_lines, replacing, source_name, writing
 from treewise.core.progress import Progress, say
 from treewise.lexicon.coverage import check_coverage
+from treewise.lexicon.vocabulary import Vocabulary
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 from treewise.store.errors import reporting_damage
@@ -77,12 +78,16 @@ NO_TREES = LabelledTrees()
 class RawText:
     """The distinct passages of some files, shuffled, so that any start of them is a fair sample."""
 
-    def __init__(self, paths: Sequence[str], encoding: str | None) -> None:
+    def __init__(self, paths: Sequence[str]) -> None:
         self.name = ", ".join(map(source_name, paths))
         self._samples: dict[str, list[str]] = {}
         distinct: dict[bytes, None] = {}
         for path in paths:
-            own = [*read_passages(path, encoding)]
+            try:
+                own = [*read_passages(path)]
+            except InputError as error:  # --encoding is the treebank's, which often differs
+                hint = "save it as UTF-8" if "--encoding" in error.hint else error.hint
+                raise InputError(error.source, error.line, error.problem, hint) from None
             self._samples[source_name(path)] = own[:: 1 + len(own) // _JUDGED_PASSAGES]
             distinct |= dict.fromkeys(map(str.encode, own))
         if not distinct:
@@ -93,13 +98,13 @@ class RawText:
         self.pieces = np.split(passages, np.flatnonzero(np.diff(numbers)) + 1)
         """The passages for each file of trees."""
 
-    def check_language(self, teacher: RNNG) -> None:
-        """Refuse a file of whose words the teacher knows few."""
+    def check_language(self, known: Vocabulary) -> None:
+        """Refuse a file that has few of the known words."""
         for source, passages in self._samples.items():
             try:
-                check_coverage(teacher.vocabulary, _sentences(passages, teacher), source)
+                check_coverage(known, _sentences(passages, known), source)
             except InputError as error:
-                hint = "--raw-text must be in the language of the treebank and the teacher"
+                hint = "leave this file out; or to go on all the same, add --allow-unknown"
                 raise InputError(source, None, error.problem, hint) from None
 
 
@@ -137,8 +142,7 @@ class Labelling:
         with writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
         if missing:
-            self._text.check_language(self._teacher)
-            say(f"labelling the raw text; its trees will be in {self.folder}", quiet)
+            say(f"labelling the raw text, into {self.folder}; if stopped, add --resume", quiet)
         self._record(spent)
         with Progress("labelling", quiet) as progress:
             for start in range(0, len(missing), world):
@@ -171,7 +175,8 @@ class Labelling:
         distributed.barrier()
 
     def _label_file(self, number: int) -> None:
-        found = _sentences([*map(bytes.decode, self._text.pieces[number])], self._teacher)
+        passages = [*map(bytes.decode, self._text.pieces[number])]
+        found = _sentences(passages, self._teacher.vocabulary)
         sentences = [own.words for own in found if own.usable and 1 < len(own.tokens) <= _LONGEST]
         unseen = [words for words in sentences if _letters(words) not in self._held_out]
         trees = greedy_trees(self._teacher, unseen)
@@ -179,9 +184,9 @@ class Labelling:
             stream.write("".join(f"{tree}\n" for tree in trees).encode())
 
 
-def _sentences(passages: Sequence[str], teacher: RNNG) -> Iterator[Sentence]:
+def _sentences(passages: Sequence[str], vocabulary: Vocabulary) -> Iterator[Sentence]:
     lines = "\n\n".join(passages).split("\n")
-    return read_sentences(lines, "text", teacher.vocabulary.conventions)
+    return read_sentences(lines, "text", vocabulary.conventions)
 
 
 def _letters(words: Sequence[str]) -> str:

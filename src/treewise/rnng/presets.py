@@ -119,7 +119,7 @@ def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0, trees
 
 
 def _for_muon(trees: int) -> dict[str, Any]:
-    """Return a generator's settings. Muon learns few trees by heart unless its weights decay fast."""
+    """Return a generator's settings. On few trees, Muon overfits unless weights decay fast."""
     decay = min(max(_DECAY_BY_TREES / max(trees, 1), Hyperparameters().weight_decay), _MOST_DECAY)
     return {"batch_size": 80, "learning_rate": 0.01, "weight_decay": round(decay, 3)}
 
@@ -149,7 +149,8 @@ def plan_extension(origin: Origin, settings: TrainSettings, labelled_words: int 
 
 def _spelt_out(settings: TrainSettings, generative: bool) -> dict[str, Any]:
     """Return the user's settings as a plan holds them."""
-    chosen = {k: v for k, v in settings.chosen().items() if k not in READING_SETTINGS}
+    reading = (*READING_SETTINGS, "allow_unknown")
+    chosen = {k: v for k, v in settings.chosen().items() if k not in reading}
     if (vocabulary := chosen.pop("vocabulary", None)) and generative:
         chosen["open_vocabulary"] = vocabulary == "open"
     if settings.dropout == 0:

@@ -46,13 +46,15 @@ class TrainSettings(RunSettings):
     word_pieces: bool | None = None
     """Have the generator read and predict a rare word as a known stem, pieces and an ending."""
     tokenizer: Tokenizer | None = None
-    """How the model will split raw text. If unset, english or generic, as the trees suggest."""
+    """Rules for splitting raw text. If unset, English has rules, and other languages learn it."""
     keep_function_tags: bool | None = None
     """Learn labels such as NP-SBJ, rather than cut them to NP."""
     cut_lemmas: bool | None = None
     """Cut leaves written word-lemma or word#lemma to the word."""
     skip_bad: bool | None = None
     """Skip and count broken trees, rather than stop at the first."""
+    allow_unknown: bool | None = None
+    """Learn from raw text even if it seems to be in another language than the treebank."""
 
     def __post_init__(self) -> None:
         RunSettings.__post_init__(self)

@@ -9,16 +9,19 @@ from treewise.backend import distributed
 from treewise.core.errors import ConfigError
 from treewise.core.files import Paths, find_files
 from treewise.core.progress import say
+from treewise.lexicon.vocabulary import Vocabulary, build_vocabulary
 from treewise.pretrained.word_vectors import word_vectors
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.labelling import LabelledTrees, Labelling, RawText
 from treewise.rnng.network import RNNG
-from treewise.rnng.presets import ENCODER_SETTINGS
+from treewise.rnng.presets import ENCODER_SETTINGS, make_plan
+from treewise.rnng.settings import TrainSettings
+from treewise.rnng.task import count_symbols
 from treewise.store.parts import load_part
 from treewise.text.chinese import is_chinese
 from treewise.training.checkpoint import read_identity
 from treewise.training.corpus import READING_SETTINGS, Corpus
-from treewise.training.folder import check_model_folder, start_afresh
+from treewise.training.folder import LABELLED, TEACHER, check_model_folder, start_afresh
 from treewise.training.jobs import Request
 from treewise.training.origin import Origin
 from treewise.trees.scoring import score
@@ -73,13 +76,18 @@ def prepare_lessons(
     paths: Paths,
     teacher: Origin | None,
     request: Request,
+    train: Corpus,
     dev: Corpus,
     train_parser: Callable[[Request], None],
 ) -> Lessons:
     """Have the text labelled by `teacher`, or else by a parser that is trained first."""
-    text = RawText(find_files(paths), request.encoding)
+    text = RawText(find_files(paths))
     if teacher:
         _check_teacher(teacher, request, dev)
+    else:
+        make_plan("parser", TrainSettings(**_teacher_flags(request)))  # to refuse a bad one now
+    if not request.chosen().get("allow_unknown"):
+        text.check_language(teacher.network.vocabulary if teacher else _words_of(train, request))
     checkpoints = [path for part in request.parts if (path := request.checkpoint(part))]
     files = [read_identity(path).get(LABELLED_FILES) for path in checkpoints]
     if not all(files):
@@ -94,22 +102,28 @@ def prepare_lessons(
     if teacher is None:
         teacher = _train_teacher(request, train_parser, trained=bool(checkpoints))
         spent = teacher.stored.card["training"]["minutes"]
+        _check_own_teacher(teacher)
     network: RNNG = teacher.network
     if has_encoder := bool(network.architecture.encoder):
         network.encoder.speed_up()
 
-    labelling = Labelling(teacher, text, dev.trees, request.output / "model-labelled")
+    labelling = Labelling(teacher, text, dev.trees, request.output / LABELLED)
     seconds = 60 * minutes * _LABELLING_SHARES[has_encoder] if minutes and not files else None
     count = labelling.label(files[0] if files else None, seconds, request.resume, request.quiet)
     trees = labelling.read(count)
     share, words = count / len(text.pieces), sum(trees.sizes)
     message = f"labelled {len(trees):,} sentences of {words:,} words"
-    cut = f", {share:.0%} of the text; more --minutes would reach more" if share < 1 else ""
+    cut = (
+        f", {share:.0%} of the text; a new run with more --minutes would reach more"
+        if share < 1
+        else ""
+    )
     say(message + cut, request.quiet)
 
     sources = [paths] if isinstance(paths, str | os.PathLike) else paths
     card = {"sources": [*map(os.path.normpath, sources)], "trees": len(trees), "words": words}
-    left = max(1 - (spent + labelling.seconds / 60) / minutes, _LEAST_SHARE) if minutes else 1
+    used = (spent + labelling.seconds / 60) / minutes if minutes else 0
+    left = round(max(1 - used, _LEAST_SHARE), 3)
     return Lessons(trees, network, {"model-labelled": card | {"teacher": teacher.describe()}}, left)
 
 
@@ -131,12 +145,35 @@ def _check_teacher(teacher: Origin, request: Request, dev: Corpus) -> None:
         )
 
 
-def _train_teacher(request: Request, train: Callable[[Request], None], trained: bool) -> Origin:
-    """Train a parser in the model's teacher/ folder, unless the students have begun already."""
-    chosen, output = request.chosen("parser"), request.output / "teacher"
+def _words_of(train: Corpus, request: Request) -> Vocabulary:
+    return build_vocabulary(
+        count_symbols(train.trees)[1],
+        features="word",
+        min_count=2,
+        conventions=train.conventions,
+        tokenizer=request.chosen("parser").get("tokenizer"),
+    )
+
+
+def _check_own_teacher(teacher: Origin) -> None:
+    if (f1 := teacher.stored.card["dev"]["f1"]) < _LEAST_F1:
+        raise ConfigError(
+            f"the teacher {teacher.model} reached an F1 of only {f1:.0f} on dev, too low to learn "
+            "from\nhint: give more --minutes or more trees, or add --encoder"
+        )
+
+
+def _teacher_flags(request: Request) -> dict[str, Any]:
+    chosen = request.chosen("parser")
     flags = {name: chosen[name] for name in _TEACHER_SETTINGS if name in chosen}
     if minutes := request.chosen().get("minutes"):
         flags["minutes"] = minutes * _TRAINING_SHARES["encoder" in flags]
+    return flags
+
+
+def _train_teacher(request: Request, train: Callable[[Request], None], trained: bool) -> Origin:
+    """Train a parser in the model's teacher/ folder, unless the students have begun already."""
+    flags, output = _teacher_flags(request), request.output / TEACHER
     if not trained:
         say(f"training a teacher in {output}", request.quiet)
         check_model_folder(output, ["parser"])

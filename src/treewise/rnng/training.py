@@ -62,7 +62,7 @@ def _teach(
     def train_parser(own: Request) -> None:
         run_jobs(own, lambda _: [_job(own, "parser", train, dev, Lessons())])
 
-    return students, prepare_lessons(text, teacher, request, dev, train_parser)
+    return students, prepare_lessons(text, teacher, request, train, dev, train_parser)
 
 
 def _is_chinese(corpus: Corpus) -> bool:

@@ -23,6 +23,8 @@ from treewise.training.checkpoint import Position, checkpoint_path, read_positio
 log = logging.getLogger("treewise")
 
 _PREVIOUS, _INTERRUPTED = "previous", "interrupted"
+TEACHER, LABELLED = "teacher", "model-labelled"
+"""The folders that a run with raw text adds to a model, and needs in order to resume."""
 
 
 def check_model_folder(model: Path, parts: Sequence[str]) -> None:
@@ -117,6 +119,9 @@ def start_afresh(model: Path, parts: list[str], quiet: bool) -> None:
         for part, folder in folders.items():
             shutil.copytree(folder, kept / part, dirs_exist_ok=True)
             checkpoint_path(kept, part).unlink(missing_ok=True)
+        for name in (TEACHER, LABELLED) if interrupted else ():
+            if (model / name).is_dir():
+                shutil.copytree(model / name, kept / name, dirs_exist_ok=True)
         for path, position in found.items():
             if position and not position.begun:
                 path.unlink()
