@@ -8,6 +8,7 @@ part's scores go in its card.
 
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from arguments import parse_arguments
 from calibrate import calibrate
@@ -30,6 +31,9 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
     scores = {f"{dev} {measure}": value for measure, value in part.card["dev"].items()}
     card = {**part.card, "scores": scores, **card_entries(model, name, arguments.data)}
     card["data"]["dev"]["sources"] = [dev]
+    if labelled := card["data"].get("model-labelled"):  # its paths are those of this machine
+        labelled["sources"] = [Path(source).name for source in labelled["sources"]]
+        labelled["teacher"]["model"] = Path(labelled["teacher"]["model"]).name
     save_part(BUNDLED / model, name, replace(part, weights=quantise(part.weights), card=card))
     if name == "parser" and "large" not in model:
         trees = treewise.read_trees(arguments.data / dev)
