@@ -13,6 +13,17 @@ _SENTIMENT = (
     "(3 (2 It) (3 (2 is) (4 good)))\n(1 (2 It) (1 (2 is) (0 bad)))\n(2 (2 It) (2 is))\n"
     "(4 (3 very) (4 good))\n(0 (1 very) (0 bad))\n"
 )
+_CONLLU = """\
+# text = Ayşe dün yeni bir kitap aldı.
+1\tAyşe\t_\tPROPN\t_\t_\t6\tnsubj\t_\t_
+2\tdün\t_\tNOUN\t_\t_\t6\tobl\t_\t_
+3\tyeni\t_\tADJ\t_\t_\t5\tamod\t_\t_
+4\tbir\t_\tDET\t_\t_\t5\tdet\t_\t_
+5\tkitap\t_\tNOUN\t_\t_\t6\tobj\t_\t_
+6\taldı\t_\tVERB\t_\t_\t0\troot\t_\tSpaceAfter=No
+7\t.\t_\tPUNCT\t_\t_\t6\tpunct\t_\t_
+
+"""
 _ITEMS = [
     ("item", "condition", "region", "text", "sentence"),
     (1, "short", 1, "The dog", "The dog ran."),
@@ -62,6 +73,11 @@ def fill(folder: Path, model: Path) -> None:
     files["words.txt"] = "the dog sees the cats .\n"
     files["suites/number.json"] = json.dumps(_suite())
     files["blimp/a.jsonl"] = json.dumps({"sentence_good": "It is.", "sentence_bad": "It are."})
+    for name, count in {"train": 9, "dev": 2, "test": 2}.items():
+        files[f"tr_boun-ud-{name}.conllu"] = _CONLLU * count
+    files["raw/a.txt"] = "Ali dün yeni bir kitap aldı.\n"
+    files["turblimp/a.csv"] = "good_sentence;bad_sentence\nAyşe kitap aldı.;Ayşe kitap aldım.\n"
+    files["meco-tr.csv"] = "trialid,ianum,ia\n1,1,Ayşe\n1,2,kitap\n1,3,aldı.\n"
     timed = [(word, k // 30, k % 30) for k, word in enumerate(f"{'The dog ran. ' * 20}".split())]
     files["all_stories.tok"] = ["word\titem\tzone\n", *("{}\t{}\t{}\n".format(*w) for w in timed)]
     files["processed_wordinfo.tsv"] = ["item\tzone\tmeanItemRT\n"] + [

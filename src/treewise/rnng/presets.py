@@ -70,7 +70,7 @@ _PLANS = {
     ("parser", "default"): Plan(
         _PARSER, Hyperparameters(dropout_ramp=12, optimizer="muon"), "affixes", "default"
     ),
-    ("lm", "default"): Plan(_GENERATOR, Hyperparameters(optimizer="muon"), "word+type", "default"),
+    ("lm", "default"): Plan(_GENERATOR, Hyperparameters(), "word+type", "default"),
     ("parser", "paper"): Plan(_paper(False, 128, 0.2), Hyperparameters(), "word", "paper"),
     ("lm", "paper"): Plan(_paper(True, 256, 0.3), Hyperparameters(), "word", "paper"),
 }
@@ -80,7 +80,7 @@ _FROZEN = {
 }  # fmt: skip
 _WITH_BACKBONE = {
     "epochs": 4, "batch_size": 32, "learning_rate": 0.003, "dropout": 0.2, "weight_dropout": 0.1,
-    "reader_hidden": 384, "min_count": 1, "look_ahead": False,
+    "reader_hidden": 384, "min_count": 1, "look_ahead": False, "optimizer": "muon",
 }  # fmt: skip
 _FINE_TUNED = _FROZEN | {"epochs": 6}
 _GOING_ON = {
@@ -91,7 +91,8 @@ _GOING_ON = {
 ENCODER_SETTINGS = ("encoder", "fine_tune", "adapters", "encoder_layers")
 _SHAPE = ("transitions", "hidden", "layers", "reader_hidden", "backbone", *ENCODER_SETTINGS)
 
-_DECAY_BY_TREES, _MOST_DECAY = 2_400, 1.5  # so that a weight lasts about three epochs
+_LEAST_FOR_MUON = 2_000  # trees; on fewer, a generator does as well with AdamW
+_DECAY_BY_TREES = 2_400  # so that a weight lasts about three epochs
 _MUCH_TEXT, _VERY_MUCH_TEXT = 700_000, 8_000_000  # model-labelled words
 _WORDS_TO_READ = 4_500_000  # over all epochs
 _WITH_MUCH_TEXT = {
@@ -113,14 +114,16 @@ def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0, trees
         plan = _changed(plan, _FINE_TUNED if settings.fine_tune or settings.adapters else _FROZEN)
     if settings.backbone is not None:
         plan = _changed(plan, _WITH_BACKBONE)
-    elif part == "lm" and chosen.get("optimizer", plan.hyperparameters.optimizer) == "muon":
-        plan = _changed(plan, _for_muon(trees) if labelled_words < _MUCH_TEXT else {})
+    elif part == "lm" and plan.preset == "default":
+        usual = "muon" if trees >= _LEAST_FOR_MUON else "adamw"
+        if chosen.setdefault("optimizer", usual) == "muon" and labelled_words < _MUCH_TEXT:
+            plan = _changed(plan, _for_muon(trees))
     return _changed(_for_text(plan, labelled_words), chosen)
 
 
 def _for_muon(trees: int) -> dict[str, Any]:
     """Return a generator's settings. On few trees, Muon overfits unless weights decay fast."""
-    decay = min(max(_DECAY_BY_TREES / max(trees, 1), Hyperparameters().weight_decay), _MOST_DECAY)
+    decay = max(_DECAY_BY_TREES / max(trees, _LEAST_FOR_MUON), Hyperparameters().weight_decay)
     return {"batch_size": 80, "learning_rate": 0.01, "weight_decay": round(decay, 3)}
 
 
