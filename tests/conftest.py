@@ -64,9 +64,18 @@ def toy(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model(toy):
-    """A parser and generator trained on the toy treebank."""
+    """A parser and generator trained on the toy treebank.
+
+    With Muon, the parser would be too sure of so simple a grammar to propose other trees.
+    """
     settings = treewise.TrainSettings(
-        hidden=24, reader_hidden=16, epochs=14, batch_size=16, dropout=0.0, learning_rate=0.02
+        hidden=24,
+        reader_hidden=16,
+        epochs=14,
+        batch_size=16,
+        dropout=0.0,
+        learning_rate=0.02,
+        optimizer="adamw",
     )
     train, dev = toy / "train.mrg", toy / "dev.mrg"
     return treewise.train_rnng(train, dev=dev, output=toy / "model", settings=settings, quiet=True)
