@@ -146,7 +146,11 @@ def test_an_untrained_generator_predicts_as_its_backbone_does(causal):
 def train(toy, output, backbone, transitions="in-order", **options):
     sizes = {"hidden": 16, "reader_hidden": 16, "epochs": 4, "batch_size": 12, "dropout": 0.0}
     settings = TrainSettings(
-        backbone=str(backbone), transitions=transitions, learning_rate=0.03, **sizes
+        backbone=str(backbone),
+        transitions=transitions,
+        learning_rate=0.03,
+        optimizer="adamw",
+        **sizes,
     )
     return treewise.train_lm(
         toy / "train.mrg", dev=toy / "dev.mrg", output=output, settings=settings, **options
