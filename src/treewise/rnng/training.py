@@ -116,14 +116,15 @@ def _job(request: Request, part: str, train: Corpus, dev: Corpus, lessons: Lesso
     settings, plan = _plan(request, part, train, lessons)
     origin, labelled = request.origins.get(part), lessons.trees
 
-    def build(_: Position | None) -> RNNGTask:
+    def build(resumed: Position | None) -> RNNGTask:
         if origin:
             network = extend_network(origin.network, plan, train.trees, labelled, train.conventions)
             words = [word for tree in train.trees for word in tree.leaves()]
             origin.report(network.vocabulary, words, request.quiet)
         else:
             network = build_network(plan, train.trees, train.conventions, labelled)
-            lessons.start_word_vectors(network)
+            if resumed is None:  # a checkpoint's weights would replace them
+                lessons.start_word_vectors(network)
         task = RNNGTask(network.to(request.device), train, dev, labelled)
         if network.architecture.encoder:
             network.encoder.speed_up()

@@ -23,7 +23,8 @@ _CHUNK = 500
 
 
 def placed_sentences(text: str, conventions: Conventions) -> Placed:
-    return [(a, from_text(text[a:b], conventions, "<text>", 1)) for a, b in sentence_spans(text)]
+    spans = sentence_spans(text, conventions)
+    return [(a, from_text(text[a:b], conventions, "<text>", 1)) for a, b in spans]
 
 
 def opinions_by_text(
