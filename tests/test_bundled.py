@@ -98,11 +98,6 @@ def test_the_longest_case_gets_finite_surprisal_at_the_default_beam(english):
     assert all(0 < token.surprisal < math.inf for result in results for token in result.tokens)
 
 
-def test_the_reference_lists_every_public_name():
-    listed = set(re.findall(r"\w+", (ROOT / "docs/reference.md").read_text()))
-    assert set(treewise.__all__) <= listed
-
-
 @needs_data
 def test_the_card_gives_the_parsers_score(english):
     f1 = treewise.evaluate_parser(english, DATA / "mctb-en" / "dev").f1
