@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sys
 
 import pytest
@@ -14,6 +15,7 @@ from torch.testing import assert_close
 
 import treewise
 from treewise.pretrained.encoder import PretrainedEncoder, windows
+from treewise.training.steps import Trainer
 
 PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "dog", "cat", "see", "##s", ".", "a"]
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -154,6 +156,29 @@ def test_adapters_equal_a_low_rank_change_of_each_matrix(tiny):
         adapter.up.data.normal_(generator=torch.Generator().manual_seed(0))
         linear.weight.data += (adapter.up @ adapter.down).detach()
     assert_close(adapted(words), plain(words))
+
+
+def test_a_frozen_encoder_gains_adapters_and_resumes(toy, tiny, tmp_path, monkeypatch):
+    frozen = train(toy, tmp_path / "frozen", tiny)
+
+    def adapt(name, origin=frozen, resume=False, **settings):
+        chosen = treewise.TrainSettings(**{"adapters": True, "epochs": 1} | settings)
+        options = {"output": tmp_path / name, "from_model": origin.path, "resume": resume}
+        return treewise.train_parser(
+            toy / "dev.mrg", dev=toy / "dev.mrg", settings=chosen, **options
+        )
+
+    still, whole, step = adapt("still", learning_rate=1e-12), adapt("whole"), Trainer.step
+    words = [["the", "dog", "sees", "a", "cat", "."]]
+    assert_close(*(own.parts.parser().read(words).vectors for own in (frozen, still)))
+    assert all(own.up.any() for own in whole.parts.parser().encoder.adapters)
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "step", lambda *a: signal.raise_signal(signal.SIGINT) or step(*a))
+        with pytest.raises(KeyboardInterrupt):
+            adapt("stopped")
+    assert adapt("stopped", resume=True).fingerprint("parser") == whole.fingerprint("parser")
+    with pytest.raises(treewise.ConfigError, match="--from cannot change"):
+        adapt("without", whole, adapters=False)
 
 
 def test_only_the_adapters_of_a_tuned_encoder_are_saved(toy, tiny, tmp_path):

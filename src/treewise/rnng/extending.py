@@ -57,6 +57,8 @@ def extend_network(
         )
         network = RNNG(plan.architecture, vocabulary, labels, tags)
         weights |= _word_weights(old, network, tagged)
+        if plan.architecture.adapters and not old.architecture.adapters:
+            weights = network.encoder.state_dict(prefix="encoder.") | weights
     for name, first in _BY_LABEL.items():
         if name in weights:
             by_label = _by_name(weights[name][first:], old.labels, labels)

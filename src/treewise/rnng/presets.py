@@ -142,6 +142,8 @@ def plan_extension(origin: Origin, settings: TrainSettings, labelled_words: int 
     preset, tokenizer = "paper" if shape.history else "default", words.conventions.tokenizer
     fixed = {"preset": preset, "tokenizer": tokenizer, "word_pieces": words.features == "pieces"}
     fixed |= {name: asdict(shape)[name] for name in _SHAPE}
+    if shape.encoder and not (shape.fine_tune or shape.adapters):
+        del fixed["adapters"]  # a frozen encoder may gain them, as they change nothing at first
     chosen, ignored = _spelt_out(settings, shape.generative), ignored_settings(shape)
     origin.check_settings(chosen, {k: v for k, v in fixed.items() if k not in ignored})
     min_count = 1 if shape.backbone else 2
