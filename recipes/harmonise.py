@@ -21,6 +21,21 @@ _PUNCTUATION_TAGS = {
     "-RRB-": "-RRB-", "]": "-RRB-", "-RSB-": "-RRB-",
 }  # fmt: skip
 _MARK = r"""-[LR]RB-|[.,;:?!"'\]]"""
+# A rule's group is put under a new label, or loses its brackets: if "word", only round one word.
+_SLIPS = {
+    r"VP: (?:ADVP )?(VP )(?!.*(?:CC|CONJP|[,:] VP) )": "phrase",  # [[saw] it]
+    r"VP: (?:MD|VB.?|TO) (?:RB |ADVP )*(VB(?!.*CC ).*|VP (?:(?:NP|PP|ADJP|PRT|SBAR|S) )+$)": "VP",
+    r"(?:S:|PP:|VP: VB.?) (TO VP )$": "VP",
+    r"S: (?:NP |(?=VBG|TO))((?:VB.?|MD|TO) (?:[A-Z]+ )*)": "VP",  # [it is good]
+    r"(?:PP: (?:IN )?|SBAR: (?:WH\w+ |IN )?)((?:NP )?(?:ADVP )?VP )$": "S",
+    r"PP: (PP )NP $": "word",  # [[of] Rome]
+    r"NP: (?:(?:DT|PRP\$|JJ|ADJP|QP) )+(NP )$": "phrase",  # [a [new case]]
+    r"NP: (?:\S+ )*?((?:ADJP|QP) )NN": "word",  # [a [new] case]
+    r"NP: ((?:(?:DT|PRP\$|JJ|CD|NN\w*) )*NN\w* )(?:PP |SBAR )+$": "NP",  # [a set [of films]]
+    r"ADJP: (ADVP )(?:ADJP|JJ|VBN) ": "word",  # [[very] warm]
+    r"ADJP: RB (ADJP )$": "phrase",
+}
+_PAST_MENDING = r"VP: (?!.*\b(?:VB|MD|TO|VP))|(?:S|SBARQ): .*(?:VB|MD)|X: ."
 
 
 def harmonise(tree: Tree) -> Tree | None:
@@ -42,7 +57,7 @@ def _rebuild(node: Tree, rebuilt: Sequence[list[Tree]]) -> list[Tree]:
             inside = 0 < k < len(children) - 1 and node.label not in _CLAUSES
             children[k] = Tree("HYPH" if inside or child.label == "HYPH" else ":", "-")
     first = children[0]
-    if node.label == "SBAR" and first.label == "NP" and first.tags()[0] in _WH_TAGS:
+    if node.label in ("SBAR", "SBARQ") and first.label == "NP" and first.tags()[0] in _WH_TAGS:
         children[0] = Tree("WHNP", first.children)
     return [Tree(node.label, _enclose_speech(children))]
 
@@ -85,3 +100,26 @@ def _split_word(tag: str, word: str) -> list[Tree]:
     if re.fullmatch(r"\w+(?:-\w+)+", word) and "RB-" not in word:
         return [Tree("HYPH" if part == "-" else tag, part) for part in re.split("(-)", word)]
     return [Tree(tag, word)]
+
+
+def mend(tree: Tree) -> Tree | None:
+    """Undo a training tree's slips, as a third of mctb-en's have, or drop it for a stray verb."""
+    tree = tree.fold(lambda node, below: node if node.word else _mend(node.label, below))
+    rules = (_rule(node.label, node.children) for node in tree.subtrees())
+    return None if any(re.match(_PAST_MENDING, rule) for rule in rules) else tree
+
+
+def _rule(label: str, children: Sequence[Tree]) -> str:
+    return f"{label}: " + "".join(f"{child.label} " for child in children)
+
+
+def _mend(label: str, children: Sequence[Tree]) -> Tree:
+    rule = _rule(label, children)
+    for pattern, cure in _SLIPS.items():
+        if found := re.match(pattern, rule):
+            start, end = (rule.count(" ", 0, place) - 1 for place in found.span(1))
+            group = children[start:end]
+            inner = [_mend(cure, group)] if cure.isupper() else group[0].children
+            if inner and (cure != "word" or len(inner) == 1):
+                return _mend(label, [*children[:start], *inner, *children[end:]])
+    return children[0] if rule in ("NP: NP ", "PP: S ") else Tree(label, children)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harmonise import harmonise
+from harmonise import harmonise, mend
 
 import treewise
 from treewise import Tree
@@ -30,6 +30,6 @@ def gold_trees(language: str, data: Path) -> tuple[list[Tree], list[Tree]]:
         # One sentence is Lewis Carroll's, whose book is a common stimulus.
         train = [tree for tree in _english(data / "mctb-en/train") if "Alice" not in tree.leaves()]
         train += [*_english(data / "masc"), *_english(data / "gum/train"), *craft[::5]]
-        dev = _english(data / "mctb-en/dev")
+        train, dev = [*filter(None, map(mend, train))], _english(data / "mctb-en/dev")
     held_out = {tuple(tree.leaves()) for tree in dev}
     return [tree for tree in train if tuple(tree.leaves()) not in held_out], dev

@@ -1,14 +1,15 @@
 """English trees made by rule from gold ones, of kinds that the treebanks lack.
 
 Their shortest trees are mostly headings and fragments. A parser that has seen only those takes
-"John sleeps." for a noun phrase. And few of them are typed as in chat.
+"John sleeps." for a noun phrase. And few are questions, commands, headlines or chat.
 """
 
-from collections.abc import Iterable, Sequence
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from treewise import Tree
 
-_FINITE = {"VBD", "VBZ", "VBP"}
+_DO = {"VBD": "did", "VBZ": "does", "VBP": "do"}
 _ADJUNCTS = {"PP", "ADVP", ","}
 _NEVER_ALONE = {
     *("am", "is", "are", "was", "were", "'m", "'s", "'re"),
@@ -16,6 +17,9 @@ _NEVER_ALONE = {
 }
 _LONGEST_SUBJECT = 3
 _CLITICS = {"n't": "nt", "'s": "s", "'m": "m", "'ve": "ve", "'re": "re"}
+_AUXILIARIES = {"is", "are", "was", "were", "can", "could", "will", "would", "should"}
+_STOP, _QUERY = Tree(".", "."), Tree(".", "?")
+_LONGEST, _EACH_KIND = 16, 450  # words, and trees
 
 
 def shortened(clause: Tree) -> Tree | None:
@@ -25,7 +29,7 @@ def shortened(clause: Tree) -> Tree | None:
         return None
     subject, predicate = phrases[-2:]
     verb, *rest = predicate.children
-    if verb.label not in _FINITE or str(verb.word).lower().replace("’", "'") in _NEVER_ALONE:
+    if verb.label not in _DO or str(verb.word).lower().replace("’", "'") in _NEVER_ALONE:
         return None
     if not {own.label for own in rest} <= _ADJUNCTS:
         return None
@@ -36,7 +40,7 @@ def shortened(clause: Tree) -> Tree | None:
         return None
     text = str(first.word)
     subject = Tree("NP", [Tree(first.label, text[0].upper() + text[1:]), *others])
-    return Tree("S", [subject, Tree("VP", [verb]), Tree(".", ".")])
+    return Tree("S", [subject, Tree("VP", [verb]), _STOP])
 
 
 def short_sentences(trees: Iterable[Tree]) -> list[Tree]:
@@ -57,3 +61,76 @@ def retyped(trees: Sequence[Tree]) -> list[Tree]:
     stopped = [tree for tree in trees if len(tree.children) > 1 and tree.children[-1].label == "."]
     bare = [Tree(tree.label, tree.children[:-1]) for tree in stopped]
     return bare[::2] + [tree.fold(retype) for tree in bare[1::2]]
+
+
+def _phrases(node: Tree) -> Iterator[Tree]:
+    """Yield the short phrases of plain words, except where a wh-phrase may have left a gap."""
+    if 2 < len(words := node.leaves()) <= _LONGEST and all(map(str.isalnum, words)):
+        yield node
+    if node.label in ("S", "VP", "SBAR") and not node.children[0].label.startswith("WH"):
+        yield from (phrase for own in node.children if own.children for phrase in _phrases(own))
+
+
+def _typed(tree: Tree, case: Callable[[str], str], first_only: bool = False) -> Tree:
+    if tree.word:
+        return tree if first_only and "NNP" in tree.label else Tree(tree.label, case(tree.word))
+    rest = tree.children[1:] if first_only else [_typed(own, case) for own in tree.children[1:]]
+    return Tree(tree.label, [_typed(tree.children[0], case, first_only), *rest])
+
+
+def _without_articles(node: Tree, below: Sequence[Tree]) -> Tree:
+    kept = [own for own in below if own.word not in ("a", "an", "the")]
+    return Tree(node.label, node.word or kept or below)
+
+
+def _recast(phrase: Tree, verbs: set[str]) -> Iterator[tuple[str, Tree]]:
+    """Yield what a phrase can be made into, by kind. `verbs` holds the known base forms."""
+    first, *others = phrase.children
+    if phrase.label == "VP" and first.label == "VB" and first.word not in {"be", *_NEVER_ALONE}:
+        yield "command", Tree("S", [phrase, _STOP])
+    if [own.label for own in (phrase, first, *others)] != ["S", "NP", "VP"]:
+        return
+    subject = _typed(first, lambda own: own.lower() if own.istitle() and own != "I" else own, True)
+    verb, *rest = others[0].children
+    if verb.label not in {"MD", *_DO} or {"CC", "RB"} & {own.label for own in rest}:
+        return
+    word, noun = str(verb.word), (first.children[0] if first.depth() > 2 else first).tags()[-1]
+    stems = [word[:-1], word[:-2], word[:-3] + "y"] if word.endswith(("s", "ed")) else []
+    base = word if verb.label == "VBP" else next((own for own in stems if own in verbs), None)
+    if base and verb.label in _DO and word not in _NEVER_ALONE:
+        yield "statement", Tree("S", [subject, *others, _STOP])
+        if subject.leaves() in (["I"], ["it"]):
+            yield "no subject", Tree("S", [*others, _STOP])
+        if noun.startswith("NN") and (verb.label != "VBD" or base[-1] not in "shxyo"):
+            present = Tree("VBP", base) if noun.endswith("S") else Tree("VBZ", base + "s")
+            predicate = Tree("VP", [present if verb.label == "VBD" else verb, *rest])
+            yield "headline", Tree("S", [subject, predicate]).fold(_without_articles)
+        verb, rest = Tree(verb.label, _DO[verb.label]), [Tree("VP", [Tree("VB", base), *rest])]
+    elif word not in _AUXILIARIES or not rest:
+        return
+    yield "yes or no", Tree("SQ", [verb, subject, *rest, _QUERY])
+    head, *after = rest[0].children or rest
+    if [own.label for own in rest] == ["VP"] and head.label in ("VB", "VBN", "VBG"):
+        wh = Tree("WHADVP", [Tree("WRB", ("why", "when", "how", "where")[len(str(phrase)) % 4])])
+        if [own.label for own in after] in (["NP"], ["NP", "PP"]):
+            wh, rest = Tree("WHNP", [Tree("WP", "what")]), [Tree("VP", [head, *after[1:]])]
+        kind = "passive wh" if head.label == "VBN" else "wh"
+        yield kind, Tree("SBARQ", [wh, Tree("SQ", [verb, subject, *rest]), _QUERY])
+
+
+def everyday(trees: Sequence[Tree]) -> dict[str, list[Tree]]:
+    """Return trees by kind, preferring short ones with a verb that is also a noun."""
+    tagged = {pair for tree in trees for pair in zip(tree.tags(), tree.leaves(), strict=True)}
+    verbs, nouns = ({word for tag, word in tagged if tag in own} for own in ({"VB"}, {"NN", "NNS"}))
+    phrases = [*dict.fromkeys(phrase for tree in trees for phrase in _phrases(tree))]
+    random.Random(0).shuffle(phrases)
+    phrases.sort(key=lambda own: len(own.leaves()) > _LONGEST / 2)
+    phrases.sort(key=lambda own: not nouns & {n.word for n in own.subtrees() if "VB" in n.label})
+    made: dict[str, list[Tree]] = {}
+    for kind, tree in (pair for phrase in phrases for pair in _recast(phrase, verbs)):
+        if len(made.setdefault(kind, [])) < _EACH_KIND:
+            made[kind].append(_typed(tree, lambda own: own[0].upper() + own[1:], True))
+    mixed, titles = [tree for own in made.values() for tree in own], made.get("headline", [])[::2]
+    made["title"] = [_typed(own, lambda w: w[0].upper() + w[1:] if w[2:] else w) for own in titles]
+    made["capitals"] = [_typed(tree, str.upper) for tree in mixed[::5]]
+    return made | {"retyped": retyped(mixed[1::4])}

@@ -11,8 +11,8 @@ import pytest
 
 import treewise
 from recipes.calibrate import apply_temperature, fit_temperature
-from recipes.harmonise import harmonise
-from recipes.variants import retyped, short_sentences
+from recipes.harmonise import harmonise, mend
+from recipes.variants import everyday, retyped, short_sentences
 from treewise import Tree
 from treewise.parts import BUNDLED
 from treewise.recursive.indexed import IndexedTree
@@ -30,6 +30,37 @@ def test_quoted_speech_is_a_clause():
 def test_a_sentence_that_is_all_quoted_gets_no_second_clause():
     tree = Tree.from_string(f"(S (`` \") {_SPEECH} (. .) ('' \"))")
     assert harmonise(tree) == tree
+
+
+@pytest.mark.parametrize(
+    ("slip", "mended"),
+    [
+        ("(VP (VP (MD may) (VB see)) (NP (PRP it)))", "(VP (MD may) (VP (VB see) (NP (PRP it))))"),
+        ("(NP (DT a) (NP (ADJP (JJ new)) (NN case)))", "(NP (DT a) (JJ new) (NN case))"),
+        ("(PP (PP (IN of)) (NP (NNP Rome)))", "(PP (IN of) (NP (NNP Rome)))"),
+        ("(PP (TO to) (VP (VB go)))", "(S (VP (TO to) (VP (VB go))))"),
+        (f"(SBAR {_SPEECH})", f"(SBAR (S {_SPEECH}))"),
+        ("(VP (VP (VB go)) (CC and) (VP (VB see)))",) * 2,
+    ],
+)
+def test_slips_of_bracketing_are_mended(slip, mended):
+    assert mend(Tree.from_string(slip)) == Tree.from_string(mended)
+
+
+def test_a_tree_whose_verb_is_tagged_as_a_name_is_dropped():
+    assert mend(Tree.from_string("(S (VP (NNP Hope) (ADVP (RB so))))")) is None
+
+
+def test_clauses_are_recast_as_everyday_sentences():
+    clause = "(S (NP (DT The) (NN crew)) (VP (VBD hoisted) (NP (DT a) (NN sail))))"
+    made = everyday([*map(Tree.from_string, [clause, "(VP (VB hoist) (NP (DT the) (NN flag)))"])])
+    did = "(NP (DT the) (NN crew)) (VP (VB hoist)"
+    assert {kind: str(made[kind][0]) for kind in ("command", "title", "yes or no", "wh")} == {
+        "command": "(S (VP (VB Hoist) (NP (DT the) (NN flag))) (. .))",
+        "title": "(S (NP (NN Crew)) (VP (VBZ Hoists) (NP (NN Sail))))",
+        "yes or no": f"(SQ (VBD Did) {did} (NP (DT a) (NN sail))) (. ?))",
+        "wh": f"(SBARQ (WHNP (WP What)) (SQ (VBD did) {did})) (. ?))",
+    }
 
 
 def test_only_an_intransitive_clause_gives_a_short_sentence():
