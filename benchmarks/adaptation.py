@@ -1,4 +1,4 @@
-"""Greedy F1 after 300 trees of a treebank: going on from the bundled parser, and from scratch.
+"""Greedy F1 after 300 trees of a treebank: fine-tuning the bundled parser, and from scratch.
 
     python benchmarks/adaptation.py TRAIN DEV WORK [--also OTHER]
 
