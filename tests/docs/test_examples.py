@@ -1,4 +1,4 @@
-"""The manual's examples run, in order, a page at a time; and its links lead somewhere."""
+"""The manual's examples run, in order, a page at a time, and give the output that it shows."""
 
 import io
 import re
@@ -14,48 +14,118 @@ from treewise.cli import app
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-_BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?```(sh|python)\n((?s:.*?))```")
+_BLOCK = re.compile(
+    r"(?:<!-- (?P<note>not run|file): (?P<detail>.+) -->\n)?"
+    r"```(?P<language>sh|python|text)\n(?P<body>(?s:.*?))```"
+)
+_DECIMAL = re.compile(r"\d+\.\d+")
 _QUICKLY = ["--epochs", "1", "--hidden", "8"]
-by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+_GENERATED = ("commands.md", "python.md")
 
 
 def pipelines(block):
-    """Yield each line's commands, as lists of words, and any file that it is sent to."""
+    """Yield each line's commands, as lists of words."""
     for line in block.replace("|\n", "| ").splitlines():
-        words, target = shlex.split(line, comments=True), None
-        if ">" in words:
-            *words, _, target = words
+        words = shlex.split(line, comments=True)
         commands = [list(own) for pipe, own in groupby(words, "|".__eq__) if not pipe]
-        yield [command[command[0] == "./run" :] for command in commands], target
+        yield [command[command[0] == "./run" :] for command in commands]
 
 
-@by_page
-def test_the_examples_run(page, model, run, tmp_path, monkeypatch):
+def shows(shown, actual):
+    """Return whether a page shows this output. A line of `...` stands for any lines.
+
+    Decimals may differ a little, as they do between processors.
+    """
+    pattern = ""
+    for line in shown.splitlines():
+        parts = map(re.escape, _DECIMAL.split(line.rstrip()))
+        pattern += r"(?:.*\n)*?" if line == "..." else f"({_DECIMAL.pattern})".join(parts) + r" *\n"
+    found = re.fullmatch(pattern, actual.rstrip() + "\n")
+    expected = pytest.approx([*map(float, _DECIMAL.findall(shown))], abs=0.02)
+    return bool(found) and [*map(float, found.groups())] == expected
+
+
+@pytest.mark.parametrize(
+    ("shown", "same"),
+    [
+        ("a 1.50\nb 2\n", True),
+        ("a 1.51\n...\n", True),
+        ("a 1.60\n...\n", False),
+        ("a 1.50\nb 3\n", False),
+        ("a 1.50\n", False),
+    ],
+)
+def test_shown_output_is_compared(shown, same):
+    assert shows(shown, "a 1.5 \nb 2") == same
+
+
+def run_commands(block, run, monkeypatch):
+    """Run a shell block, and return what its last line prints."""
+    for commands in pipelines(block):
+        passed = ""
+        for program, *arguments in commands:
+            assert program == "treewise", f"mark the block of {program} as not run"
+            stream = io.BufferedReader(io.BytesIO(passed.encode()))
+            monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
+            status, passed, messages = run(*arguments, *_QUICKLY * (arguments[0] == "train"))
+            assert status == 0, f"treewise {shlex.join(arguments)}\n{messages}"
+            if "--output" in arguments:
+                assert Path(arguments[arguments.index("--output") + 1]).stat().st_size
+            else:
+                assert passed
+    return passed
+
+
+def check_flags(block):
+    for commands in pipelines(block):
+        for program, *arguments in commands:
+            if program == "treewise":
+                app.parse_args(arguments, exit_on_error=False)
+
+
+def blocks(page):
+    return [*_BLOCK.finditer(page.read_text("utf-8"))]
+
+
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.name not in _GENERATED and blocks(page)], ids=page_id
+)
+def test_the_examples_do_what_the_page_shows(page, model, run, capsys, tmp_path, monkeypatch):
     workspace.fill(tmp_path, model.path)
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for left_out, language, block in _BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
-            exec(block, names)
-            continue
-        for commands, target in pipelines(block):
-            passed = ""
-            for program, *arguments in commands:
-                if left_out or program == "pytest":
-                    if program == "treewise":  # its flags, at least, must exist
-                        app.parse_args(arguments, exit_on_error=False)
-                    continue
-                assert program == "treewise", f"mark the block of {program} as not run"
-                stream = io.BufferedReader(io.BytesIO(passed.encode()))
-                monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
-                status, passed, messages = run(*arguments, *_QUICKLY * (arguments[0] == "train"))
-                assert status == 0, f"treewise {shlex.join(arguments)}\n{messages}"
-                assert passed or "--output" in arguments
-            if target:
-                Path(target).write_text(passed, encoding="utf-8")
+    names, printed = {}, ""
+    for note, detail, language, body in (block.groups() for block in blocks(page)):
+        if language == "text":
+            actual = Path(detail).read_text("utf-8") if note == "file" else printed
+            assert shows(body, actual), f"the page shows\n{body}\nbut the output is\n{actual}"
+        elif note == "not run":
+            check_flags(body if language == "sh" else "")
+        elif language == "sh":
+            printed = run_commands(body, run, monkeypatch)
+        else:
+            capsys.readouterr()
+            exec(body, names)
+            printed = capsys.readouterr().out
 
 
-@by_page
+def test_the_readmes_scores_are_those_of_the_results_page():
+    table = re.findall(r"(?m)^\|.*", (ROOT / "README.md").read_text("utf-8"))
+    scores = {*_DECIMAL.findall("\n".join(table))}
+    results = {*_DECIMAL.findall((ROOT / "docs/reference/results.md").read_text("utf-8"))}
+    assert scores
+    assert scores <= results
+
+
+def test_the_index_lists_every_page():
+    listed = re.findall(r"\]\(([^)#]+)", (ROOT / "docs/index.md").read_text("utf-8"))
+    assert {ROOT / "docs" / path for path in listed} >= {*(ROOT / "docs").glob("*/*.md")}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=page_id)
 def test_links_lead_to_files_and_headings(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
