@@ -110,7 +110,7 @@ def measure(row: Row, short: Sample, sample: Sample, repeat_seconds: float) -> s
         f"{start_up:.1f}",
         row.unit,
         *(f"{rate:,.{int(rate < 10)}f}" for rate in rates),
-        f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.1f}",
+        f"{peak / (1e9 if sys.platform == 'darwin' else 1e6):.2f}",
     ]
     return f"| {' | '.join(cells)} |"
 

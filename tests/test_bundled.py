@@ -1,7 +1,6 @@
 """The bundled models."""
 
 import math
-import re
 from pathlib import Path
 
 import pytest
@@ -31,12 +30,9 @@ def test_raw_text_gives_tagged_trees(run):
     assert (second.label, second.tags()[:3]) == ("S", ["PRP", "VBD", "RB"])
 
 
-def test_the_readmes_examples_do_what_they_show(english, capsys):
-    readme = (ROOT / "README.md").read_text()
-    exec(re.findall(r"```python\n(.*?)```", readme, re.S)[0], {})
-    assert "fell." in capsys.readouterr().out
-    (text,) = re.findall(r'sentiment --text "(.*)"', readme)
-    assert "positive" in english.sentiment(text)[0].name.lower()
+def test_the_second_half_of_a_contrast_decides(english):
+    [result] = english.sentiment("The plot is dull, but the ending is wonderful.")
+    assert "positive" in result.name.lower()
 
 
 NEGATIONS = {

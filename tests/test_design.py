@@ -52,5 +52,5 @@ def test_help_and_type_checkers_see_every_argument_of_scoring():
 
 
 def test_the_manual_defines_every_measure():
-    manual = (Path(__file__).parents[1] / "docs" / "measures.md").read_text("utf-8")
+    manual = (Path(__file__).parents[1] / "docs/reference/measures.md").read_text("utf-8")
     assert [name for name in MEASURES if f"\n| `{name}` | " not in manual] == []

@@ -1,4 +1,4 @@
-"""The one table of measures: the fields of `WordMeasures`. docs/measures.md defines each.
+"""The one table of measures: the fields of `WordMeasures`. See docs/reference/measures.md.
 
 A field says how its value is found, and how the values of several tokens become one. The choices
 of `--measures`, the columns of tables and frames, and the outputs of the search all follow from it.
@@ -76,7 +76,7 @@ class Analysis:
 class WordMeasures:
     """Predictors for a stretch of text. One that was not asked for, or failed, is None.
 
-    docs/measures.md defines each. Surprisal and entropy are in bits.
+    docs/reference/measures.md defines each. Surprisal and entropy are in bits.
     """
 
     text: str

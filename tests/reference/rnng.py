@@ -239,7 +239,7 @@ def beam_search(literal, action_beam, word_beam, fast_track):
 
 
 def beam_search_with_shortcut(literal, action_beam, word_beam, fast_track, margin):
-    """Return (word beam, rounds) for each word, by the default search of docs/measures.md."""
+    """Return (word beam, rounds) for each word, by the search in docs/explanation/search.md."""
 
     def best(states, count):
         return sorted(states, key=lambda state: -float(state.log_prob))[:count]
@@ -292,7 +292,7 @@ def particle_filter(literal, count):
 
 
 def adaptive_search(literal, tolerance):
-    """Return (analyses, log p(word)) for each word, by the default search of docs/measures.md.
+    """Return (analyses, log p(word)) for each word, by the search in docs/explanation/search.md.
 
     An entry of the agenda is a share, a state, and an action that the state has yet to take.
     """

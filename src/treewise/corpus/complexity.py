@@ -1,4 +1,4 @@
-"""How complex one tree is. docs/corpora.md defines each measure."""
+"""How complex one tree is. docs/reference/corpora.md defines each measure."""
 
 import re
 from collections import Counter

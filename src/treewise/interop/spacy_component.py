@@ -31,7 +31,7 @@ log = logging.getLogger("treewise")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ComponentSettings:
-    """What a pipeline's config may set. docs/ecosystem.md describes each."""
+    """What a pipeline's config may set. docs/reference/ecosystem.md lists each."""
 
     model: str | None
     parser: str | None

@@ -1,7 +1,8 @@
 """Each bracket's probability: the share of the parser's sampled trees that have it.
 
 The samples are those of reranking, from action distributions raised to `FLATTEN`. Their shares are
-better calibrated than the parser's own marginals, which are too sure; see docs/results.md.
+better calibrated than the parser's own marginals, which are too sure; see
+docs/reference/results.md.
 """
 
 from collections import Counter

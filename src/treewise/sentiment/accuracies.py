@@ -166,7 +166,7 @@ class Outcomes:
         return np.unique(group, return_inverse=True)[1], headings
 
     def _subsets(self) -> dict[str, Accuracy]:
-        """Score negation and contrast as docs/sentiment.md defines them."""
+        """Score negation and contrast as docs/reference/sentiment.md defines them."""
         negated: dict[int, list[bool]] = {1: [], -1: []}
         contrasts, gold, sign = [], self._gold_sign, self._sign
         for first, tree in zip(self._first.tolist(), self._trees, strict=True):
