@@ -1,12 +1,19 @@
-"""Errors that are the user's to mend. Any other exception is a bug in treewise."""
+"""Errors that the user can fix. Any other exception is a bug in treewise."""
 
 
 class TreewiseError(Exception):
-    """A problem with input, settings or a model; its text says what to do."""
+    """The base of every error that the user can fix. Its message says what to do.
+
+    Any other exception is a bug in treewise.
+    """
 
 
 class ConfigError(TreewiseError, ValueError):
-    """An option or setting that cannot be used."""
+    """An option or setting that cannot be used.
+
+    This includes an option that would have no effect, such as `beam` in greedy parsing. `seed`
+    is accepted even where nothing is random.
+    """
 
 
 class ModelError(TreewiseError):
@@ -18,7 +25,10 @@ class WriteError(TreewiseError):
 
 
 class InputError(TreewiseError):
-    """A file that cannot be read as written. `line` counts from 1, and is None for a whole file."""
+    """Input that cannot be read as written.
+
+    `source` names the file. `line` counts from 1, and is None if the whole file is at fault.
+    """
 
     def __init__(self, source: str, line: int | None, problem: str, hint: str = "") -> None:
         super().__init__(source, line, problem, hint)
@@ -27,6 +37,14 @@ class InputError(TreewiseError):
     def __str__(self) -> str:
         place = self.source if self.line is None else f"{self.source}:{self.line}"
         return f"{place}: {self.problem}" + (f"\nhint: {self.hint}" if self.hint else "")
+
+
+class EncodingError(InputError):
+    """A file that is not text in the encoding with which it was read."""
+
+    def asking_for_utf8(self) -> InputError:
+        """Return the error for a file to which --encoding does not apply."""
+        return InputError(self.source, self.line, self.problem, "save it as UTF-8")
 
 
 def quoted(text: str, limit: int = 40) -> str:

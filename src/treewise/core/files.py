@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from treewise.core.errors import ConfigError, InputError, TreewiseError, WriteError
+from treewise.core.errors import ConfigError, EncodingError, InputError, TreewiseError, WriteError
 from treewise.core.limits import FILE_LENGTH, FILE_ROWS, LINE_LENGTH, Limit
 
 PathLike = str | os.PathLike[str]
@@ -117,7 +117,7 @@ def read_lines(path: str, encoding: str | None = None, *, strict: bool = True) -
             raise LINE_LENGTH.error(source, number, "the line is longer than {} characters")
         if strict and "\0" in line:
             hint = "if it is UTF-16 without a byte-order mark, pass --encoding utf-16-le"
-            raise InputError(source, number, "a NUL byte: this is not a text file", hint)
+            raise EncodingError(source, number, "a NUL byte: this is not a text file", hint)
         return line.lstrip("\ufeff").rstrip("\r")
 
     with open_bytes(path) as stream:
@@ -155,10 +155,8 @@ def read_unicode(path: str, limit: Limit = LINE_LENGTH) -> str:
     """Return the text of a file to which no --encoding applies, such as one of settings."""
     try:
         return read_text(path, None, limit)
-    except InputError as error:
-        if "--encoding" not in error.hint:
-            raise
-        raise InputError(error.source, error.line, error.problem, "save it as UTF-8") from None
+    except EncodingError as error:
+        raise error.asking_for_utf8() from None
 
 
 def _decode(
@@ -179,9 +177,9 @@ def _decode(
             yield before[: before.rfind("\n") + 1]
             line += before.count("\n")
             problem = f"byte 0x{error.object[error.start]:02x} is not valid {name.upper()}"
-            raise InputError(source, line, problem, _ENCODING_HINT) from None
+            raise EncodingError(source, line, problem, _ENCODING_HINT) from None
         except UnicodeError as error:
-            raise InputError(source, line, str(error), _ENCODING_HINT) from None
+            raise EncodingError(source, line, str(error), _ENCODING_HINT) from None
         yield text
         if not chunk:
             return

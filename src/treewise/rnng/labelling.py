@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from treewise.backend import distributed
-from treewise.core.errors import InputError
+from treewise.core.errors import EncodingError, InputError
 from treewise.core.files import read_lines, replacing, source_name, writing
 from treewise.core.progress import Progress, say
 from treewise.lexicon.coverage import check_coverage
@@ -85,9 +85,8 @@ class RawText:
         for path in paths:
             try:
                 own = [*read_passages(path)]
-            except InputError as error:  # --encoding is the treebank's, which often differs
-                hint = "save it as UTF-8" if "--encoding" in error.hint else error.hint
-                raise InputError(error.source, error.line, error.problem, hint) from None
+            except EncodingError as error:  # --encoding is the treebank's, which often differs
+                raise error.asking_for_utf8() from None
             self._samples[source_name(path)] = own[:: 1 + len(own) // _JUDGED_PASSAGES]
             distinct |= dict.fromkeys(map(str.encode, own))
         if not distinct:
@@ -104,7 +103,7 @@ class RawText:
             try:
                 check_coverage(known, _sentences(passages, known), source)
             except InputError as error:
-                hint = "leave this file out; or to go on all the same, add --allow-unknown"
+                hint = "leave this file out; or to use it anyway, add --allow-unknown"
                 raise InputError(source, None, error.problem, hint) from None
 
 

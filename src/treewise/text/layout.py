@@ -1,4 +1,4 @@
-"""Refusing input that is to be read as a sentence a line, but plainly holds something else."""
+"""Refusing input that is to be read as a sentence a line, but clearly holds something else."""
 
 import csv
 import re
@@ -30,6 +30,10 @@ _SEPARATORS = {
     "|": re.compile(r"\S *\| *\S"),
 }
 """Each delimiter, as it stands between cells but not in a sentence."""
+
+
+class ProseError(InputError):
+    """Running text, whose lines are not its sentences."""
 
 
 class LayoutCheck:
@@ -87,14 +91,18 @@ class LayoutCheck:
             raise self._error(None, "a table", advice)
         advice = "add --input text to have its sentences found"
         if len(self._cut) >= least and len(self._cut) > _CUT_SHARE * self._lines:
-            raise self._error(self._cut[0], "prose whose sentences run over line ends", advice)
+            raise self._error(
+                self._cut[0], "prose whose sentences run over line ends", advice, ProseError
+            )
         if self._later >= least and self._later > _LATER_SHARE * (self._lines + self._later):
             line = self._first_with_several
-            raise self._error(line, "prose with several sentences on a line", advice)
+            raise self._error(line, "prose with several sentences on a line", advice, ProseError)
 
-    def _error(self, line: int | None, found: str, advice: str) -> InputError:
+    def _error(
+        self, line: int | None, found: str, advice: str, kind: type[InputError] = InputError
+    ) -> InputError:
         hint = f"{advice}; or add --input lines to read each line as one sentence"
-        return InputError(self._source, line, f"this looks like {found}", hint)
+        return kind(self._source, line, f"this looks like {found}", hint)
 
 
 def _is_table(lines: list[str]) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from treewise.core.errors import InputError
 from treewise.core.files import read_lines, source_name
 from treewise.core.final_stop import final_stop
-from treewise.text.layout import LayoutCheck
+from treewise.text.layout import LayoutCheck, ProseError
 
 _BLOCK_LINES, _JUDGED_LINES = 300, 40
 _PASSAGE = 2_000  # characters, after which a paragraph is cut at the next stop
@@ -39,9 +39,10 @@ def _is_prose(lines: Iterable[str], source: str, at_start: bool) -> bool:
         check.add(line, number)
     try:
         check.judge(ended=True)
+    except ProseError:
+        return True
     except InputError as error:
-        if at_start and "prose" not in error.problem:
+        if at_start:
             hint = "--raw-text takes plain text, as prose or a sentence a line"
             raise InputError(source, error.line, error.problem, hint) from None
-        return "prose" in error.problem
     return False
