@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cyclopts import App, Argument
-from cyclopts.group import sort_groups
+from cyclopts import App, Argument, Group
 
 from tools.markdown_text import description, item, link, read_docstring
 from treewise.cli import app
+from treewise.cli.groups import shown_default
 
 _SHARED_BY = 3
 """An option that this many commands have, with the same help, is described once."""
@@ -17,7 +17,7 @@ _SHARED_BY = 3
 class Option(NamedTuple):
     name: str
     line: str
-    group: str
+    group: Group
 
 
 def commands(parent: App = app, name: str = "treewise") -> Iterator[tuple[str, App]]:
@@ -49,7 +49,7 @@ def command_page() -> Iterator[str]:
         if names := [f"`{option.name}`" for option in options[name] if option in shared]:
             yield f"{link('Shared options', 'Shared options')}: {', '.join(names)}."
     yield "## Shared options"
-    yield from _by_group(shared)
+    yield from _by_group(sorted(shared, key=lambda option: option.group.sort_key))
 
 
 def _options(command: App) -> Iterator[Option]:
@@ -59,9 +59,9 @@ def _options(command: App) -> Iterator[Option]:
     arguments = command.assemble_argument_collection(
         default_parameter=app.default_parameter, parse_docstring=True
     )
-    for group in sort_groups(arguments.groups, arguments.groups)[0]:
+    for group in sorted(arguments.groups, key=lambda group: group.sort_key):
         for argument in arguments.filter_by(group=group, show=True):
-            yield Option(argument.name, _line(argument), group.name)
+            yield Option(argument.name, _line(argument), group)
 
 
 def _line(argument: Argument) -> str:
@@ -70,8 +70,8 @@ def _line(argument: Argument) -> str:
         text += f" Choices: {', '.join(f'`{choice}`' for choice in choices)}."
     if argument.required:
         text += " Required."
-    elif argument.show_default and default and default is not argument.field_info.empty:
-        text += f" Default: `{' '.join(default) if isinstance(default, tuple) else default}`."
+    elif default is not argument.field_info.empty and (shown := shown_default(default)):
+        text += f" Default: `{shown}`."
     takes_value = argument.name.startswith("-") and argument.resolved_hint is not bool
     kind = {int: "N", float: "X"}.get(argument.resolved_hint, "VALUE")
     return item(", ".join(argument.names) + f" {kind}" * takes_value, text)
@@ -88,5 +88,5 @@ def _shared(options: list[Option]) -> list[Option]:
 
 def _by_group(options: list[Option]) -> Iterator[str]:
     for group in dict.fromkeys(option.group for option in options):
-        yield f"**{group}**"
+        yield f"**{group.name}**"
         yield "\n".join(option.line for option in options if option.group == group)

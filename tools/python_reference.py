@@ -1,6 +1,7 @@
 """The reference of Python calls, from the public names' signatures and docstrings."""
 
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
@@ -61,13 +62,17 @@ def _described(value: Any) -> Iterator[str]:
 
 
 def _signature(name: str, function: Callable[..., Any]) -> str:
-    """Return a call with its defaults. Types are left out, as most have private names."""
+    """Return a call with its defaults and result. Most arguments' types have private names."""
     signature = inspect.signature(function)
     bare = [
         p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
     ]
     call = name + str(inspect.Signature(bare))
-    return textwrap.fill(call, 88, subsequent_indent="    ", break_on_hyphens=False)
+    call = textwrap.fill(call, 80, subsequent_indent="    ", break_on_hyphens=False)
+    if (result := signature.return_annotation) not in (None, "None", signature.empty):
+        written = result if isinstance(result, str) else inspect.formatannotation(result)
+        call += " -> " + re.sub(r"(\w+\.)+", "", written)
+    return call
 
 
 def _class(kind: type) -> Iterator[str]:

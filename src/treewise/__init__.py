@@ -1,8 +1,41 @@
-"""Neural networks over syntax trees. `treewise.load()` opens the bundled English model.
+"""Syntax trees, word-by-word surprisal and phrase-by-phrase sentiment from raw text.
 
-The imports below are the public interface, and `__all__` is read from them. Each is made on first
-use, so that work on trees alone never waits for torch.
+```python
+import treewise
+
+model = treewise.load()  # or treewise.load("zh"), or treewise.load("my-model")
+
+for parse in model.parse("Raw text goes in. Trees come out."):
+    print(parse.tree)
+
+for word in model.surprisal("The old man the boats.")[0].words:
+    print(word.text, word.surprisal)
+
+for phrase in model.sentiment("The plot is dull, but the ending is great.")[0].phrases:
+    print(phrase.name, phrase.text)
+```
+
+The public interface is the commands and the names in `treewise.__all__`. Everything in the
+submodules is private. The functions that work on trees alone do not import torch.
+
+Log-probabilities are in nats, surprisal and entropy in bits, and scores in per cent. Warnings go to
+the `treewise` logger.
+
+A model's results are immutable records. `.rows(unit)` gives one as a list of dictionaries, by
+sentence, word, token, phrase, candidate, bracket or opinion; `to_frame` lists the units of each.
+The functions that add columns to a table return one that has `.records()` and `.write(path)`.
+`summarize_opinions` returns counts that print as a table and have `.rows()`. The `evaluate_`
+functions return reports that print as tables and have `.to_dict()`.
+
+From one release to the next, saved models keep loading, and programs that follow the manual keep
+working, or the changelog says how to upgrade them. These may change: the bundled weights, and so
+every number that they give (record `Model.fingerprint`); default methods, beam widths and training
+settings; which measures `all` includes; and the look of the `pretty` format, pictures, the
+explorer, text reports and model cards.
 """
+
+# The imports below are the public interface, and `__all__` is read from them. Each is made on first
+# use, so that work on trees alone never waits for torch.
 
 import ast
 from importlib import import_module

@@ -62,19 +62,19 @@ _last = itemgetter(-1)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Analysis:
-    """A partial tree of the words so far: one survivor of a token."""
+    """A partial tree of the words so far, as kept by the search."""
 
     partial_tree: str
     probability: float
-    """Its share of the word beam."""
+    """Its share of the probability of all the analyses that were kept at this token."""
     continues: int | None
-    """The place, from 0, of the previous token's survivor that it extends. None at the first,
-    and for an analysis that the search has taken up again from further back."""
+    """The index, from 0, of the previous token's analysis that this one extends. None at the
+    first token, and for an analysis that the search resumed from an earlier word."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WordMeasures:
-    """Predictors for a stretch of text. One that was not asked for, or failed, is None.
+    """The measures of one word or token. A measure that was not asked for, or failed, is None.
 
     docs/reference/measures.md defines each. Surprisal and entropy are in bits.
     """

@@ -106,16 +106,16 @@ class ScoringKeywords(TypedDict, total=False):
 def load(
     model: PathLike | None = None, *, parser: PathLike | None = None, device: str = "cpu"
 ) -> "Model":
-    """Open a model folder, by default the bundled English model (also named "en").
+    """Open a model. By default it is "en", the bundled English one.
 
     Args:
-        model: The folder, or a bundled model: "en", "en-large", "en-large-top-down", "zh" or
-            "zh-large". Or "hf:" and the name or folder of a causal Hugging Face model, which gives
-            words' probabilities but no trees; "hf:NAME@REVISION" takes a branch, tag or commit.
-            A bundled name always means the bundled model; for a folder of that name, write "./en"
-            or give a `Path`.
+        model: A model folder, or a bundled model: "en", "en-large", "en-large-top-down", "zh" or
+            "zh-large". Or "hf:NAME" for a causal Hugging Face model, by name or folder, which
+            gives word probabilities but no trees; "hf:NAME@REVISION" takes a branch, tag or
+            commit. A bundled name always means the bundled model; for a folder of that name,
+            write "./en" or give a `Path`.
         parser: Another model, whose parser is used in place of this one's.
-        device: The torch device to run on.
+        device: The torch device to run on. Only "cpu" is tested.
     """
     model = "en" if model is None else model
     kind = PlainModel if os.fspath(model).startswith(PLAIN_PREFIX) else Model
@@ -141,13 +141,23 @@ def _locate(model: PathLike) -> Path:
 
 
 class Model:
-    """A folder of trained parts, each loaded when first needed. Get one from `load`.
+    """A trained model. Get one from `load`.
 
-    In its methods, `text` is a string of prose or a list of sentences. `input` says otherwise:
-    "lines" (a sentence a line), "tokens" or "tagged" (the user's own, as strings or lists), or
-    "trees". A list gives one result an item, in order, whether or not that item succeeds.
+    Its parts are loaded when first needed: "parser", "lm" (the generator, a language model of
+    sentences with their trees), "sentiment", "merge" and "cvg". A model may have any of them.
 
-    A text of which the model knows too few words is refused, unless `allow_unknown` is true.
+    In every method, `text` is a string of prose or a list with one sentence per item. For other
+    input, set `input` to "lines" (one sentence per line), "tokens" (your own, as strings or
+    lists), "tagged" (likewise, or lists of (word, tag) pairs) or "trees".
+
+    A list always gives one result per item, in order. An item fails if it is missing or broken,
+    or holds several trees or, with `input="text"`, several sentences. Its result then has
+    `status == "failed"` and a `message`, and the other items are unaffected.
+
+    Text in which the model knows few of the words is refused, unless `allow_unknown` is true.
+
+    A model is pickled as a reference to its folders, which must still hold the same weights when
+    it is unpickled.
     """
 
     def __init__(self, path: Path, parser_path: Path | None, device: torch.device) -> None:
@@ -181,21 +191,22 @@ class Model:
         seed: int = 0,
         allow_unknown: bool = False,
     ) -> list[Parse]:
-        """Parse sentences.
+        """Parse text into phrase-structure trees, and return a `Parse` for each sentence.
 
         Args:
-            method: "greedy" (the default), "rerank" or "beam"; or with the max-margin parts,
-                "cvg", "pcfg" or "merge". With `nbest`, the default is to rerank, or to rank the
-                parser's samples by itself if there is no generator.
+            method: "greedy" (the default and fastest), "rerank" (the most accurate) or "beam";
+                or "cvg", "pcfg" or "merge", for a model from `train_cvg` or `train_merge`. With
+                `nbest`, the default is to rerank, or to use the parser's own ranking if there is
+                no generator.
             nbest: The most trees to keep for a sentence.
             confidence: Give each bracket's probability, in `brackets`. For "greedy" and "rerank".
             function_tags: Add the Penn Treebank's function tags to English labels, as in NP-SBJ.
                 A model that was trained with `keep_function_tags` gives its own.
             root: Wrap each tree in ROOT.
-            samples: Trees drawn from the parser for reranking and confidence; 100 if unset.
-            parser_weight: The parser's share of the reranking score, 0 to 1. By default it is
-                the one tuned on dev, or 0 under the paper preset.
-            beam: Fixed widths, for the method "beam".
+            samples: How many trees to sample for reranking and confidence; 100 by default.
+            parser_weight: The parser's weight in the reranking score, from 0 to 1. By default,
+                the weight that was tuned in training, or 0 under the paper preset.
+            beam: A `BeamConfig`, for the method "beam".
         """
         options = ParseOptions(
             method=method,
@@ -229,10 +240,11 @@ class Model:
 
         Args:
             method: "importance" sampling from the parser (the default), or "beam" search.
-            samples: Trees drawn for each sentence in importance sampling; 100 if unset.
-            beam: Fixed widths, for the method "beam".
-            vocabulary: "open" pays for spelling out unknown words; "closed" stops at their type.
-                The default is the generator's own setting.
+            samples: How many trees to sample for each sentence in importance sampling; 100 by
+                default.
+            beam: A `BeamConfig`, for the method "beam".
+            vocabulary: "open" counts the probability of an unknown word's spelling, and "closed"
+                does not. By default, the model's own setting.
         """
         check_choice("method", method, PerplexityMethod | None)
         check_count("samples", samples, 1, MOST_SAMPLES)
@@ -240,7 +252,7 @@ class Model:
         language_model, sentences = scorer.model, as_sentences(text, input, scorer.conventions)
         self._check_words("lm", text, sentences, allow_unknown)
         if not scorer.provenance.beam:
-            refuse_unused("to a plain language model", method=method, samples=samples)
+            refuse_unused("to an hf: model", method=method, samples=samples)
             return language_model.perplexity(sentences)
         if method == "beam":
             refuse_unused("to beam search", samples=samples)
@@ -259,9 +271,9 @@ class Model:
     def log_prob(
         self, trees: Tree | str | Iterable[Tree | str], *, vocabulary: VocabularyMode | None = None
     ) -> list[float]:
-        """Return log p(words, tree) in nats for each tree; -inf for one it cannot build.
+        """Return log p(words, tree) in nats for each tree, or -inf if the model cannot build it.
 
-        An item of a list that is no tree, or has no words, gets NaN and a warning.
+        An item of a list that is not exactly one tree, or has no words, gets NaN and a warning.
         """
         check_choice("vocabulary", vocabulary, VocabularyMode | None)
         generator, cleaned = self.parts.generator(), list[Tree | None]()
@@ -286,12 +298,12 @@ class Model:
     def surprisal(
         self, text: Text, *, input: InputKind | None = None, **keywords: Unpack[ScoringKeywords]
     ) -> list[SentenceMeasures]:
-        """Return each word's surprisal in bits, and any other `measures`.
+        """Return each word's surprisal in bits, and any other `measures`, sentence by sentence.
 
-        Sentences are scored as prefixes: nothing is charged for ending them.
+        The probability that a sentence ends where it does is not included.
 
         Args:
-            input: With "trees", the node counts are those of the trees.
+            input: With "trees", node counts are taken from the given trees.
         """
         scoring = Scoring(**keywords).for_input(
             (input or "text") if isinstance(text, str) else "lines"
@@ -311,10 +323,10 @@ class Model:
     def predict(
         self, text: str = "", *, top: int = 10, beam: BeamConfig | None = None
     ) -> list[NextWord]:
-        """Return the `top` likeliest words after a prefix, given that its sentence goes on.
+        """Return the `top` likeliest next words, given that the sentence does not end here.
 
-        They are a generator's own tokens. For a pretrained model, or a generator with a backbone,
-        they are the first subword pieces of words, and earlier sentences are read as context.
+        They are the generator's own tokens. An hf: model, or a generator with a pretrained
+        backbone, gives the first subword piece of each word, and sees earlier sentences too.
         """
         check_kind("text", text, str)
         check_count("top", top, 1)
@@ -344,8 +356,8 @@ class Model:
 
         Args:
             prefix: Raw text with which each one begins.
-            temperature: Below 1 favours likely actions and words; above 1, unlikely ones.
-            max_words: Tokens after the prefix, at which a sentence is closed.
+            temperature: Below 1 gives more predictable sentences, and above 1 more varied ones.
+            max_words: End a sentence once it has this many tokens after the prefix.
         """
         batches = self.generate_batches(count, prefix, temperature, max_words, beam, seed)
         return [sentence for batch in batches for sentence in batch]
@@ -406,7 +418,11 @@ class Model:
         part: EmbeddingPart = "sentiment",
         allow_unknown: bool = False,
     ) -> list[Embedding]:
-        """Return the vector that a part gives each sentence and every phrase in it."""
+        """Return a vector for each sentence and every phrase in it.
+
+        Args:
+            part: Which recursive network makes the vectors: "sentiment", "merge" or "cvg".
+        """
         check_choice("part", part, EmbeddingPart)
         sentences = as_sentences(text, input, self.conventions(part))
         self._check_words(part, text, sentences, allow_unknown)
@@ -421,7 +437,7 @@ class Model:
         )
 
     def info(self) -> dict[str, dict[str, Any]]:
-        """Return each part's architecture, vocabulary and card."""
+        """Return each part's architecture, vocabulary, training data and scores."""
         return {name: self.parts.describe(name) for name in self.parts.folders()}
 
     def conventions(self, part: str) -> Conventions:
@@ -429,7 +445,7 @@ class Model:
         return self.parts.network(part).vocabulary.conventions
 
     def fingerprint(self, part: str) -> str:
-        """Return a short name for a part's exact weights, to record beside results."""
+        """Return a short checksum of a part's weights, to record beside results."""
         return self.parts.fingerprint(part)
 
     def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
@@ -537,7 +553,7 @@ class PlainModel(Model):
 
     def _language_model(self, scoring: Scoring) -> LanguageModel:
         refuse_unused(
-            f"to {self.name}, a plain language model with no trees, and so no analyses",
+            f"to {self.name}, which has no trees, and so no analyses",
             "choose a model with a generator, and name this one in --also",
             analysis=scoring.analysis or None,
             nbest=scoring.nbest or None,
@@ -551,7 +567,7 @@ class PlainModel(Model):
 
     def _why_no_parts(self) -> str:
         return (
-            f"{PLAIN_PREFIX}{self.hub_name} is a plain language model, with no trees\nhint: it "
+            f"{PLAIN_PREFIX}{self.hub_name} is a language model with no trees\nhint: it "
             "works in surprisal, perplexity, predict and the benchmarks of language models"
         )
 

@@ -84,7 +84,7 @@ class Candidate:
 
     tree: Tree
     score: float
-    """What candidates are ranked by."""
+    """The score by which candidates are ranked."""
     parser_log_prob: float | None = None
     """log q(tree | words)."""
     joint_log_prob: float | None = None
@@ -158,7 +158,10 @@ class SentenceProbability(SentenceResult):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Perplexity(Record):
-    """The perplexity of a text, per token with no end token, over the scored sentences."""
+    """The perplexity of a text per token, over the sentences that could be scored.
+
+    The end of a sentence does not count as a token.
+    """
 
     sentences: tuple[SentenceProbability, ...]
     method: str
@@ -247,11 +250,11 @@ class Generated(Record):
 
     text: str
     tree: Tree
-    """Its tags are each word's commonest in training."""
+    """In it, each word has the tag that it most often had in training."""
     log_prob: float
     """log p(words, tree) in nats, at temperature 1."""
     cut_short: bool
-    """Whether it was closed at the limit on words."""
+    """Whether it was ended early, at `max_words`."""
 
     _COLUMNS: ClassVar = {"sentence": ("text", "tree", "log_prob", "cut_short")}
 
@@ -273,9 +276,9 @@ class PhraseSentiment(Phrase):
     """A phrase's likeliest class."""
 
     label: str
-    """The class as the training data spelt it, such as 3."""
+    """The class as written in the training data, such as 3."""
     name: str
-    """The same as people read it, such as Positive."""
+    """Its readable name, such as Positive."""
     probabilities: tuple[float, ...]
 
 
@@ -284,7 +287,9 @@ class Opinion:
     """Praise or blame, and what it is about. Spans of characters are half-open."""
 
     target: str
+    """The thing that is praised or blamed."""
     opinion: str
+    """The words that praise or blame it."""
     opinion_sentiment: str
     """positive or negative."""
     opinion_probability: float
@@ -303,7 +308,7 @@ class Sentiment(SentenceResult):
     """The class of a sentence and of each phrase. One that is blank or failed has none."""
 
     classes: tuple[str, ...]
-    """The order of all probabilities."""
+    """The classes, in the order of `probabilities`."""
     label: str | None = None
     name: str | None = None
     probabilities: tuple[float, ...] = ()

@@ -56,10 +56,10 @@ def _train(
 
     Args:
         config: A TOML file of settings, with an optional table for each part, such as [lm].
-        resume: Go on from the folder's checkpoints.
+        resume: Continue an interrupted run from the checkpoints in `output`.
         encoding: For files that are not UTF-8 and have no byte-order mark.
         device: The torch device to train on.
-        quiet: Show no progress.
+        quiet: Do not show progress.
     """
     kinds = {name: kind.settings for name, kind in PARTS.items()}
     check_kind("settings", settings, kinds[parts[0]])
@@ -98,15 +98,15 @@ def train_rnng(
 
     Args:
         train: Files, folders or trees to learn from.
-        dev: The same, held out: the weights that score best on them are the ones saved.
-        output: The model folder. Its other parts are left alone.
-        raw_text: Files or folders of plain text, for a teacher to parse. The parts learn from
-            those model-labelled trees too.
-        teacher: The model that parses `raw_text`. By default a parser is first trained on `train`,
-            and any encoder in the settings is that parser's alone.
-        from_model: A model folder or a bundled model, such as "en", to go on from. Its parts keep
-            their architecture, and gain the words and labels of `train`.
-        settings: These override `config`, which overrides the preset.
+        dev: Held-out trees. The weights that score best on them are saved.
+        output: The model folder to write. Any parts in it that are not being trained are kept.
+        raw_text: Files or folders of unannotated text. A teacher parses it, and those
+            model-labelled trees are learnt from too.
+        teacher: The model that parses `raw_text`. By default, a parser is first trained on
+            `train`, and only that parser uses any encoder in the settings.
+        from_model: A model to fine-tune, such as "en" or a folder. Its parts keep their
+            architecture, and gain the words and labels of `train`.
+        settings: A `TrainSettings`. It overrides `config`, which overrides the preset.
     """
     plan = partial(_plan_rnng, train, dev, raw_text, teacher)
     return _train(["parser", "lm"], plan, output, from_model, settings, **keywords)
@@ -171,7 +171,8 @@ def train_sentiment(
     Args:
         train: Trees with a class at each node, or tables of text and label. A coarse label, such
             as 3|4, says that the class is one of several.
-        dev: The same, held out. By default a tenth of `train` is.
+        output, settings: As in `train_rnng`.
+        dev: Held-out data of the same kind. By default, a tenth of `train` is held out.
         column: A table's column of text.
         label: A table's column of labels.
         sheet: A workbook's sheet; by default the active or first one with the column.
@@ -183,11 +184,10 @@ def train_sentiment(
         vectors: A GloVe or word2vec text file.
         parser: The model that parses raw text; by default `output`, or else `from_model`, or else
             the bundled English or Chinese one. If `output` has no parser, it gets a copy.
-        allow_unknown: Go on even if the text seems to be in a language that the parser cannot read.
-        from_model: A model whose sentiment part to go on from, with the classes of `train`. For
-            English raw text it is "en" by default, unless `vectors` is given, or the settings name
-            a composition, a number of hidden units or an encoder.
-        output, settings: As in `train_rnng`.
+        allow_unknown: Accept text that seems to be in a language that the parser does not know.
+        from_model: A model whose sentiment part is fine-tuned to the classes of `train`. For
+            English raw text it is "en" by default, unless `vectors` is given, or the settings
+            name a composition, a number of hidden units or an encoder.
     """
     data = SentimentData(
         train=train,
@@ -266,7 +266,7 @@ def _open_origins(model: PathLike, parts: list[str], output: Path) -> dict[str, 
     name = model if isinstance(model, str) else opened.name
     if name.startswith(PLAIN_PREFIX):
         raise ConfigError(
-            f"{name} is a plain language model, with no part to go on from\n"
+            f"{name} is a language model with no trees, and cannot be fine-tuned here\n"
             f"hint: `treewise train lm --backbone {name}` trains a generator that reads through it"
         )
     # A stopped run needs the part that it started from, so the run must not write over that.
@@ -276,7 +276,7 @@ def _open_origins(model: PathLike, parts: list[str], output: Path) -> dict[str, 
     for part in parts:
         if found.find(part) is None:
             raise ConfigError(
-                f"{name} has no {part} part to go on from; it has {', '.join(found.folders())}\n"
+                f"{name} has no {part} part to fine-tune; it has {', '.join(found.folders())}\n"
                 f"hint: leave --from out, or name a model that has a {part} part"
             )
     return {

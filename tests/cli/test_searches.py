@@ -94,8 +94,8 @@ def test_a_table_is_summed_up_once_and_the_count_says_that_it_is_of_all_words(ru
     status, _, err = run(
         "surprisal", table, "--column", "text", "--target", "at", "--action-beam", 1
     )
-    assert (status, err.count("in doubt")) == (0, 1)
-    assert "of 8 word(s) in doubt by over 0.5 bits, counting those that are not targets" in err
+    assert (status, err.count("estimated search error")) == (0, 1)
+    assert "of 8 word(s) with an estimated search error over 0.5 bits, counting those that" in err
 
 
 def test_python_warns_of_each_call_s_own_doubt_unless_the_measures_show_it(tmp_path, caplog):

@@ -90,7 +90,7 @@ def test_the_start_token_and_the_word_that_pays_for_a_space_can_be_chosen(causal
 
 def test_these_options_need_a_plain_model(model, causal):
     for option in ({"start_token": "."}, {"space_with": "next"}):
-        with pytest.raises(treewise.ConfigError, match="without a plain language model"):
+        with pytest.raises(treewise.ConfigError, match="without a Hugging Face model"):
             model.surprisal(TEXT, **option)
         found = model.surprisal(TEXT, also=f"hf:{causal}", **option)
         expected = bits(treewise.load(f"hf:{causal}").surprisal(TEXT, **option))

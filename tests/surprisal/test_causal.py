@@ -133,7 +133,7 @@ def test_what_a_plain_model_cannot_do_is_refused_clearly(causal, run):
         in run("surprisal", *name, "--text", "a", "--measures", "entropy").err
     )
     for command in (("parse", "--text", "a"), ("generate",), ("sentiment", "--text", "a")):
-        assert "a plain language model, with no trees" in run(*command, *name).err
+        assert "a language model with no trees" in run(*command, *name).err
     assert "never closed" in run("perplexity", *name, "--text", "a", "--vocabulary", "closed").err
     assert json.loads(run("info", f"hf:{causal}", "--format", "json").out)["lm"]["window"] == 24
 

@@ -68,9 +68,9 @@ def test_tree_counts_are_those_of_the_finished_tree(english, causal, tmp_path):
     assert [[row[name] for name in TREE] for row in table.records()] == expected
 
 
-def test_a_run_names_its_costliest_words(run):
+def test_a_run_names_its_most_surprising_words(run):
     err = run("surprisal", "--text", "The cat sat on xq7##z the mat. It slept.").err
-    assert "the costliest words: 'xq7##z'" in err
+    assert "the most surprising words: 'xq7##z'" in err
 
 
 @pytest.mark.parametrize("method", ["parse", "surprisal", "perplexity", "sentiment", "embed"])

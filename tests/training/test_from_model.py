@@ -141,7 +141,7 @@ def test_an_older_checkpoint_started_from_nothing(model, data, tmp_path):
         ("lm", ["--backbone", "gpt2"], "has no backbone"),
         ("parser", ["--encoder", "bert"], "has no encoder"),
         ("parser", ["--tokenizer", "chinese"], "tokenizer is chinese"),
-        ("cvg", [], "has no cvg part to go on from; it has parser, lm"),
+        ("cvg", [], "has no cvg part to fine-tune; it has parser, lm"),
         ("lm", ["--from", "hf:gpt2"], "--backbone hf:gpt2"),
         ("lm", ["--from", "nowhere"], "no such model folder"),
         ("merge", ["--from", STORED / "default", "--composition", "rntn"], "has composition rnn"),

@@ -4,7 +4,7 @@ import errno
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import CycloptsError, Parameter
 
 import treewise
 from treewise.cli import (
@@ -24,6 +24,7 @@ from treewise.cli import (
     train,
     trees,
 )
+from treewise.cli.groups import command_group, list_commands, shown_default
 from treewise.cli.output import holding_outputs
 from treewise.cli.process import Stopped, command_process
 from treewise.cli.shared import undecoded
@@ -33,11 +34,24 @@ from treewise.core.progress import say
 
 FAILED, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
-app = App(
-    name="treewise",
-    help="Trees, word probabilities and phrase meanings from raw text.",
+_HELP = """Syntax trees, word-by-word surprisal and phrase-by-phrase sentiment from raw text.
+
+```shell
+treewise parse --text "The cat sat on the mat."
+treewise surprisal --text "The old man the boats."
+treewise sentiment --text "The plot is dull, but the ending is great."
+```
+
+These use the bundled English model. A model has up to three main parts: a parser, a generator (a
+language model of sentences with their trees) and a sentiment network.
+For a command's options, run `treewise COMMAND --help`.
+"""
+
+app = command_group(
+    "treewise",
+    _HELP,
     version=lambda: treewise.__version__,
-    default_parameter=Parameter(negative=()),
+    default_parameter=Parameter(negative=(), show_default=shown_default),
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
@@ -59,6 +73,14 @@ for _command in (
 ):
     app.command(_command)
 completion.add_command(app)
+list_commands(
+    app,
+    {
+        "Main commands": "parse surprisal sentiment trees serve",
+        "Training and evaluation": "train evaluate score",
+        "Other commands": "perplexity predict generate embed plot info completion --help --version",
+    },
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

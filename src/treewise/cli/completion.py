@@ -22,12 +22,16 @@ def add_command(app: App) -> None:
 
     @app.command
     def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
-        """Print a script that makes Tab complete commands, flags, choices and files.
+        """Print a script that makes Tab complete commands, options and file names.
 
-        Save it, and source that file when your shell starts.
+        ```shell
+        treewise completion bash
+        ```
+
+        Save the script, and source that file when your shell starts.
 
         Args:
-            shell: The shell that will read it.
+            shell: The shell that you use.
         """
         script = app.generate_completion(shell=shell)
         # Our paths are typed as strings, so cyclopts offers no files for them. fish does anyway.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from treewise.cli.groups import COMMON, MACHINE, TABLES
 from treewise.cli.output import on_screen
 from treewise.cli.shared import (
     SOME_FAILED,
@@ -34,18 +35,19 @@ if TYPE_CHECKING:
     from treewise.results import Parse
 
 
-@Parameter(name="*", group="Model and machine")
+@Parameter(name="*", group=MACHINE)
 @dataclass(frozen=True, kw_only=True)
 class CorpusFlags(Runner):
-    input: Annotated[Literal[InputKind, "table"] | None, Parameter(group="Files")] = None
-    """trees (the default for files) are read as they are. text (prose), lines (a sentence a line),
-    tokens, tagged and table (CSV, TSV or xlsx) are parsed first."""
-    text: Annotated[RawText, Parameter(group="Files")] = None
-    """Text to parse, in place of files."""
-    column: Annotated[str | None, Parameter(group="Tables")] = None
-    """The table's column of texts (text if unset). Its other columns are kept."""
-    sheet: Annotated[str | None, Parameter(group="Tables")] = None
-    """The sheet of an xlsx file (the active or first one with the column if unset)."""
+    input: Annotated[Literal[InputKind, "table"] | None, Parameter(group=COMMON)] = None
+    """What the files hold. trees, the default, are read as they are. The others are parsed
+    first: text (prose), lines (one sentence per line), tokens, tagged, and table (CSV, TSV or
+    xlsx)."""
+    text: Annotated[RawText, Parameter(group=COMMON)] = None
+    """Text to parse, instead of files."""
+    column: Annotated[str | None, Parameter(group=TABLES)] = None
+    """The column that holds the text (text by default). The other columns are kept."""
+    sheet: Annotated[str | None, Parameter(group=TABLES)] = None
+    """The sheet of an xlsx file. By default, the active or first one that has the column."""
     delimiter: DelimiterOption = None
     quoting: QuotingOption = None
     method: ParseMethod | None = None

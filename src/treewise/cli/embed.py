@@ -38,15 +38,24 @@ def embed(
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
-    """Give the vectors of sentences or phrases, as JSON lines or as an --output ending in .npy.
+    """Give a vector for each sentence or phrase.
+
+    ```shell
+    treewise embed sentences.txt --output vectors.npy
+    treewise embed sentences.txt --unit phrase --nearest 3
+    ```
+
+    The output is one JSON object per line, or a NumPy array if --output ends in .npy.
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        text: Text to embed, in place of files.
-        input: How to read it, as in parse; trees are used as given.
-        unit: A vector for each sentence, or for every node of its binary tree.
-        part: The part of the model whose vectors these are.
-        nearest: In place of each vector, list this many of the others, the nearest by cosine.
+        paths: Files or folders to read. With none, standard input is read.
+        text: Text to read, instead of files.
+        input: What the input holds, with the same choices as in `treewise parse`. Trees are not
+            parsed again.
+        unit: Give a vector for each sentence, or for every node of its binary tree.
+        part: Which recursive network of the model makes the vectors.
+        nearest: Instead of each vector, list this many of the input's other sentences or phrases
+            that are most similar to it, by cosine.
     """
     check_range("nearest", nearest, 1)
     as_array = choose_format(None, files.output, ("json", "npy")) == "npy"

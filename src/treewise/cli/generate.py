@@ -20,7 +20,7 @@ from treewise.core.options import refuse_unused
 def generate(
     *,
     count: int = 1,
-    prefix: Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)] = "",
+    prefix: Annotated[str, Parameter(allow_leading_hyphen=True)] = "",
     temperature: float = 1.0,
     max_words: int = 100,
     format: Literal["text", "ptb", "json"] | None = None,
@@ -28,14 +28,19 @@ def generate(
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> None:
-    """Sample sentences, with their trees, from the generator.
+    """Sample sentences, with their trees, from the language model.
+
+    ```shell
+    treewise generate --count 5 --prefix "The old man"
+    ```
 
     Args:
-        count: How many sentences.
-        prefix: Text with which each one begins.
-        temperature: Below 1 favours likely actions and words; above 1, unlikely ones.
-        max_words: Tokens after the prefix, at which a sentence is closed.
-        format: The sentence (text, the default), its tree, or both with the log-probability.
+        count: How many sentences to sample.
+        prefix: Text with which every sentence begins.
+        temperature: Below 1 gives more predictable sentences, and above 1 more varied ones.
+        max_words: End a sentence once it has this many tokens after the prefix.
+        format: text (the default) gives the sentence, ptb its tree, and json both with the
+            log-probability.
     """
     check_typed("--prefix", prefix)
     refuse_unused("here, as no file is read", flags_only=True, encoding=files.encoding)

@@ -13,11 +13,15 @@ _LONGEST_LIST = 80
 def info(
     model: str | None = None, *, format: ReportFormat | None = None, files: Files = DEFAULT_FILES
 ) -> None:
-    """Describe a model's parts: architecture, training data, command and scores.
+    """Describe a model: its scores, limits, architecture and training data.
+
+    ```shell
+    treewise info en
+    ```
 
     Args:
-        model: A model folder (the bundled English model if unset).
-        format: json also has the score after every epoch, and long lists of titles in full.
+        model: A bundled model or a model folder (en by default).
+        format: json also has the score after every epoch, and the full list of training texts.
     """
     format = choose_format(format, files.output, REPORT_FORMATS)
     with open_output(files.output) as emit:

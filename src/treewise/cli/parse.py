@@ -1,8 +1,11 @@
 """treewise parse"""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal
 
+from cyclopts import Parameter
+
+from treewise.cli.groups import RERANKING
 from treewise.cli.output import choose_format, on_screen, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
@@ -36,34 +39,44 @@ def parse(
     confidence: bool = False,
     function_tags: bool = False,
     root: bool = False,
-    samples: int | None = None,
-    parser_weight: float | None = None,
+    samples: Annotated[int | None, Parameter(group=RERANKING)] = None,
+    parser_weight: Annotated[float | None, Parameter(group=RERANKING)] = None,
     shard: Shard = None,
     allow_unknown: AllowUnknown = False,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
-    """Parse text into tagged phrase-structure trees.
+    """Parse text into phrase-structure trees with part-of-speech tags.
+
+    ```shell
+    treewise parse --text "The cat sat on the mat."
+    treewise parse essay.txt --input text --output essay.mrg
+    ```
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        text: Text to parse, in place of files.
-        input: lines (a sentence a line), text (prose to split; the default for --text), tokens or
-            tagged (yours, unchanged), or trees (their words and tags). If unset, a file is read as
-            lines, and refused if it plainly holds something else.
-        format: The default is pretty in a terminal, json for a .json file, and otherwise ptb: one
-            tree a line.
-        method: greedy (the default) is fastest; rerank is the most accurate. cvg and pcfg need
-            `train cvg`, and merge needs `train merge`.
-        nbest: Give up to this many trees a sentence, with their scores.
-        confidence: Give each bracket's probability, with the method greedy or rerank. The format
-            is pretty or json, and json by default in a pipe.
+        paths: Files or folders to read. With none, standard input is read.
+        text: Text to read, instead of files.
+        input: What the input holds: lines (one sentence per line), text (prose, to be split into
+            sentences), tokens or tagged (your own tokens, or tokens with tags), or trees (whose
+            words and tags are used). The default is text for --text and lines for files. A file
+            that clearly holds something else is refused.
+        format: ptb is one bracketed tree per line, and pretty is indented. The default is pretty
+            in a terminal, json for a .json file, and otherwise ptb.
+        method: greedy is the default and the fastest. rerank, the most accurate, samples trees
+            from the parser and ranks them with the generator. beam is a beam search with the
+            generator. cvg and pcfg need a model from `treewise train cvg`, and merge one from
+            `treewise train merge`.
+        nbest: Give up to this many trees for each sentence, with their scores.
+        confidence: Give each bracket's probability. This needs the method greedy or rerank, and
+            the format pretty or json (the default in a pipe).
         function_tags: Add function tags to English labels, as in NP-SBJ and PP-LOC. The brackets
             stay the same.
-        root: Wrap each tree in ROOT, as Tregex's patterns expect.
-        samples: Trees drawn for reranking and for --confidence (100 if unset), up to 1,000,000.
-        parser_weight: The parser's share of the reranking score, 0 to 1 (tuned on dev if unset).
+        root: Wrap each tree in a ROOT node, as Tregex patterns expect.
+        samples: How many trees to sample for reranking and for --confidence: 100 by default, and
+            at most 1,000,000.
+        parser_weight: The parser's weight in the reranking score, from 0 to 1; the generator has
+            the rest. By default, the weight that was tuned in training.
     """
     source = Source(paths, text, input, files.encoding, shard)
     default = _default_format(files.output, confidence)

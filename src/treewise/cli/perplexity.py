@@ -1,7 +1,11 @@
 """treewise perplexity"""
 
 from dataclasses import replace
+from typing import Annotated
 
+from cyclopts import Parameter
+
+from treewise.cli.groups import MACHINE
 from treewise.cli.output import Emit, aligned, choose_format, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
@@ -31,23 +35,32 @@ def perplexity(
     format: ReportFormat | None = None,
     method: PerplexityMethod | None = None,
     samples: int | None = None,
-    vocabulary: VocabularyMode | None = None,
+    vocabulary: Annotated[VocabularyMode | None, Parameter(group=MACHINE)] = None,
     by_sentence: bool = False,
     allow_unknown: AllowUnknown = False,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
-    """Estimate the generator's perplexity per token, summing over trees.
+    """Estimate a language model's perplexity per token on a text.
+
+    ```shell
+    treewise perplexity sentences.txt
+    treewise perplexity test/ --input trees --model my-model
+    ```
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        text: Text to score, in place of files.
-        input: How to read it, as in parse. For a treebank, choose trees.
-        format: text, or json (the default for a .json file).
-        method: Importance sampling from the parser (the default), or beam search.
-        samples: Trees drawn for each sentence (100 if unset), up to 1,000,000.
-        vocabulary: open pays for spelling out unknown words (the model's setting if unset).
+        paths: Files or folders to read. With none, standard input is read.
+        text: Text to read, instead of files.
+        input: What the input holds, with the same choices as in `treewise parse`. For a
+            treebank, choose trees.
+        format: The default is text, or json if --output ends in .json.
+        method: How to sum over a sentence's trees: by importance sampling from the parser (the
+            default), or by beam search.
+        samples: How many trees to sample for each sentence: 100 by default, and at most
+            1,000,000.
+        vocabulary: open counts the probability of an unknown word's spelling, and closed does
+            not. By default, the model's own setting.
         by_sentence: Also give each sentence's log-probability, in nats.
     """
     format = choose_format(format, files.output, REPORT_FORMATS)

@@ -19,21 +19,26 @@ from treewise.core.options import refuse_unused
 
 def predict(
     *,
-    text: Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)] = "",
+    text: Annotated[str, Parameter(allow_leading_hyphen=True)] = "",
     top: int = 10,
     format: Literal["tsv", "json"] | None = None,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> None:
-    """List the likeliest next words after a prefix, with their probability and surprisal in bits.
+    """List the likeliest next words, with their probability and surprisal in bits.
 
-    For a pretrained model, or a generator with a backbone, they are words' first subword pieces.
+    ```shell
+    treewise predict --text "The children went outside to" --top 5
+    ```
+
+    A model that is built on a pretrained one, such as en-large or hf:NAME, lists the first
+    subword piece of each word.
 
     Args:
-        text: The prefix. With none, the words that begin a sentence are listed.
-        top: How many words.
-        format: A table (the default), or a JSON object a line.
+        text: The words so far. With none, the likeliest first words of a sentence are listed.
+        top: How many words to list.
+        format: tsv (the default), or json for one object per line.
     """
     check_typed("--text", text)
     refuse_unused("here, as no file is read", flags_only=True, encoding=files.encoding)

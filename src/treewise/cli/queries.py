@@ -38,13 +38,21 @@ def search(
     parsing: CorpusFlags = DEFAULT_CORPUS_FLAGS,
     files: Treebanks = DEFAULT_TREEBANKS,
 ) -> int:
-    """Find the nodes that match a Tregex pattern, in a treebank or in text that is parsed.
+    """Find the phrases that match a Tregex pattern, in a treebank or in raw text.
+
+    ```shell
+    treewise trees search "NP < (SBAR < WHNP)" treebank/
+    treewise trees search "SBAR > NP" texts/ --input text --output found.csv
+    ```
 
     Args:
-        pattern: Such as `NP < (SBAR < WHNP)`, in quotes. Its first node is the one that is found.
-        paths: Files or folders; standard input if there are none.
-        format: The default is brackets, unless --output ends in .tsv, .csv, .json or .xlsx.
-        clean: Search the normal form, with no traces or function tags, not the trees as they stand.
+        pattern: A Tregex pattern, in quotes. Each match is the pattern's first node.
+        paths: Files or folders to read. With none, standard input is read.
+        format: brackets gives each match as a tree, context shows it among its neighbouring
+            words, and count gives only the number. The default is brackets, unless --output ends
+            in .tsv, .csv, .json or .xlsx.
+        clean: --clean removes traces and function tags before searching. --raw, the default,
+            searches the trees as written.
     """
     check_typed("the pattern", pattern)
     compiled = TreePattern(pattern)
@@ -66,7 +74,7 @@ def search(
 def measure(
     *paths: str,
     by: Unit | None = None,
-    count: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    count: tuple[str, ...] = (),
     l2sca: Annotated[bool, Parameter(name="--l2sca")] = False,
     per_thousand: bool = False,
     clean: bool = False,
@@ -74,17 +82,26 @@ def measure(
     parsing: CorpusFlags = DEFAULT_CORPUS_FLAGS,
     files: Treebanks = DEFAULT_TREEBANKS,
 ) -> int:
-    """Give a table of words, depth, clauses, Yngve and Frazier depth, and phrases of each kind.
+    """Measure syntactic complexity: depth, clauses, phrases, and Yngve and Frazier scores.
+
+    ```shell
+    treewise trees measure treebank/ --by file --output measures.csv
+    treewise trees measure essays.csv --column essay --l2sca --output out.csv
+    ```
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        by: What a row stands for. If unset, it is a table's own row; or else a sentence, or with
-            --l2sca a file.
-        count: NAME=PATTERN: add a column that counts a Tregex pattern's matches. May be repeated.
-        l2sca: Give the nine counts and fourteen ratios of Lu (2010) in place of those measures.
-        per_thousand: Also give each count for a thousand words, as NAME_per_1000.
-        clean: Match the patterns of --count in the normal form, as all else is measured.
-        format: The default is tsv, or a table's own, unless --output ends in .csv, .json or .xlsx.
+        paths: Files or folders to read. With none, standard input is read.
+        by: What each output row describes. The default is row for a table, file with --l2sca,
+            and otherwise sentence.
+        count: Written NAME=PATTERN. Adds a column that counts the matches of a Tregex pattern.
+            May be repeated.
+        l2sca: Give the nine counts and fourteen ratios of Lu's (2010) L2 Syntactic Complexity
+            Analyzer instead of the usual measures.
+        per_thousand: Also give each count per thousand words, as NAME_per_1000.
+        clean: Remove traces and function tags before matching --count, as for the other
+            measures.
+        format: The default is tsv, unless --output ends in .csv, .json or .xlsx. A table keeps
+            its own format.
     """
     check_typed("--count", "".join(count))
     if by == "row" and not parsing.is_table:

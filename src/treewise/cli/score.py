@@ -1,5 +1,10 @@
 """treewise score"""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from treewise.cli.groups import SCORING, TREEBANKS
 from treewise.cli.output import Emit, choose_format, open_output, to_json
 from treewise.cli.shared import DEFAULT_FILES, REPORT_FORMATS, Files, ReportFormat
 from treewise.core.files import find_files
@@ -13,29 +18,34 @@ def score(
     /,
     *,
     against: str | None = None,
-    seed: int = 0,
-    evalb: bool = False,
-    params: str | None = None,
-    unlabelled: bool = False,
-    cut_lemmas: bool = False,
+    seed: Annotated[int, Parameter(group=SCORING)] = 0,
+    evalb: Annotated[bool, Parameter(group=SCORING)] = False,
+    params: Annotated[str | None, Parameter(group=SCORING)] = None,
+    unlabelled: Annotated[bool, Parameter(group=SCORING)] = False,
+    cut_lemmas: Annotated[bool, Parameter(group=TREEBANKS)] = False,
     by_label: bool = False,
     format: ReportFormat | None = None,
     files: Files = DEFAULT_FILES,
 ) -> None:
-    """Give bracket scores of test trees against gold trees.
+    """Compare a parser's trees with gold trees: precision, recall and F1.
+
+    ```shell
+    treewise score gold.mrg parsed.mrg
+    treewise score gold.mrg parsed.mrg --against baseline.mrg
+    ```
 
     Args:
         gold: A file or folder of gold trees.
-        test: The same sentences, in the same order, as a parser gave them.
-        against: Another parser's trees. Adds the F1 of TEST minus theirs, with an interval from a
-            paired bootstrap.
-        seed: Seed for the bootstrap.
-        evalb: Score the files as they stand, one tree a line, exactly as EVALB does.
-        params: An EVALB .prm file (COLLINS.prm if unset).
-        unlabelled: Let brackets match whatever their labels.
-        cut_lemmas: Cut leaves written word-lemma or word#lemma to the word.
+        test: The parser's trees of the same sentences, in the same order.
+        against: Another parser's trees. Adds the difference in F1 (TEST minus these), with a
+            confidence interval from a paired bootstrap.
+        seed: The random seed for the bootstrap.
+        evalb: Score exactly as EVALB does: one tree per line, with no normalisation.
+        params: An EVALB parameter file (COLLINS.prm by default).
+        unlabelled: Ignore phrase labels when matching brackets.
+        cut_lemmas: Remove the lemma from words written as word-lemma or word#lemma.
         by_label: Add a table of scores by phrase label.
-        format: The default is text, unless --output ends in .json.
+        format: The default is text, or json if --output ends in .json.
     """
     format = choose_format(format, files.output, REPORT_FORMATS)
     inputs = find_files([gold, test, *filter(None, [against, params])])

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import treewise
+from treewise.cli.groups import TABLES
 from treewise.cli.opinions import write_opinions, write_summary
 from treewise.cli.output import check_output, choose_format, on_screen, open_output, to_json
 from treewise.cli.rows import ROW_FORMATS
@@ -23,7 +24,7 @@ from treewise.cli.shared import (
     input_paths,
     report_failures,
 )
-from treewise.cli.tables import DelimiterOption, QuotingOption, score_and_write
+from treewise.cli.tables import DelimiterOption, QuotingOption, SheetOption, score_and_write
 from treewise.core.errors import ConfigError
 from treewise.core.progress import Progress
 from treewise.drawing.outline import sentiment_outline
@@ -39,29 +40,36 @@ def sentiment(
     format: Literal["label", "ptb", "pretty", "json", "tsv", "csv"] | None = None,
     opinions: bool = False,
     summary: bool = False,
-    column: Annotated[str | None, Parameter(group="Tables")] = None,
-    sheet: Annotated[str | None, Parameter(group="Tables")] = None,
+    column: Annotated[str | None, Parameter(group=TABLES)] = None,
+    sheet: SheetOption = None,
     delimiter: DelimiterOption = None,
     quoting: QuotingOption = None,
-    key_phrase: Annotated[bool, Parameter(group="Tables")] = False,
+    key_phrase: Annotated[bool, Parameter(group=TABLES)] = False,
     allow_unknown: AllowUnknown = False,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
-    """Classify each sentence, and every phrase in it.
+    """Classify the sentiment of each sentence, and of every phrase in it.
+
+    ```shell
+    treewise sentiment --text "The plot is dull, but the ending is great."
+    treewise sentiment reviews.csv --column review --output scored.csv
+    treewise sentiment reviews.csv --column review --summary
+    ```
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        text: Text to classify, in place of files.
-        input: How to read it, as in parse; trees are used as given. Or table, to get a CSV, TSV or
-            xlsx back with columns added.
-        format: The default is pretty in a terminal, json for a .json file, ptb for .mrg, and
-            otherwise label: the sentence's class. For --opinions it is pretty, tsv, csv or json.
+        paths: Files or folders to read. With none, standard input is read.
+        text: Text to read, instead of files.
+        input: What the input holds, as in `treewise parse`; trees are not parsed again. With
+            table, which --column implies, a CSV, TSV or xlsx file comes back with columns added.
+        format: label is the sentence's class alone, while pretty, ptb and json give every
+            phrase's. The default is pretty in a terminal, json for a .json file, ptb for .mrg,
+            and otherwise label. With --opinions, choose pretty, tsv, csv or json.
         opinions: Give a row for each opinion, with what it is about.
         summary: Count the opinions, to show what is most praised and most blamed.
-        column: The column that holds the text (text if unset).
-        sheet: The sheet of an xlsx file (the active or first one with the column if unset).
-        key_phrase: Add the phrase that weighed most in each row's class, and that phrase's class.
+        column: The column that holds the text (text by default).
+        key_phrase: Add the phrase that most influenced each row's class, and that phrase's own
+            class.
     """
     opinions = opinions or summary
     first = "pretty" if summary or on_screen(files.output) else "tsv"

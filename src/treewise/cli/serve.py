@@ -5,28 +5,34 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from treewise.cli.groups import MACHINE
 from treewise.cli.shared import DEFAULT_MACHINE, Machine, Runner, Several
 from treewise.core.progress import say
 from treewise.web.limits import Limits
 from treewise.web.server import Server
 
-ModelFolder = Annotated[str | None, Parameter(group="Model and machine")]
-
 
 def serve(
     *,
     port: int = 8000,
-    model: ModelFolder = None,
-    parser: ModelFolder = None,
-    also: Annotated[Several, Parameter(group="Model and machine")] = (),
+    model: str | None = None,
+    parser: Annotated[str | None, Parameter(group=MACHINE)] = None,
+    also: Annotated[Several, Parameter(group=MACHINE)] = (),
     machine: Machine = DEFAULT_MACHINE,
 ) -> None:
-    """Explore trees, actions, the beam and sentiment in a browser on this computer.
+    """Explore trees, surprisal and sentiment in a browser on this computer.
+
+    ```shell
+    treewise serve
+    treewise serve --model my-model --port 8080
+    ```
+
+    This needs the serve extra.
 
     Args:
-        port: The port on 127.0.0.1; 0 takes any free one.
-        model: The model that the page opens with (the bundled English model if unset).
-        parser: Another model folder, whose parser is used.
+        port: The port to listen on, at 127.0.0.1. With 0, any free port is used.
+        model: The model that the page opens with (en by default).
+        parser: Use the parser of this other model instead of the model's own.
         also: Other models for the page to offer, besides the bundled ones.
     """
     runner = Runner(model=model, parser=parser, device=machine.device, threads=machine.threads)

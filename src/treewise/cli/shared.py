@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from treewise.cli.groups import COMMON, FILES, MACHINE, SEARCH
 from treewise.cli.pipes import may_wait, with_pauses
 from treewise.cli.torchrun import process_count
 from treewise.cli.vetting import vetted
@@ -42,31 +43,33 @@ REPORT_FORMATS: tuple[ReportFormat, ...] = ("text", "json")
 RawText = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 Shard = Annotated[
     str | None,
-    Parameter(group="Files", help="I/N: do only the I-th of N equal stretches of the sentences."),
+    Parameter(group=FILES, help="Written I/N, as in 2/10: process only part I of N equal parts."),
 ]
 AllowUnknown = Annotated[
     bool,
     Parameter(
-        group="Model and machine",
-        help="Go on even if the model knows few of the words, as in a study of nonwords.",
+        group=MACHINE,
+        help="Accept text in which the model knows few of the words, as in a study of nonwords.",
     ),
 ]
-Several = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
+Several = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
 
 
-@Parameter(name="*", group="Beam search")
+@Parameter(name="*", group=SEARCH)
 @dataclass(frozen=True, kw_only=True)
 class BeamFlags:
     action_beam: int | None = None
-    """Hypotheses kept in each round of actions, up to 100,000. This flag, --word-beam,
-    --fast-track or --exhaustive gives a beam of fixed width (100 if unset), in place of the default
-    search, which adapts to each word."""
+    """Analyses kept at each step, up to 100,000 (100 by default). This option and the next three
+    each select a beam of fixed width, instead of the default search, which adapts its width to
+    each word."""
     word_beam: int | None = None
-    """Hypotheses carried on to the next word (a tenth if unset), up to the action beam."""
+    """Analyses carried on to the next word: at most the action beam, and by default a tenth of
+    it."""
     fast_track: int | None = None
-    """Hypotheses that reach the word in each round whatever their rank (a hundredth if unset)."""
+    """Analyses that generate the next word and are kept at each step, however low they rank. By
+    default, a hundredth of the action beam."""
     exhaustive: bool = False
-    """Take no shortcut within a beam of fixed width. To come nearer the exact values, also raise
+    """Do not drop unpromising analyses early. For values nearer the exact ones, also raise
     --action-beam."""
 
     @property
@@ -79,24 +82,24 @@ class BeamFlags:
 DEFAULT_BEAM = BeamFlags()
 
 
-@Parameter(name="*", group="Files")
+@Parameter(name="*", group=FILES)
 @dataclass(frozen=True, kw_only=True)
 class Files:
     encoding: str | None = None
-    """The input's encoding, if it is not UTF-8 and has no byte-order mark."""
-    output: Annotated[str | None, Parameter(alias="-o")] = None
-    """Write to this file rather than to standard output."""
+    """The input's encoding, such as cp1252, if it is not UTF-8 and has no byte-order mark."""
+    output: Annotated[str | None, Parameter(alias="-o", group=COMMON)] = None
+    """Write to this file instead of standard output."""
     quiet: bool = False
-    """Show no progress."""
+    """Do not show progress."""
 
 
-@Parameter(name="*", group="Model and machine")
+@Parameter(name="*", group=MACHINE)
 @dataclass(frozen=True, kw_only=True)
 class Machine:
     device: str = "cpu"
-    """The torch device."""
+    """The torch device, such as cuda. Only cpu is tested."""
     threads: int | None = None
-    """CPU threads (one for each core if unset)."""
+    """How many CPU threads to use. By default, one for each core."""
 
     def prepare(self) -> None:
         """Import torch, and set the process up for it."""
@@ -111,16 +114,16 @@ class Machine:
             torch.set_num_threads(self.threads)
 
 
-@Parameter(name="*", group="Model and machine")
+@Parameter(name="*", group=MACHINE)
 @dataclass(frozen=True, kw_only=True)
 class Runner(Machine):
-    model: str | None = None
-    """A model folder; en (the default), en-large, en-large-top-down, zh or zh-large; or hf:NAME
-    for a causal Hugging Face model. For a folder named en, write ./en."""
+    model: Annotated[str | None, Parameter(group=COMMON)] = None
+    """A bundled model (en, the default; en-large, en-large-top-down, zh or zh-large), a model
+    folder, or hf:NAME for a causal Hugging Face model. For a folder named en, write ./en."""
     parser: str | None = None
-    """Another model folder, whose parser is used."""
+    """Use the parser of this other model instead of the model's own."""
     seed: int = 0
-    """Seed for any sampling."""
+    """The random seed, for any sampling."""
 
     def load(self, uses_parser: bool = True) -> "Model":
         if not uses_parser:
@@ -202,7 +205,7 @@ class Source:
 
     def check_words(self, model: "Model", part: str, allow_unknown: bool) -> None:
         """Have `chunks` refuse a text of which this part knows too few words."""
-        if not allow_unknown and model.parts.find(part):  # a plain model has no parts
+        if not allow_unknown and model.parts.find(part):  # an hf: model has no parts
             self._vocabulary = model.parts.network(part).vocabulary
 
     def chunks(self, conventions: Conventions, size: int = SLOW_CHUNK) -> Iterator[list[Sentence]]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from treewise.cli.groups import ANALYSES, MACHINE, PRETRAINED, SEARCH
 from treewise.cli.output import choose_format, on_screen, open_output, to_json
 from treewise.cli.shared import (
     DEFAULT_BEAM,
@@ -37,42 +38,50 @@ from treewise.surprisal.scorer import ConfiguredScorer, Scoring
 from treewise.tables.extended import format_cell, like_a_formula
 from treewise.text.conventions import Conventions
 
-_SEARCH, _ANALYSES = Parameter(group="Beam search"), Parameter(group="Analyses")
-_MEASURES = Parameter(consume_multiple=True, help=f"all, or any of {', '.join(MEASURES)}.")
-_NO_DEFAULT = Parameter(show_default=False)
+_SEARCH, _ANALYSES = Parameter(group=SEARCH), Parameter(group=ANALYSES)
+_MEASURES = Parameter(
+    consume_multiple=True, help=f"The columns to give: all, or any of {', '.join(MEASURES)}."
+)
+_PRETRAINED = Parameter(group=PRETRAINED)
 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class ScoringFlags:
     measures: Annotated[tuple[str, ...], _MEASURES] = ("surprisal",)
-    vocabulary: VocabularyMode | None = None
-    """open pays for spelling out unknown words (the model's setting if unset)."""
-    context: Annotated[bool | None, Parameter(negative="--no-context")] = None
-    """Whether a pretrained model reads the earlier sentences of the paragraph or group. By default
-    it does in prose and tables, and not with a sentence a line."""
-    space_with: SpaceWith | None = None
-    """Which word pays for a space, in an hf: model (previous if unset)."""
-    start_token: RawText = None
-    """The token after which an hf: model reads a text (its own mark for a beginning if unset)."""
-    language: str | None = None
-    """For frequency: a code such as de (that of the model, or English, if unset)."""
+    vocabulary: Annotated[VocabularyMode | None, Parameter(group=MACHINE)] = None
+    """open counts the probability of an unknown word's spelling, and closed does not. By
+    default, the model's own setting."""
+    context: Annotated[bool | None, Parameter(negative="--no-context"), _PRETRAINED] = None
+    """Whether a pretrained model sees the earlier sentences of the paragraph or --group. By
+    default it does for prose and tables, but not for one sentence per line."""
+    space_with: Annotated[SpaceWith | None, _PRETRAINED] = None
+    """Whether an hf: model's probability of a space counts towards the previous word (the
+    default) or the next."""
+    start_token: Annotated[RawText, _PRETRAINED] = None
+    """The token that an hf: model sees before each text. By default, the model's own start
+    token."""
+    language: Annotated[str | None, Parameter(group=MACHINE)] = None
+    """The language of the frequency measure, as a code such as de. By default, the model's, or
+    else English."""
     also: Several = ()
-    """Other models, whose surprisal is added in further columns. Name files before it."""
-    analysis: Annotated[tuple[str, ...], _ANALYSES, _NO_DEFAULT] = ()
-    """NAME=PATTERN adds the probability, given the words so far, that the finished tree matches a
-    pattern of trees search. Each word has its commonest tag. Repeatable."""
+    """Other models, each of which adds a column of its own surprisal. Put input files before
+    this option."""
+    analysis: Annotated[tuple[str, ...], _ANALYSES] = ()
+    """Written NAME=PATTERN. Adds a column with the probability, given the words so far, that the
+    finished tree matches this Tregex pattern. In those trees each word has its commonest tag.
+    May be repeated."""
     samples: Annotated[int | None, _ANALYSES] = None
-    """Completions of each token's analyses, from which that is estimated (100 if unset)."""
+    """How many finished trees to sample at each token for --analysis (100 by default)."""
     nbest: Annotated[int, _ANALYSES] = 0
-    """List this many of each word's likeliest analyses, in JSON."""
+    """List this many of the likeliest partial trees at each word. Needs --format json."""
     search: Annotated[SearchMethod, _SEARCH] = "beam"
-    """particles takes the particle filter of Crabbé et al. (2019) in place of a beam."""
+    """particles uses the particle filter of Crabbé et al. (2019) instead of a beam."""
     particles: Annotated[int | None, _SEARCH] = None
-    """How many it has (10,000 if unset)."""
+    """How many particles the filter has (10,000 by default)."""
     tolerance: Annotated[float | None, _SEARCH] = None
-    """How unlikely an analysis the default search still follows: 0.005 if unset. From 0.0001, the
-    widest search, to 0.5."""
+    """How widely the default search looks: smaller is wider and slower. From 0.0001 to 0.5, and
+    0.005 by default."""
 
 
 _DEFAULT_SCORING = ScoringFlags()
@@ -85,23 +94,28 @@ def surprisal(
     format: Literal["tsv", "json"] | None = None,
     unit: Unit | None = None,
     flags: ScoringFlags = _DEFAULT_SCORING,
-    layout: Annotated[TableFlags, _NO_DEFAULT] = NO_TABLE,
+    layout: TableFlags = NO_TABLE,
     shard: Shard = None,
     allow_unknown: AllowUnknown = False,
     beam: BeamFlags = DEFAULT_BEAM,
     runner: Runner = DEFAULT_RUNNER,
     files: Files = DEFAULT_FILES,
 ) -> int:
-    """Give each word's surprisal in bits, and other measures of parsing effort.
+    """Give each word's surprisal in bits, and other measures of processing effort.
+
+    ```shell
+    treewise surprisal --text "The horse raced past the barn fell."
+    treewise surprisal words.csv --column word --group story --output out.csv
+    ```
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        text: Text to measure, in place of files.
-        input: How to read it, as in parse; or table, to get a CSV, TSV or xlsx back with columns
-            added.
-        format: The default is tsv, or for a table its own format.
-        unit: A row for each word as displayed (the default), or for each of the model's tokens.
-            For a table, see --by-word.
+        paths: Files or folders to read. With none, standard input is read.
+        text: Text to read, instead of files.
+        input: What the input holds, as in `treewise parse`. With table, which --column implies,
+            a CSV, TSV or xlsx file comes back with columns added.
+        format: The default is tsv. A table keeps its own format.
+        unit: Give a row for each word as it is displayed (the default), or for each of the
+            model's tokens. For a table, use --by-word.
     """
     check_typed("--analysis", "".join(flags.analysis))
     check_typed("--start-token", flags.start_token or "")
@@ -176,7 +190,7 @@ def _sum_up(scorer: ConfiguredScorer, quiet: bool, with_targets: bool = False) -
         source = f"{request.samples:,} completions a token, seed {request.seed}"
         say(f"{', '.join(request.patterns)}: from {source}, with each word's commonest tag", quiet)
     if costs := [f"{quoted(word)} {bits:.1f}" for word, bits in scorer.costliest.items() if bits]:
-        say(f"the costliest words: {', '.join(costs)}", quiet)
+        say(f"the most surprising words: {', '.join(costs)}", quiet)
     if doubt.words:
         say(doubt.describe(scorer.scoring.config, with_targets), quiet and not doubt.doubtful)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from cyclopts import Parameter
 
+from treewise.cli.groups import TABLES
 from treewise.cli.output import check_output, choose_format
 from treewise.cli.shared import Files, Runner
 from treewise.cli.tables import DelimiterOption, QuotingOption, score_and_write
@@ -16,7 +17,7 @@ from treewise.surprisal.scorer import ConfiguredScorer, Scoring
 from treewise.tables.extended import TABLE_FORMATS
 
 
-@Parameter(name="*", group="Tables")
+@Parameter(name="*", group=TABLES)
 @dataclass(frozen=True, kw_only=True)
 class TableFlags(TableLayout):
     delimiter: DelimiterOption = None

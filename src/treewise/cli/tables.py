@@ -1,4 +1,4 @@
-"""What the commands that take tables share: two options, and keeping the rows that are done."""
+"""What the commands that take tables share: three options, and keeping the rows that are done."""
 
 from collections.abc import Callable
 from itertools import count
@@ -7,19 +7,25 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from treewise.cli.groups import TABLES
 from treewise.cli.output import write_table
 from treewise.cli.shared import SOME_FAILED
 from treewise.core.files import STDIN
 from treewise.tables.dialects import Quoting
 from treewise.tables.extended import ExtendedTable, TableInterrupt
 
-_DELIMITER = "tab, comma, semicolon, bar, space or a punctuation mark (the header's if unset)."
-_QUOTING = (
-    "A quote inside a quoted cell is doubled, as in CSV, or follows a backslash, as from R's "
-    "write.table; with none, all quotes are text (whichever fits if unset)."
+_DELIMITER = (
+    "What separates the columns: tab, comma, semicolon, bar, space or a punctuation mark. By "
+    "default, it is detected from the header."
 )
-DelimiterOption = Annotated[str | None, Parameter(group="Tables", help=_DELIMITER)]
-QuotingOption = Annotated[Quoting | None, Parameter(group="Tables", help=_QUOTING)]
+_SHEET = "The sheet of an xlsx file. By default, the active or first one that has the column."
+_QUOTING = (
+    "How a quote is written inside a quoted cell: doubled, as in CSV, or after a backslash, as by "
+    "R's write.table. With none, all quotes are ordinary text. By default, it is detected."
+)
+DelimiterOption = Annotated[str | None, Parameter(group=TABLES, help=_DELIMITER)]
+SheetOption = Annotated[str | None, Parameter(group=TABLES, help=_SHEET)]
+QuotingOption = Annotated[Quoting | None, Parameter(group=TABLES, help=_QUOTING)]
 
 
 def score_and_write(score: Callable[[], ExtendedTable], format: str, output: str | None) -> int:

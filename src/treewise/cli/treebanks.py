@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Annotated
 
 from cyclopts import Parameter
 
+from treewise.cli.groups import FILES, TREEBANKS
 from treewise.cli.shared import Files
 from treewise.trees.reader import LocatedTree
 from treewise.trees.tree import Tree
 from treewise.trees.treebank import locate_trees
 
 
-@Parameter(name="*", group="Files")
+@Parameter(name="*", group=FILES)
 @dataclass(frozen=True, kw_only=True)
 class Treebanks(Files):
-    keep_function_tags: bool = False
-    """Keep labels such as NP-SBJ, rather than cut them to NP."""
-    cut_lemmas: bool = False
-    """Cut leaves written word-lemma or word#lemma to the word."""
-    skip_bad: bool = False
-    """Skip and count broken trees, rather than stop at the first."""
+    keep_function_tags: Annotated[bool, Parameter(group=TREEBANKS)] = False
+    """Keep labels such as NP-SBJ, instead of shortening them to NP."""
+    cut_lemmas: Annotated[bool, Parameter(group=TREEBANKS)] = False
+    """Remove the lemma from words written as word-lemma or word#lemma."""
+    skip_bad: Annotated[bool, Parameter(group=TREEBANKS)] = False
+    """Skip broken trees and count them, instead of stopping at the first."""
 
     def locate(self, paths: list[str], clean: bool = True) -> Iterator[LocatedTree]:
         return locate_trees(

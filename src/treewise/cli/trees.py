@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Literal
 
-from cyclopts import App
-
 from treewise.cli import queries
+from treewise.cli.groups import command_group
 from treewise.cli.output import aligned, choose_format, on_screen, open_output, to_json
 from treewise.cli.shared import REPORT_FORMATS, ReportFormat, input_paths
 from treewise.cli.stored_parses import read_parses
@@ -27,7 +26,14 @@ from treewise.transitions.systems import action_names
 from treewise.trees.counts import treebank_stats
 from treewise.trees.reader import LocatedTree
 
-app = App(name="trees", help="Clean, inspect, search, measure and draw treebanks.")
+_HELP = """Search, measure, draw, clean and inspect trees.
+
+```shell
+treewise trees search "SBAR > NP" treebank/
+treewise trees draw parsed.mrg --select 1
+```
+"""
+app = command_group("trees", _HELP)
 app.command(queries.search)
 app.command(queries.measure)
 
@@ -36,11 +42,19 @@ _MOST_IN_ONE_SVG = 200
 
 @app.command
 def clean(*paths: str, keep_ids: bool = False, files: Treebanks = DEFAULT_TREEBANKS) -> None:
-    """Write trees in normal form, one a line.
+    """Write trees in normal form, one per line.
+
+    ```shell
+    treewise trees clean treebank/ --output clean.mrg
+    ```
+
+    The normal form, which training and scoring use, has no traces, indices, function tags or
+    outer brackets.
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        keep_ids: Write a tree that has an ID node as ( (IP ...) (ID text)), for citing.
+        paths: Files or folders to read. With none, standard input is read.
+        keep_ids: Keep a tree's ID node, as in ( (IP ...) (ID text)), so that the tree can be
+            cited.
     """
     choose_format(None, files.output, ["ptb"])
     found = input_paths(paths)
@@ -52,11 +66,15 @@ def clean(*paths: str, keep_ids: bool = False, files: Treebanks = DEFAULT_TREEBA
 def stats(
     *paths: str, format: ReportFormat | None = None, files: Treebanks = DEFAULT_TREEBANKS
 ) -> None:
-    """Count trees, words, labels and tags.
+    """Count the trees, words, phrase labels and tags of a treebank.
+
+    ```shell
+    treewise trees stats treebank/
+    ```
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        format: The default is text, unless --output ends in .json.
+        paths: Files or folders to read. With none, standard input is read.
+        format: The default is text, or json if --output ends in .json.
     """
     format = choose_format(format, files.output, REPORT_FORMATS)
     found = input_paths(paths)
@@ -77,10 +95,14 @@ def actions(
     transitions: Transitions = "top-down",
     files: Treebanks = DEFAULT_TREEBANKS,
 ) -> None:
-    """Write each tree's action sequence, one tree a line.
+    """List the parser actions that build each tree, one tree per line.
+
+    ```shell
+    treewise trees actions parsed.mrg --transitions in-order
+    ```
 
     Args:
-        paths: Files or folders; standard input if there are none.
+        paths: Files or folders to read. With none, standard input is read.
         generative: Write GEN(word) in place of SHIFT.
         transitions: Open each phrase before its first child (top-down) or after it (in-order).
     """
@@ -105,17 +127,26 @@ def draw(
     width: int | None = None,
     files: Treebanks = DEFAULT_TREEBANKS,
 ) -> None:
-    """Draw trees. Those labelled with numbers, as in the sentiment treebank, are coloured.
+    """Draw trees as text, SVG or LaTeX.
+
+    ```shell
+    treewise trees draw parsed.mrg --select 1 --output tree.svg
+    treewise trees draw parsed.mrg --gold gold.mrg
+    ```
+
+    Trees whose labels are numbers, as in the sentiment treebank, are coloured.
 
     Args:
-        paths: Files or folders; standard input if there are none.
-        input: json is what `parse --format json` writes. Any --confidence in it is shown.
+        paths: Files or folders to read. With none, standard input is read.
+        input: json reads the output of `treewise parse --format json`, and shows any
+            probabilities from --confidence.
         format: The default is text, unless --output ends in .svg or .tex.
         gold: Gold trees of the same sentences, to draw above with the differences marked.
         select: Draw only one tree or a range, counting from 1, as in 7 or 1-20.
         classes: Colour these labels, in this order, as in bad,fair,good.
-        raw: Draw trees as they stand, with their traces and wrappers, rather than in normal form.
-        width: Text wider than this is drawn as an outline (the terminal's width, or 200, if unset).
+        raw: Draw the trees as written, with their traces and outer brackets, not in normal form.
+        width: Draw a tree as an indented outline if it is wider than this many characters. By
+            default, the terminal's width, or else 200.
     """
     format = choose_format(format, files.output, ("text", "svg", "latex"))
     chosen = _read_selection(select)

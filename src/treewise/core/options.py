@@ -26,16 +26,21 @@ FLATTEN = 0.8
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BeamConfig:
-    """Widths for the classic word-synchronous beam search, in place of the adaptive default."""
+    """Fixed widths for word-synchronous beam search, to pass as `beam`.
+
+    Without one, the search adapts its width to each word.
+    """
 
     action_beam: int = 100
-    """Hypotheses kept in each round of actions, up to 100,000."""
+    """Analyses kept at each step, up to 100,000 (100 by default)."""
     word_beam: int | None = None
-    """Hypotheses carried on to the next word (a tenth if unset), up to the action beam."""
+    """Analyses carried on to the next word: at most the action beam, and by default a tenth of
+    it."""
     fast_track: int | None = None
-    """Hypotheses that reach the word in each round whatever their rank (a hundredth if unset)."""
+    """Analyses that generate the next word and are kept at each step, however low they rank. By
+    default, a hundredth of the action beam."""
     exhaustive: bool = False
-    """Take no shortcut: follow even hypotheses that look too poor to matter."""
+    """Do not drop unpromising analyses early."""
 
     def __post_init__(self) -> None:
         check_types(self)

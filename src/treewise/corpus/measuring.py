@@ -52,11 +52,13 @@ def measure_trees(
 
     Args:
         corpus: Treebank files or folders, trees, or the results of `Model.parse`.
-        by: What a row stands for: by default a sentence, or with `l2sca` a file.
+        by: What each row describes: a "sentence" (the default) or a "file" (the default with
+            `l2sca`).
         count: Tregex patterns whose matches are counted, by column name.
         l2sca: Give the nine counts and fourteen ratios of Lu (2010) in place of those measures.
         per_thousand: Also give each count for a thousand words, as NAME_per_1000.
-        clean: Match the patterns of `count` in the normal form, as all else is measured.
+        clean: Remove traces and function tags before matching `count`, as for the other
+            measures.
     """
     check_choice("by", by, MeasureUnit | None)
     table = MeasureTable(by, count or {}, l2sca, per_thousand)

@@ -103,13 +103,15 @@ def evaluate_blimp(
     encoding: str | None = None,
     quiet: bool = False,
 ) -> BlimpReport:
-    """Score pairs in jsonl files, tables or folders, by the total probability of each sentence.
+    """Test a language model on minimal pairs, from jsonl files, tables or folders.
+
+    Each pair is judged by the total probability of its two sentences.
 
     Args:
         good, bad: The columns or keys of the two sentences, if their names are not usual ones.
-        sheet, delimiter, quoting: As for other tables.
-        limit: Use only the first so many pairs of each paradigm.
-        checkpoint: A file that keeps the sentences scored so far; a later call goes on from it.
+        sheet, delimiter, quoting: As in `surprisal_table`.
+        limit: Use at most this many pairs of each paradigm, from its start.
+        checkpoint: A file that keeps the scores so far. A later call resumes from it.
     """
     check_range("limit", limit, 1)
     reader = PairReader(

@@ -136,13 +136,15 @@ def evaluate_reading_times(
         position: The column that numbers a text's words; "zone" if unset, and the table has it.
         texts: The texts as shown. This and the next four are as in `surprisal_table`.
         frequency: A column of log frequencies, beside the times. By default they are wordfreq's.
-        language: For those, a code such as "de". If unset, that of the model, or English.
-        allow_unknown: Go on even if the model knows too few of the words.
+        language: The language for wordfreq, as a code such as "de". By default, the model's, or
+            else English.
+        allow_unknown: Accept text in which the model knows few of the words.
         spillover: How many earlier words' length, frequency and surprisal are predictors too.
         covariates: Columns of numbers, in either table, to add to the baseline, with spill-over.
-        measures: Measures whose gain over surprisal is reported, in `measures`: over that of the
-            `also` models if there are any, and otherwise over this one's.
-        also: Other models, whose surprisal is set against this one's in `gains_over_others`.
+        measures: Other measures to test. The report's `measures` has what they add to surprisal
+            (that of the `also` models, if there are any).
+        also: Other models, whose surprisal is compared with this one's in the report's
+            `gains_over_others`.
         context: If false, a pretrained model reads each sentence without those before it.
         delimiter: A table's delimiter, such as "tab", "space" or ";"; by default the header's.
         quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.

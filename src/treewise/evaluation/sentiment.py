@@ -39,8 +39,9 @@ def evaluate_sentiment(
         quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.
         classes: The data's labels, from the most negative to the most positive. The model's own
             classes need no list, nor do the usual scales, such as 0 and 1, stars, or pos and neg.
-        reparse: Turn trees back into raw text, and so score roots through the model's own parser.
-        allow_unknown: Go on even if the text seems to be in a language that the parser cannot read.
+        reparse: Ignore the given trees: parse each sentence from raw text, and score only its
+            overall class.
+        allow_unknown: Accept text that seems to be in a language that the parser does not know.
     """
     examples, _ = read_labelled(
         data,

@@ -115,9 +115,10 @@ def evaluate_syntaxgym(
     encoding: str | None = None,
     quiet: bool = False,
 ) -> SyntaxGymReport:
-    """Score suites given as JSON files or folders. An item is right if all its predictions hold.
+    """Test a language model on SyntaxGym suites, given as JSON files or folders.
 
-    Sentences are scored as prefixes: no full stop is added, and ending costs nothing.
+    An item is right if all its predictions hold. No full stop is added to a sentence, and the
+    probability of ending it is not included.
     """
     read: dict[str, Suite] = {}
     sources: list[tuple[str, int]] = []  # each condition's file and item

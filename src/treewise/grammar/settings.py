@@ -8,16 +8,17 @@ from treewise.training.settings import RunSettings
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StructureSettings(RunSettings):
-    """Settings for training a max-margin parser."""
+    """Settings for `train_merge` and `train_cvg`."""
 
     composition: str | None = None
-    """How two children make a parent. cvg's is su-rnn, and with rnn its matrices are tied."""
+    """How two children's vectors are combined into their parent's. The default is rnn for merge,
+    and su-rnn (a matrix for each pair of categories) for cvg."""
     candidates: int | None = None
-    """How many of the PCFG's trees cvg chooses between (50 if unset)."""
+    """How many of the PCFG's best trees cvg reranks (50 by default)."""
     cut_lemmas: bool | None = None
-    """Cut leaves written word-lemma or word#lemma to the word."""
+    """Remove the lemma from words written as word-lemma or word#lemma."""
     skip_bad: bool | None = None
-    """Skip and count broken trees, rather than stop at the first."""
+    """Skip broken trees and count them, instead of stopping at the first."""
 
     def __post_init__(self) -> None:
         RunSettings.__post_init__(self)

@@ -54,19 +54,23 @@ def surprisal_table(
     quiet: bool = False,
     **keywords: Unpack[ScoringKeywords],
 ) -> ExtendedTable:
-    """Return a CSV, TSV or xlsx table with a column for each measure.
+    """Read a CSV, TSV or xlsx table, and return it with a column added for each measure.
+
+    It also takes the keyword arguments of `Model.surprisal`, except `input` and `nbest`.
 
     Args:
         column: The column of text.
-        group: Columns whose values mark the rows of one text. Without any, a table with a
-            `position`, or whose words read as prose, is one text; sentences each stand alone.
-        position: A column of whole numbers that orders a text's rows; by default the file does.
-            Rows with the same position, one for each reader, get the same values.
-        texts: The texts as they were shown, to which the rows are matched: a table of the `group`
-            columns and the text, or with no `group`, a text file. Words may then lack rows.
-        allow_gaps: Without `texts`, go on past a missing word, and give the rest of its sentence
-            no values.
-        absent_regions: A number that `position` skips is a region that this condition lacks.
+        group: Columns that say which text a row belongs to. Without any, a table is one text if
+            it has a `position` or its words read as prose; rows that are whole sentences are
+            each read alone.
+        position: A column of whole numbers that orders a text's rows; by default, the file's
+            order. Rows with the same position, one for each participant, get the same values.
+        texts: The full texts that participants saw, for a table that omits some words: a table
+            with the `group` columns and the text, or a text file if there is no `group`.
+        allow_gaps: Without `texts`, accept a table in which a word is missing. The rest of that
+            sentence gets no values.
+        absent_regions: Treat a skipped position as a region that this condition does not have,
+            not as a missing word.
         sentence: A column that marks the rows of one sentence, within a text.
         prefix: A column of the words that come before each row's text, as in cloze items.
         region_mark: What separates the regions in a cell. Each region gets a row.
@@ -78,8 +82,8 @@ def surprisal_table(
             then that word's, and it is added as target_word. With `by_word`, each word gets its
             distance from_target instead.
         target_base: The number that `target` gives to a text's first word: 1 (if unset) or 0.
-        spillover: Merge this many words after the target with it. With `by_word`, keep only the
-            target and these words.
+        spillover: Include this many following words in the target's measures. With `by_word`,
+            keep only the target and these words.
         sheet: The sheet of a workbook; by default the active or first one that has the column.
         delimiter: A table's delimiter, such as "tab", "space" or ";"; by default the header's.
         quoting: "double", "backslash" (as from R) or "none"; by default whichever fits.
@@ -131,8 +135,8 @@ def sentiment_table(
     """Return a CSV, TSV or xlsx table, row for row, with each text's class and probabilities.
 
     The sentences of one cell are joined under one root, and get one class. `key_phrase` adds the
-    phrase that weighed most, and its class. With `opinions`, a row is instead repeated for each
-    opinion in its text, with what that is about. The other arguments are as in `surprisal_table`.
+    phrase that most influenced it, and that phrase's class. With `opinions`, a row is instead
+    repeated for each opinion in its text. The other arguments are as in `surprisal_table`.
     """
     if opinions and key_phrase:
         raise ConfigError("--key-phrase is of a whole text and --opinions of its parts; choose one")

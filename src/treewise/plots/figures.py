@@ -166,7 +166,7 @@ def plot_matrices(
         part: By default cvg, or else whichever part is an SU-RNN.
         pairs: Such as "DT NN". By default, those that differ most from the shared matrix.
         count: How many to plot, unless `pairs` names them.
-        difference: Subtract the shared matrix, to show what each pair has learnt for itself.
+        difference: Subtract the matrix that all pairs share, to show what is particular to each.
     """
     check_count("count", count, 1, 100)
     _need_matplotlib()

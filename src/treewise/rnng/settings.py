@@ -11,48 +11,56 @@ from treewise.training.settings import Optimizer, RunSettings
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrainSettings(RunSettings):
-    """Settings for training a parser or a generator."""
+    """Settings for training a parser or a generator. Any left unset come from the preset."""
 
     preset: Literal["default", "paper"] | None = None
-    """default learns most per minute; paper is the architecture of Dyer et al. (2016)."""
+    """default gives the most accuracy for the training time; paper is the architecture of Dyer
+    et al. (2016)."""
     transitions: Transitions | None = None
-    """Open a phrase after its first child (in-order, the default) or before it, as paper does."""
+    """Open each phrase after its first child (in-order, the default) or before it (top-down, as
+    in the paper preset)."""
     layers: int | None = None
     """Layers in the stack LSTM."""
     reader_hidden: int | None = None
-    """Units in the LSTM over the words, in each direction."""
+    """The size of the LSTM that encodes the words, in each direction."""
     encoder: str | None = None
-    """A Hugging Face model, by name or folder, that the parser also reads the words through."""
+    """A pretrained Hugging Face encoder, by name or folder, that gives the parser contextual
+    word vectors."""
     fine_tune: bool | None = None
-    """Train the encoder too, which is slower, and saves its weights with the parser."""
+    """Also train the encoder's weights. This is slower, and they are saved with the parser."""
     adapters: bool | None = None
     """Tune the encoder through low-rank adapters, and save only those: a few megabytes."""
     encoder_layers: int | None = None
-    """How many of the encoder's layers to use: two thirds if unset, or all with fine-tuning."""
+    """How many of the encoder's layers to use. By default, two thirds, or all when it is
+    fine-tuned."""
     backbone: str | None = None
-    """A causal Hugging Face model, by name or folder, that gives the generator its words."""
+    """A causal Hugging Face model, by name or folder, on which the generator bases its word
+    probabilities."""
     optimizer: Optimizer | None = None
-    """Muon for the hidden matrices and AdamW for the other weights, or AdamW for all."""
+    """muon uses Muon for the hidden matrices and AdamW for the other weights; adamw uses AdamW
+    for all."""
     dropout_ramp: int | None = None
-    """Epochs over which dropout rises from 0: early on there is little to overfit."""
+    """Raise dropout gradually from 0 over this many epochs."""
     min_count: int | None = None
     """Words seen fewer times than this are treated as unknown."""
     max_open: int | None = None
     """The most phrases open at once; deeper trees are skipped."""
     max_unary: int | None = None
-    """The longest chain of one-child phrases, in-order; trees with a longer one are skipped."""
+    """For in-order models, the longest chain of one-child phrases. Trees with a longer one are
+    skipped."""
     vocabulary: Literal["open", "closed"] | None = None
-    """Whether the generator pays for spelling out an unknown word."""
+    """open counts the probability of an unknown word's spelling, and closed does not."""
     word_pieces: bool | None = None
     """Have the generator read and predict a rare word as a known stem, pieces and an ending."""
     tokenizer: Tokenizer | None = None
-    """Rules for splitting raw text. If unset, English has rules, and other languages learn it."""
+    """The rules for splitting raw text into tokens. By default, English uses its rules, and
+    other languages learn from the treebank."""
     keep_function_tags: bool | None = None
-    """Learn labels such as NP-SBJ, rather than cut them to NP."""
+    """Learn labels such as NP-SBJ, instead of shortening them to NP."""
     cut_lemmas: bool | None = None
-    """Cut leaves written word-lemma or word#lemma to the word."""
+    """Remove the lemma from words written as word-lemma or word#lemma."""
     skip_bad: bool | None = None
-    """Skip and count broken trees, rather than stop at the first."""
+    """Skip broken trees and count them, instead of stopping at the first."""
     allow_unknown: bool | None = None
     """Learn from raw text even if it seems to be in another language than the treebank."""
 

@@ -61,7 +61,7 @@ class CausalLanguageModel:
         for name in measures:
             if name not in self.measures and not (given_trees and name in NODE_COUNTS):
                 raise ConfigError(
-                    f"hf:{self._model.name} is a plain language model with no trees, so cannot "
+                    f"hf:{self._model.name} is a language model with no trees, so cannot "
                     f"give the measure {name}; its measures are {', '.join(self.measures)}\nhint: "
                     f"`treewise train lm --backbone {self._model.name}` makes one that has trees"
                 )

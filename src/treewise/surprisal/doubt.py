@@ -30,7 +30,8 @@ class Doubt:
     doubtful: int = 0
 
     def __str__(self) -> str:
-        return f"{self.doubtful:,} of {self.words:,} word(s) in doubt by over {DOUBTFUL_BITS} bits"
+        count = f"{self.doubtful:,} of {self.words:,} word(s)"
+        return f"{count} with an estimated search error over {DOUBTFUL_BITS} bits"
 
     def describe(self, search: SearchConfig, with_targets: bool) -> str:
         """Return the line with which a command ends."""

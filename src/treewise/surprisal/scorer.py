@@ -41,25 +41,28 @@ class Scoring:
 
     Args:
         measures: Measures to give besides surprisal, or "all".
-        beam: Fixed widths. By default the search spends its effort where words need it.
-        search: "particles" takes a particle filter in place of a beam.
-        particles: How many it has; 10,000 by default.
-        tolerance: How unlikely an analysis the default search still follows: 0.005 if unset.
-            From 0.0001, the widest search, to 0.5.
-        vocabulary: "open" pays for spelling out unknown words; "closed" stops at their type.
-        context: Whether a pretrained model reads the earlier sentences of the paragraph, or of a
-            table's text. By default it does in running text, and not in a list or a sentence a
-            line. With True those are one paragraph, up to any blank item.
-        space_with: Which word pays for a space, in a plain model: the "previous" if unset, or the
-            "next", as in older studies.
-        start_token: The token after which a plain model reads a text. If unset, it is what the
-            tokeniser puts there, or else the model's document separator.
-        language: For `frequency`: a code such as "de". If unset, that of the model, or English.
-        allow_unknown: Go on even if the model knows too few of the words, as with nonwords.
+        beam: A `BeamConfig`, for a beam of fixed width. By default the width adapts to each
+            word.
+        search: "particles" uses a particle filter instead of a beam.
+        particles: How many particles the filter has; 10,000 by default.
+        tolerance: How widely the default search looks: smaller is wider and slower. From 0.0001
+            to 0.5, and 0.005 by default.
+        vocabulary: "open" counts the probability of an unknown word's spelling, and "closed"
+            does not. By default, the model's own setting.
+        context: Whether a pretrained model sees the earlier sentences of the paragraph, or of a
+            table's text. By default it does for prose and tables, but not for a list or one
+            sentence per line. With True, those are read as one paragraph, up to any blank item.
+        space_with: Whether an hf: model's probability of a space counts towards the "previous"
+            word (the default) or the "next", as in older studies.
+        start_token: The token that an hf: model sees before each text. By default, the one that
+            its tokeniser adds, or else its document separator.
+        language: The language of the `frequency` measure, as a code such as "de". By default,
+            the model's, or else English.
+        allow_unknown: Accept text in which the model knows few of the words, such as nonwords.
         also: Other models or their names. Each adds a column of surprisal.
         analysis: Tregex patterns by name. Each adds a column: the probability that the finished
             tree matches, given the words so far. The trees have each word's commonest tag.
-        samples: Completions of each token's analyses, from which that is estimated; 100 if unset.
+        samples: How many finished trees to sample at each token for `analysis`; 100 by default.
         nbest: How many of the likeliest analyses to keep in each word's `nbest`. Not for tables.
     """
 
@@ -161,10 +164,10 @@ class ConfiguredScorer:
             context=self.context,
         )
         if all(own.provenance.beam for own in models):
-            scoring.refuse_plain("without a plain language model, named hf:NAME")
+            scoring.refuse_plain("without a Hugging Face model, named hf:NAME")
         scoring.request.check_names(others)
         if not self.provenance.beam:
-            scoring.refuse_search("to a plain language model, which needs no search")
+            scoring.refuse_search("to an hf: model, which needs no search")
 
     def measure(self, sentences: Sequence[Sentence]) -> list[SentenceMeasures]:
         """Return each word's `columns`. Sentences bring their own context; see `with_context`."""

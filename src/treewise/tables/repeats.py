@@ -40,7 +40,7 @@ def check_read_once(
     if found:
         *_, name, again = min(found)
         hint = (
-            f"if it marks readers or conditions, add --group {quoted(name)}; or name the column "
+            f"if it marks subjects or conditions, add --group {quoted(name)}; or name the column "
             "that numbers the words with --position; if these are the sentences of one text, "
             f"pass --sentence {quoted(name)}"
         )
@@ -49,7 +49,7 @@ def check_read_once(
     doubled = [b for a, b in pairwise(rows) if words[a] and words[a] == words[b]]
     if 3 * len(doubled) >= len(rows) and len({cells[k] for k in doubled}) > 1:
         problem = "this row repeats the one above, as many do, but the rows are read in file order"
-        hint = "name the column that numbers the words with --position, or the reader with --group"
+        hint = "name the column that numbers the words with --position, or the subject with --group"
         raise InputError(table.source, table.rows[doubled[0]].line, problem, hint)
 
 

@@ -131,7 +131,7 @@ def start_afresh(model: Path, parts: list[str], quiet: bool) -> None:
             path.replace(target)
     if interrupted:
         log.warning(
-            "starting again; to go on with the interrupted run instead, use --output %s --resume",
+            "starting again; to continue the interrupted run instead, use --output %s --resume",
             kept,
         )
     elif folders:

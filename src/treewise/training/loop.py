@@ -81,7 +81,7 @@ class Run:
                         break
                     if distributed.all_max(interrupt.is_set()):
                         self._save_checkpoint()
-                        say(f"{self._name}: stopped; add --resume to go on", self._quiet)
+                        say(f"{self._name}: stopped; add --resume to continue", self._quiet)
                         raise KeyboardInterrupt
         return position
 

@@ -52,7 +52,7 @@ class Origin:
         known: Vocabulary = self.network.vocabulary
         added = extended.size - known.size
         new = f"{added:,} new word{'' if added == 1 else 's'}"
-        say(f"{self.part}: going on from {self.model}, with {new}", quiet)
+        say(f"{self.part}: fine-tuning {self.model}, with {new}", quiet)
         share = sum(known.knows(word) or known.knows(word.lower()) for word in words) / len(words)
         if share < 0.5:
             message = "the %s part of %s knows only %.0f%% of the training text; check its language"

@@ -15,19 +15,19 @@ class RunSettings:
     """Settings that every part has. One left unset takes the default for the part being trained."""
 
     minutes: float | None = None
-    """Finish within this time; the learning rate falls to fit it."""
+    """Finish within this many minutes. The learning rate schedule is fitted to them."""
     epochs: int | None = None
-    """The most passes over the training trees."""
+    """Stop after at most this many passes over the training data."""
     seed: int | None = None
-    """Seed for initial weights, order and dropout (0 if unset)."""
+    """The random seed for initial weights, data order and dropout (0 by default)."""
     batch_size: int | None = None
-    """Sentences in an average batch."""
+    """The average number of sentences in a batch."""
     learning_rate: float | None = None
-    """The optimiser's peak rate."""
+    """The peak learning rate."""
     hidden: int | None = None
-    """Units in a phrase's vector, and in an RNNG's stack."""
+    """The size of a phrase's vector, and of an RNNG's stack state."""
     dropout: float | None = None
-    """Dropout rate; 0 also turns off that of words and weights."""
+    """The dropout rate. 0 also turns off word dropout and weight dropout."""
 
     def __post_init__(self) -> None:
         check_types(self)

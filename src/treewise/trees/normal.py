@@ -24,13 +24,14 @@ def category(label: str) -> str:
 def normalize(
     tree: Tree, *, keep_function_tags: bool = False, cut_lemmas: bool = False
 ) -> Tree | None:
-    """Return a tree in normal form, or None if it has no real words.
+    """Return a tree in the normal form that training and scoring use, or None if it has no words.
 
-    Empty elements and ID and CODE nodes go, with the phrases that they leave empty. Unlabelled
-    inner nodes give way to their children. Outer wrappers go, but for one with several children,
-    which becomes TOP. Phrase labels lose their indices and (unless kept) their function tags.
-    A CorpusSearch tree also loses its metadata, and leaves such as (NP-SBJ *pro*) and (C 0).
-    `cut_lemmas` turns svaf-sofa into svaf, in a tree whose words are nearly all written so.
+    Empty elements and ID and CODE nodes are removed, along with any phrases that this leaves
+    empty. An unlabelled inner node is replaced by its children. Outer wrappers are removed,
+    except that one with several children becomes TOP. Phrase labels lose their indices and
+    (unless kept) their function tags. A CorpusSearch tree also loses its metadata, and leaves
+    such as `(NP-SBJ *pro*)` and `(C 0)`. `cut_lemmas` turns svaf-sofa into svaf, in a tree whose
+    words are nearly all written that way.
     """
     in_style = is_corpussearch(tree)
     normal, in_doubt = _clean(to_penn_style(tree) if in_style else tree, keep_function_tags)

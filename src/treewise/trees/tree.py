@@ -25,8 +25,8 @@ _set = object.__setattr__
 class Tree:
     """A phrase, `Tree("NP", [children])`, or a tagged word, `Tree("NN", "dog")`.
 
-    Trees are immutable and hashable, and no method recurses, so depth is no obstacle. Round
-    brackets in a word are stored as -LRB- and -RRB-, so that `str(tree)` always reads back.
+    Trees are immutable and hashable, and may be of any depth. Round brackets in a word are
+    stored as -LRB- and -RRB-, so that `str(tree)` can always be read again.
     """
 
     __slots__ = ("children", "label", "word")

@@ -36,11 +36,13 @@ def read_trees(
     Args:
         paths: One path or several.
         encoding: For files that are not UTF-8 and have no byte-order mark.
-        clean: Put each tree in normal form, and leave out those with no real words.
+        clean: Put each tree in normal form (see `normalize`), and leave out those with no real
+            words.
         keep_function_tags: When cleaning, keep NP-SBJ rather than cut it to NP.
         keep_ids: When cleaning, give a tree that has an ID node as ( (IP ...) (ID text)).
-        cut_lemmas: When cleaning, cut leaves written word-lemma or word#lemma to the word.
-        skip_bad: Warn of a broken tree and go on, rather than raise `InputError`.
+        cut_lemmas: When cleaning, remove the lemma from words written as word-lemma or
+            word#lemma.
+        skip_bad: Skip a broken tree with a warning, instead of raising `InputError`.
     """
     located = locate_trees(
         paths,

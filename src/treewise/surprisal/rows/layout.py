@@ -18,20 +18,22 @@ class TableLayout:
     """Where a table has its text, and which of its words get values."""
 
     column: str | None = None
-    """The column that holds the text: a word, a region or a sentence a row."""
+    """The column that holds the text: a word, a region or a sentence in each row."""
     group: tuple[str, ...] = ()
-    """The column that marks the rows of one story or sentence. Repeat it for several."""
+    """The column that says which story or item a row belongs to. Repeat it for several columns."""
     position: str | None = None
     """The column of numbers that puts a group's rows in reading order."""
     texts: str | None = None
-    """The texts as they were shown, to which the rows are matched: a table of the --group columns
-    and the text, or with no --group, a text file. Words may then lack rows."""
+    """The full texts that participants saw, for a table that omits some words: a table with the
+    --group columns and the text, or a text file if there is no --group."""
     allow_gaps: bool = False
-    """Without --texts, go on past a missing word, and give the rest of its sentence no values."""
+    """Without --texts, accept a table in which a word is missing. The rest of that sentence gets
+    NA."""
     absent_regions: bool = False
-    """A number that the rows skip is a region that this condition lacks, and no gap."""
+    """Treat a skipped position as a region that this condition does not have, not as a missing
+    word."""
     sentence: str | None = None
-    """The column that marks the rows of one sentence, within a text."""
+    """The column that says which sentence of a text a row belongs to."""
     prefix: str | None = None
     """The column of the words that come before each row's text, as in cloze and ERP items."""
     region_mark: str | None = None
@@ -39,21 +41,21 @@ class TableLayout:
     lags: int | None = None
     """Also add each measure of this many earlier words or regions, as NAME_lag1 and so on."""
     no_split: bool = False
-    """Take each group as exactly one sentence."""
+    """Treat each group as exactly one sentence."""
     by_word: bool = False
     """Repeat each row for each of its words."""
     target: str | None = None
-    """The column that gives the position of one word in the row's text. The measures are then that
-    word's; with --by-word, each word gets its distance from it."""
+    """The column that gives the position of a critical word in the row's text. The row then gets
+    that word's measures. With --by-word, each word gets its distance from it instead."""
     target_base: int | None = None
-    """The number that the --target column gives to the first word: 1 (if unset) or 0."""
+    """The position of the first word in the --target column: 1 (the default) or 0."""
     spillover: int | None = None
-    """Merge this many words after the target with it; with --by-word, keep only the target and
-    these words."""
+    """Include this many following words in the measures of the --target word. With --by-word,
+    keep only the target and these words."""
     no_header: bool = False
     """The table has no header. Name its columns by number, from 1."""
     sheet: str | None = None
-    """The sheet of an xlsx file (the active or first one with the column if unset)."""
+    """The sheet of an xlsx file. By default, the active or first one that has the column."""
     delimiter: str | None = None
     quoting: Quoting | None = None
     positions: bool = False

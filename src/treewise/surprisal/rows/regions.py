@@ -25,7 +25,7 @@ from treewise.text.tokens import Token, tokenize
 
 log = logging.getLogger("treewise")
 
-CUT_HINT = "merge the two, or use a plain language model (hf:NAME), which reads smaller pieces"
+CUT_HINT = "merge the two, or use a Hugging Face model (hf:NAME), which reads smaller pieces"
 _HAN_WORD = regex.compile(r"\p{Han}{2}")
 _LAST_LETTER = regex.compile(r"(?r)\w")
 _WITHIN_WORD = regex.compile(r"(?i)(?<=\w)(?!n['’]?t\b)\w")
