@@ -1,10 +1,8 @@
 """Adding classes to a user's table of texts."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from treewise.core.classes import class_names, probability_column
-from treewise.core.progress import Progress
 from treewise.results import PhraseSentiment, Sentiment
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.key_phrase import find_key_phrase, with_target
@@ -12,12 +10,9 @@ from treewise.sentiment.opinion_tables import opinions_by_text, placed_sentences
 from treewise.sentiment.opinions import why_no_opinions
 from treewise.sentiment.prediction import classify
 from treewise.sentiment.structure import Parser, as_wholes
-from treewise.tables.extended import ExtendedTable, TableInterrupt, unused_names
-from treewise.tables.table import Cell, Table
-
-log = logging.getLogger("treewise")
-
-_CHUNK = 500
+from treewise.sentiment.table_rows import Outcome, extend_by_text
+from treewise.tables.extended import ExtendedTable
+from treewise.tables.table import Table
 
 
 def add_sentiment(
@@ -29,39 +24,22 @@ def add_sentiment(
     quiet: bool,
 ) -> ExtendedTable:
     """Add each text's class and probabilities, and if asked its key phrase and that one's class."""
-    at, names = table.column(column), class_names(network.classes)
-    values: list[tuple[Cell, ...] | None] = []
-    failures: list[str] = []
-    more = ["key_phrase", "key_phrase_sentiment"] if key_phrase else []
-    columns = unused_names(["sentiment", *map(probability_column, names), *more], table)
 
-    def so_far() -> ExtendedTable:
-        rest = (None if row.blank else (None,) * len(columns) for row in table.rows[len(values) :])
-        return ExtendedTable(table, columns, (*values, *rest), tuple(failures), at)
+    def measure(texts: list[str]) -> Iterator[Outcome]:
+        results = classify(
+            network, parser, as_wholes(parser, texts, network.vocabulary.conventions)
+        )
+        keys = iter(_key_phrases(network, parser, results) if key_phrase else ())
+        for result in results:
+            if result.name is None:
+                yield [], [result.message or f"the {column} cell is empty"]
+            else:
+                named = (key.text, key.name) if (key := next(keys, None)) else ()
+                yield [(result.name, *result.probabilities, *named)], []
 
-    try:
-        with Progress("classifying", quiet) as progress:
-            for start in range(0, len(table.rows), _CHUNK):
-                rows = table.rows[start : start + _CHUNK]
-                texts = [row.cell(at) for row in rows]
-                wholes = as_wholes(parser, texts, network.vocabulary.conventions)
-                results = classify(network, parser, wholes)
-                keys = iter(_key_phrases(network, parser, results) if key_phrase else ())
-                for row, result in zip(rows, results, strict=True):
-                    if result.name is not None:
-                        key = next(keys, None)
-                        named = (key.text, key.name) if key else ()
-                        values.append((result.name, *result.probabilities, *named))
-                        continue
-                    values.append(None if row.blank else (None,) * len(columns))
-                    if not row.blank:
-                        problem = result.message or f"the {column} cell is empty"
-                        failures.append(f"{table.source}:{row.line}: {problem}")
-                        log.warning(failures[-1])
-                progress.update(len(values) / len(table.rows))
-    except KeyboardInterrupt as interrupt:
-        raise TableInterrupt(so_far()) from interrupt
-    return so_far()
+    names = ["sentiment", *map(probability_column, class_names(network.classes))]
+    names += ["key_phrase", "key_phrase_sentiment"] if key_phrase else []
+    return extend_by_text(table, column, names, measure, "classifying", quiet)
 
 
 def _key_phrases(
