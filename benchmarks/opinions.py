@@ -13,9 +13,10 @@ import argparse
 import csv
 import json
 import re
+from collections.abc import Iterable
 
 import treewise
-from treewise.core.files import read_lines
+from treewise.core.files import PathLike, read_lines
 from treewise.results import Opinion
 from treewise.sentiment.accuracies import Accuracy
 from treewise.sentiment.opinion_tables import opinions_by_text, placed_sentences
@@ -44,35 +45,41 @@ def matches(opinion: Opinion, feature: Feature) -> bool:
     return overlaps and is_short and opinion.opinion_sentiment == sentiment
 
 
+def judged_rows(table: PathLike, split: str) -> list[tuple[dict[str, str], list[Feature]]]:
+    """Return the rows of a split that praise or blame a feature, with their features."""
+    rows = csv.DictReader(read_lines(table), delimiter="\t", quoting=csv.QUOTE_NONE)
+    chosen = (row for row in rows if row["split"] == split)
+    return [(row, gold) for row in chosen if (gold := features(row["label"], row["text"]))]
+
+
+def scores(golds: Iterable[list[Feature]], found: Iterable[list[Opinion]]) -> dict[str, Accuracy]:
+    precision, recall, named, sentences = [], [], [], []
+    for gold, opinions in zip(golds, found, strict=True):
+        hits = [any(matches(own, feature) for own in opinions) for feature in gold]
+        precision += [any(matches(own, feature) for feature in gold) for own in opinions]
+        recall += hits
+        named += [hit for hit, (spans, _) in zip(hits, gold, strict=True) if spans]
+        sentences.append(any(hits))
+    return {
+        "Precision": Accuracy.of(precision),
+        "Recall of all features": Accuracy.of(recall),
+        "Recall of features named in the sentence": Accuracy.of(named),
+        "Sentences with a feature found": Accuracy.of(sentences),
+    }
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("table")
     options.add_argument("--split", default="dev")
     options.add_argument("--model", default="en")
     given = options.parse_args()
-    rows = csv.DictReader(read_lines(given.table), delimiter="\t", quoting=csv.QUOTE_NONE)
-    judged = [
-        (row["text"], gold)
-        for row in rows
-        if row["split"] == given.split and (gold := features(row["label"], row["text"]))
-    ]
+    rows, golds = zip(*judged_rows(given.table, given.split), strict=True)
     model = treewise.load(given.model)
-    texts = [placed_sentences(text, model.conventions("sentiment")) for text, _ in judged]
+    texts = [placed_sentences(row["text"], model.conventions("sentiment")) for row in rows]
     found = opinions_by_text(model.parts.classifier(), model.parts.parser, texts)
-    precision, recall, named, sentences = [], [], [], []
-    for (_, gold), opinions in zip(judged, found, strict=True):
-        hits = [any(matches(own, feature) for own in opinions) for feature in gold]
-        precision += [any(matches(own, feature) for feature in gold) for own in opinions]
-        recall += hits
-        named += [hit for hit, (spans, _) in zip(hits, gold, strict=True) if spans]
-        sentences.append(any(hits))
-    for name, outcomes in (
-        ("Precision", precision),
-        ("Recall of all features", recall),
-        ("Recall of features named in the sentence", named),
-        ("Sentences with a feature found", sentences),
-    ):
-        print(f"{name:<42}{Accuracy.of(outcomes)}")
+    for name, score in scores(golds, found).items():
+        print(f"{name:<42}{score}")
 
 
 if __name__ == "__main__":

@@ -2,15 +2,20 @@
 
 import csv
 import json
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
 
 import treewise
 from treewise.plots.figures import plot_opinions
-from treewise.sentiment.opinion_patterns import find_claims
+from treewise.recursive.indexed import IndexedTree
+from treewise.sentiment.opinion_ranker import readings
 from treewise.sentiment.opinion_summary import summarize_opinions
-from treewise.sentiment.opinions import pruned, why_no_opinions
+from treewise.sentiment.opinions import judge_claims, why_no_opinions
+from treewise.sentiment.parse_nodes import positions
+from treewise.text.sentences import from_tree
+from treewise.trees.binary import binarize
 
 TEXT = "Great food but the service was dreadful"
 EXPECTED = [("food", "Great", "positive"), ("service", "dreadful", "negative")]
@@ -22,6 +27,18 @@ WRITTEN = (
 
 def triples(rows, target="target"):
     return [(row[target], row["opinion"], row["opinion_sentiment"]) for row in rows]
+
+
+def pruned(tree, wanted):
+    places = count()
+
+    def rebuild(node, below):
+        if node.word:
+            return node if next(places) in wanted else None
+        children = [own for own in below if own is not None]
+        return treewise.Tree(node.label, children) if children else None
+
+    return tree.fold(rebuild)
 
 
 @pytest.fixture
@@ -55,13 +72,35 @@ def test_python_gives_the_same_beside_the_same_classes():
 
 def test_claims_that_share_leaves_get_the_classes_of_their_own_trees():
     model, text = treewise.load(), "The soup was not very good, but I love the really fresh bread."
-    (parse,), (result,) = model.parse(text), model.sentiment(text, opinions=True)
-    claims = find_claims(parse.tree)
-    alone = model.sentiment([pruned(parse.tree, claim.said) for claim in claims])
-    sums = [max(sum(own.probabilities[:2]), sum(own.probabilities[3:])) for own in alone]
-    assert len(result.opinions) >= 2
-    for own in result.opinions:
-        assert min(abs(own.opinion_probability - total) for total in sums) < 1e-5
+    network, (parse,) = model.parts.classifier(), model.parse(text)
+    (judged,) = judge_claims(network, model.parts.parser, [from_tree(parse.tree)])
+    assert len(judged) >= 2
+    for own in judged:
+        trees = [pruned(binarize(parse.tree), positions(nodes)) for nodes in readings(own.claim)]
+        encoded = [network.encoder.encode(IndexedTree.binarized(tree)) for tree in trees]
+        for rows, sums in zip(network.probabilities(encoded), own.probabilities, strict=True):
+            assert sums == pytest.approx([rows[-1, :2].sum(), rows[-1, 3:].sum()], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The waiter was rude about the price.", "waiter -"),
+        ("Friendly staff, terrible breakfast.", "staff + | breakfast -"),
+        ("The room was not clean.", "room -"),
+        ("My husband hated the noise.", "noise -"),
+        ("My wife ordered the delicious salmon.", "salmon +"),
+        ("The plot is predictable and the characters are boring.", "plot - | characters -"),
+        ("I bought this dress for my daughter and it is gorgeous.", "dress +"),
+        ("I would not recommend this company to anyone.", "company -"),
+        ("The book has twelve chapters.", ""),
+        ("We arrived at six and checked in.", ""),
+    ],
+)
+def test_other_domains_than_electronics(text, expected):
+    (result,), signs = treewise.load().sentiment(text, opinions=True), {"p": "+", "n": "-"}
+    found = (f"{own.target} {signs[own.opinion_sentiment[0]]}" for own in result.opinions)
+    assert " | ".join(found) == expected
 
 
 def test_a_table_keeps_its_rows_and_columns_with_offsets_into_the_cell(run, reviews):

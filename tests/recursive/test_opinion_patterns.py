@@ -6,7 +6,8 @@ import pytest
 
 from treewise import Tree
 from treewise.sentiment.opinion_patterns import find_claims
-from treewise.sentiment.opinions import Judged, choose_opinions, pruned
+from treewise.sentiment.opinion_ranker import Judged, bundled_weights, readings
+from treewise.sentiment.opinions import choose_opinions
 from treewise.text.sentences import from_tree
 
 GOOD = {"good", "clean", "love", "loved", "happy", "easy", "well", "recommended", "好", "喜欢"}
@@ -16,13 +17,16 @@ FOOD, IT, ME = "(NP (DT the) (NN food))", "(NP (PRP it))", "(NP (PRP I))"
 IS_GOOD = "(VP (VBZ is) (ADJP (JJ good)))"
 
 
-def opinions(tree):
-    judged = []
-    for claim in find_claims(tree):
-        words = set(pruned(tree, claim.said).leaves())
-        sign = (bool(words & GOOD) - bool(words & BAD)) * (-1 if words & NOT else 1)
-        judged.append(Judged(claim, 0.8 if sign < 0 else 0.1, 0.8 if sign > 0 else 0.1))
-    return choose_opinions(from_tree(tree), judged)
+def polarity(nodes):
+    words = {word.word for own in nodes for word in own.words()}
+    sign = (bool(words & GOOD) - bool(words & BAD)) * (-1 if words & NOT else 1)
+    return [0.8 if sign < 0 else 0.1, 0.8 if sign > 0 else 0.1]
+
+
+def opinions(tree, weights=None):
+    judged = [Judged(own, [*map(polarity, readings(own))]) for own in find_claims(tree)]
+    polar = [own for own in judged if own.is_polar]
+    return choose_opinions(from_tree(tree), polar, weights or bundled_weights())
 
 
 CASES = {
@@ -92,6 +96,11 @@ CASES = {
         f"(S (S {ME} (VP (VBD had) {FOOD})) (CC and) (S {IT} {IS_GOOD}))",
         "food + good",
     ),
+    "a complement has no antecedent": (
+        f"(S (S {ME} (VP (VBD had) {FOOD})) (CC and)"
+        f" (S {ME} (VP (VBD tried) (S (VP (TO to) (VP (VB be) (ADJP (JJ good))))))))",
+        "",
+    ),
     "easy to": (
         f"(S {IT} (VP (VBZ is) (ADJP (JJ easy) (S (VP (TO to) (VP (VB use)))))))",
         "use + easy",
@@ -114,6 +123,14 @@ def test_each_pattern(brackets, expected):
     signs, found = {"positive": "+", "negative": "-"}, opinions(Tree.from_string(brackets))
     shown = (f"{own.target} {signs[own.opinion_sentiment]} {own.opinion}" for own in found)
     assert " | ".join(shown) == expected
+
+
+def test_a_targets_word_can_admit_a_claim_but_not_win_it_anothers_words():
+    tree = Tree.from_string(CASES["said once"][0])
+    weights = {"bias": -3, "modified": 1, "word noun inn": 9}
+    assert [own.target for own in opinions(tree, weights)] == ["inn"]
+    weights["word noun place"] = 2
+    assert [own.target for own in opinions(tree, weights)] == ["place"]
 
 
 def test_any_tree_gives_offsets_that_spell_its_opinions():

@@ -1,14 +1,18 @@
-"""Where a parse may hold an opinion, and what that would be about. No class is known here."""
+"""Where a parse may hold an opinion, and what that would be about. No class is known here.
+
+Claims are proposed freely, often several for the same words, and `opinion_ranker` scores them.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from treewise.sentiment.opinion_targets import complement, compounds, subject_targets, targets
 from treewise.sentiment.parse_nodes import (
     ADJECTIVES,
     ADVERBS,
+    BE,
     CONJUNCTIONS,
     MARKS,
     NOUNS,
@@ -18,7 +22,6 @@ from treewise.sentiment.parse_nodes import (
 )
 from treewise.trees.tree import Tree
 
-_BE = {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "是"}
 _PEOPLE = {"i", "we", "you", "he", "she", "我", "我们", "你", "他", "她"}
 _DEFINITE = {"the", "this", "that", "these", "those", "my", "our", "its", "their"}
 _CONDITIONS = {"if", "unless", "whether", "如果", "要是"}
@@ -30,30 +33,43 @@ _WISHES = {
 _LIKING = re.compile("(lov|(dis)?lik|hat|ador)e[sd]?|(enjoy|recommend)(s|ed)?|喜欢|讨厌|推荐")
 _PLEASED = re.compile("(dis|un)?(happy|pleased|satisfied|impressed|disappointed|thrilled)")
 _ATTRIBUTES = ADJECTIVES | {"VBG", "CP"}
+_PREDICATES = ("VP", "ADJP", "UCP")
 _BREAKS = MARKS - {"``", "''"}
+_ANTECEDENTS = 3  # how many noun phrases a pronoun may look back over
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """Something said of a target. It is an opinion if its words have a polarity."""
+    """Something that may be said of a target."""
 
+    relation: str
+    """What the target is to the words, such as their subject."""
     target: Nodes
     said: Nodes
     """The words that are classified."""
     shown: Nodes
     """Those that are reported as the opinion, with any between them."""
-    gives_way_in: Nodes = ()
-    """An opinion within these is the more exact: *takes great pictures* is about the pictures."""
+    subject: ParseNode | None = None
+    """That of the words, if they are a predicate."""
+
+    @property
+    def is_copular(self) -> bool:
+        return any(own.word in BE for own in self.said)
 
 
 def find_claims(tree: Tree) -> list[Claim]:
-    """Return what a sentence asserts of the things that it names."""
+    """Pair the things that a sentence names with all that it may assert of them."""
     claims: list[Claim] = []
+    named: list[ParseNode] = []
     for node in filter(_is_asserted, ParseNode.of(tree).descend(_is_asserted)):
         if node.label in ("NP", "WHNP", "FRAG") and not _is_setting(node):
             claims += _modifiers(node)
-        if node.label not in ("VP", "ADJP", "UCP", "PP"):
-            claims += _predications(node)
+            if node.parent and node.parent.label != "NP" and targets(node):
+                named.append(node)
+        elif _is_predicate(node):
+            earlier = [own for own in named if own.end <= node.start][-_ANTECEDENTS:]
+            for above, parts in _predicates(node):
+                claims += _about(node, above, parts, earlier)
     return claims
 
 
@@ -111,36 +127,37 @@ def _modifiers(phrase: ParseNode) -> Iterator[Claim]:
     for run in compounds(phrase) or [[own] for own in phrase.having("NP")[-1:]]:
         earlier = [own for own in run[0].before() if own.start >= start]
         start = run[-1].end
-        if found := [k for k, own in enumerate(earlier) if own.label in _ATTRIBUTES]:
+        if found := [k for k, o in enumerate(earlier) if o.label in _ATTRIBUTES or o.word == "no"]:
             said = [*_adverbs_before(earlier[found[0]]), *earlier[found[0] : found[-1] + 1]]
             said[:0] = [] if _negated(said) else _negation_over(said[0])
             named = targets(run[0]) if run[0].label == "NP" else [run]
-            yield from (Claim(target, said, said) for target in named)
-    head = phrase.children[0]
-    if head.label == "NP" and not targets(head) and (thing := complement(phrase, "with", "about")):
+            yield from (Claim("modified", target, said, said) for target in named)
+    head, thing = phrase.children[0], complement(phrase, "with", "about", "in")
+    if thing and head.label == "NP" and not targets(head):
         said = [*_negation_over(head), head]
-        yield from (Claim(target, said, said, [thing]) for target in targets(thing))
+        yield from (Claim("complement", target, said, said) for target in targets(thing))
 
 
-def _predications(node: ParseNode) -> Iterator[Claim]:
-    """Pair each predicate among a node's children with the subject before it, if there is one."""
-    subject = _antecedent(node)
-    last_noun = max((own.start for own in node.having(*NOUNS)), default=-1)
-    for child in node.children:
-        if child.label == "NP":
-            subject = child
-        is_predicate = child.label in ("VP", "ADJP", "UCP") and child.start > last_noun
-        if is_predicate and _is_asserted(child) and (subject or node.label != "NP"):
-            for above, parts in _predicates(child):
-                yield from _about(subject, above, parts)
+def _is_predicate(node: ParseNode) -> bool:
+    """Return whether a phrase is a whole predicate, and neither part of one nor an attribute."""
+    if node.label not in _PREDICATES or not node.parent:
+        return node.label in _PREDICATES
+    is_attribute = any(own.start >= node.end for own in node.parent.having(*NOUNS))
+    return not is_attribute and node.parent.label not in (*_PREDICATES, "PP")
 
 
-def _antecedent(clause: ParseNode) -> ParseNode | None:
-    """Return the noun phrase that a relative clause describes."""
-    relative = clause.parent
-    if relative and relative.label == "SBAR" and relative.having("WHNP"):
-        return next((own for own in relative.before()[::-1] if own.label == "NP"), None)
+def _subject(predicate: ParseNode) -> ParseNode | None:
+    """Return the noun phrase before a predicate, or before its clause if that has none."""
+    for node in (predicate, *takewhile(_shares_subject, predicate.ancestors())):
+        if earlier := [own for own in node.before() if own.label == "NP"]:
+            return earlier[-1]
     return None
+
+
+def _shares_subject(clause: ParseNode) -> bool:
+    if clause.parent and clause.parent.label == "VP":
+        return False
+    return clause.label == "S" or bool(clause.having("WHNP"))
 
 
 def _predicates(top: ParseNode) -> Iterator[tuple[Nodes, Nodes]]:
@@ -172,26 +189,62 @@ def _split_at_contrasts(above: Nodes, parts: Nodes) -> Iterator[tuple[Nodes, Nod
     yield above, parts
 
 
-def _about(subject: ParseNode | None, above: Nodes, parts: Nodes) -> Iterator[Claim]:
-    """Choose a predicate's target: a subject that names a thing, or else a part of its own."""
-    if not _negated([*above, *parts]):
-        top = subject or (above or parts)[0]
-        first = subject.words()[:1] if subject else []  # as in *none of the keys*
-        above = [*(first if _negated(first) else _negation_over(top)), *above]
-    is_copular = parts[0].word in _BE or parts[0].label not in VERBS
+def _about(top: ParseNode, above: Nodes, parts: Nodes, earlier: Nodes) -> Iterator[Claim]:
+    """Yield every target that a predicate may have. A pronoun may stand for any of `earlier`."""
+    subject = _subject(top)
+    first = subject.words()[:1] if subject else []
+    if not _negated([*above, *parts]):  # yet it may be, as in *none of the keys work*
+        above = [*(first if _negated(first) else _negation_over(subject or top)), *above]
+    is_copular = parts[0].word in BE or parts[0].label not in VERBS - {"VA"}
     if is_copular and any(own.label == "SBAR" for own in parts[:2]):
         return  # *The trouble is that it leaks*: the clause speaks for itself.
-    if _has_judge(parts):
-        subject = None
-    if subject and is_copular and subject.first_word in ("it", "they"):
-        subject = _named_earlier(subject) or subject
-    if subject and is_copular and _identifies(subject, parts):
-        yield from (Claim(target, [subject], [subject]) for target in targets(parts[1]))
-    elif subject and (named := subject_targets(subject)):
-        said, shown = [*above, *parts], _shown(above, parts)
-        yield from (Claim(target, said, shown, [] if is_copular else parts) for target in named)
-    else:
-        yield from _within(subject, above, parts, is_copular)
+    pronoun = first[0].word if first else None
+    is_judge = pronoun in _PEOPLE or _has_judge(parts)
+    is_complement = any(own.label in ("VP", "ADJP", "PP") for own in top.ancestors())
+    inside = (own for part in parts for own in part.descend(lambda o: o.label != "SBAR"))
+    runs = (run for own in inside if own.label == "NP" for run in compounds(own))
+    found = {"inner": [*islice(runs, 1)]}  # *it would not hang up on calls*
+    if not is_judge:
+        found["subject"] = subject_targets(subject) if subject else []
+        is_bare = all(own.label in ADVERBS | ADJECTIVES | {"PRT"} for own in parts[1:2])
+        if not (found["subject"] or is_copular) and is_bare and (above or parts[1:]):
+            found["verb"] = [parts[:1]]  # *it works well*
+        elif pronoun in ("it", "they") or not (subject or is_complement):
+            found["antecedent"] = [target for own in earlier for target in targets(own)]
+    for relation, named in found.items():
+        for target in named:
+            yield Claim(relation, target, [*above, *parts], _shown(above, parts), subject)
+    if subject and is_copular and parts[1:] and parts[1].first_word in _DEFINITE:
+        for target in targets(parts[1]):  # *my only complaint is the battery*
+            yield Claim("identified", target, [subject], [subject], subject)
+    for relation, target, words in _governed(parts):
+        if relation != "oblique" or is_judge or not subject:
+            yield Claim(relation, target, [*above, *words], _shown(above, words), subject)
+
+
+def _governed(parts: Nodes) -> Iterator[tuple[str, Nodes, Nodes]]:
+    """Yield a predicate's own targets, with the words before them.
+
+    *Love the screen*; *happy with the screen*; *easy to clean*.
+    """
+    words: list[ParseNode] = []
+    before = ""
+    for own in (own for part in parts for own in part.descend(_leads_on) if not _leads_on(own)):
+        if own.label == "NP" and (named := targets(own)):
+            relation = "object" if own in parts and parts[0].word not in BE else "oblique"
+            yield from ((relation, target, words) for target in named if words)
+            return
+        if before == "TO" and own.label == "VB" and words and words[-1].label in ADJECTIVES:
+            yield "infinitive", [own], [*words]
+        if (before := own.label) not in ("IN", "TO", "P") and own.word not in BE:
+            words.append(own)
+
+
+def _leads_on(node: ParseNode) -> bool:
+    """Return whether a phrase is only the way to a target, and has no subject of its own."""
+    if node.label == "NP":
+        return bool(node.having("PP")) and not targets(node)
+    return node.label in ("ADJP", "PP", "VP") or (node.label == "S" and not node.having("NP"))
 
 
 def _has_judge(parts: Nodes) -> bool:
@@ -202,48 +255,8 @@ def _has_judge(parts: Nodes) -> bool:
     return bool(is_liking) or any(_PLEASED.fullmatch(own.word) for own in level)
 
 
-def _identifies(subject: ParseNode, parts: Nodes) -> bool:
-    """Return whether the judgement comes first, as in *my only complaint is the battery*."""
-    if len(parts) != 2 or parts[1].label != "NP" or parts[1].first_word != "the":
-        return False
-    is_plain = not any(own.label in ADJECTIVES for own in parts[1].words()[:3])
-    return is_plain and subject.end - subject.start > 1 and bool(targets(parts[1]))
-
-
-def _within(
-    subject: ParseNode | None, above: Nodes, parts: Nodes, is_copular: bool
-) -> Iterator[Claim]:
-    """*I love the screen*; *happy with the screen*; *it is easy to clean*; *it works well*."""
-    may_be_person = subject is None or subject.first_word in _PEOPLE
-    may_be_thing = subject is None or not may_be_person
-    opened = (own for part in parts for own in part.descend(lambda o: o.label in ("ADJP", "PP")))
-    level = [own for own in opened if own.label not in ("ADJP", "PP")]
-    lead = [*takewhile(lambda own: own.label not in ("NP", "S"), level)]
-    words = [own for own in lead if own.label not in ("IN", "TO")]
-    thing = level[len(lead)] if len(lead) < len(level) else None
-    is_adjectival = any(own.label in ADJECTIVES for own in lead)
-    named: list[Nodes] = []
-    if thing is None:
-        if may_be_thing and not is_copular and parts[-1].label in ("ADVP", "ADJP"):
-            named = [parts[:1]]
-    elif thing.label == "NP":
-        if may_be_person and (is_adjectival or (thing in parts and not is_copular)):
-            named = targets(thing)
-    elif may_be_thing and is_adjectival and [w.label for w in thing.words()[:2]] == ["TO", "VB"]:
-        named = [] if any(own.label == "NP" for own in thing.nodes()) else [thing.words()[1:2]]
-    for target in named if words else ():
-        yield Claim(target, [*above, *lead], _shown(above, words), parts)
-
-
 def _shown(above: Nodes, parts: Nodes) -> Nodes:
     """Leave out *be*, and auxiliaries that stand before another conjunct, unless they negate."""
     is_near = _negated(above) or (above and above[-1].end == parts[0].start)
     words = [*above, *parts] if is_near else parts
-    return [own for own in words if own.word not in _BE] or words
-
-
-def _named_earlier(pronoun: ParseNode) -> ParseNode | None:
-    """Return what the clause before names first, as in *I had the lamb and it was dry*."""
-    clauses = [own for own in (pronoun.parent or pronoun).before() if own.label == "S"]
-    found = (own for clause in clauses[-1:] for own in clause.nodes() if own.label == "NP")
-    return next(filter(targets, found), None)
+    return [own for own in words if own.word not in BE] or words

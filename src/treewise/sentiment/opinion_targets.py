@@ -45,7 +45,7 @@ def targets(phrase: ParseNode) -> list[Nodes]:
         inner = [own for own in node.having("NP") if not own.having("POS")]
         if runs := compounds(node):
             found += runs
-        elif node.having(*CONJUNCTIONS):
+        elif node.having(*CONJUNCTIONS, ","):
             waiting += inner[::-1]
         elif inner and (whole := complement(node, "of")):
             parts = compounds(inner[0])

@@ -1,11 +1,12 @@
-"""Opinions: the claims of a parse whose words have a polarity."""
+"""Opinions: the likeliest claims of a parse, of those whose words have a polarity."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from treewise.core.arrays import Integers
 from treewise.core.classes import class_names, polarities
 from treewise.core.errors import ModelError
 from treewise.recursive.indexed import IndexedTree, IndexedTreeBuilder
@@ -14,28 +15,16 @@ from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.opinion_patterns import Claim, find_claims
-from treewise.sentiment.parse_nodes import Nodes
+from treewise.sentiment.opinion_ranker import Judged, Weights, bundled_weights, readings
+from treewise.sentiment.parse_nodes import positions
 from treewise.sentiment.prediction import classify
 from treewise.sentiment.structure import Parser
 from treewise.text.sentences import Sentence
-from treewise.trees.binary import binarize
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
 
-_LEAD = 0.25  # of one polarity's probability over the other's, from which a claim is an opinion
-
-
-@dataclass(frozen=True, slots=True)
-class Judged:
-    """A claim, and the summed probabilities of the negative and the positive classes."""
-
-    claim: Claim
-    negative: float
-    positive: float
-
-    @property
-    def sentiment(self) -> str:
-        return "positive" if self.positive > self.negative else "negative"
+_LEAST_CHANCE = 0.2
+"""How likely a claim must be to match an annotator's. recipes/opinions.py shows the trade-off."""
 
 
 def why_no_opinions(network: NodeClassifier, parser: RNNG) -> str:
@@ -67,10 +56,8 @@ def classify_with_opinions(
 ) -> list[Sentiment]:
     """Return what `classify` does, with each sentence's opinions."""
     check_opinions(network, parser())
-    parsed = _parsed(parser(), sentences)
-    with_trees = [own if own.tree else new for own, new in zip(sentences, parsed, strict=True)]
-    results = classify(network, parser, with_trees)
-    found = find_opinions(network, parser, parsed)
+    results = classify(network, parser, sentences)
+    found = find_opinions(network, parser, sentences)
     return [replace(result, opinions=own) for result, own in zip(results, found, strict=True)]
 
 
@@ -78,103 +65,97 @@ def find_opinions(
     network: NodeClassifier, parser: Parser, sentences: Sequence[Sentence]
 ) -> list[tuple[Opinion, ...]]:
     """Return each sentence's opinions."""
+    judged = judge_claims(network, parser, sentences)
+    return [choose_opinions(*own, bundled_weights()) for own in zip(sentences, judged, strict=True)]
+
+
+def judge_claims(
+    network: NodeClassifier, parser: Parser, sentences: Sequence[Sentence]
+) -> list[list[Judged]]:
+    """Return each sentence's claims that have a polarity."""
     signs = np.array(polarities(network.classes))
-    parsed = _parsed(parser(), sentences)
-    claims = [find_claims(own.tree) if own.tree and own.usable else [] for own in parsed]
-    forests = {
-        k: _forest(sentence.tree, own)
-        for k, (sentence, own) in enumerate(zip(parsed, claims, strict=True))
-        if sentence.tree and own
-    }
+    sides = np.column_stack([signs < 0, signs > 0])
+    trees = _parses(parser(), sentences)
+    claims = {k: own for k, tree in trees.items() if (own := find_claims(tree))}
+    forests = {k: _forest(trees[k], own) for k, own in claims.items()}
     encoded = [network.encoder.encode(forest) for forest, _ in forests.values()]
-    found: list[tuple[Opinion, ...]] = [()] * len(parsed)
+    found: list[list[Judged]] = [[] for _ in sentences]
     for (k, (_, roots)), rows in zip(forests.items(), network.probabilities(encoded), strict=True):
-        negative, positive = ((rows[roots] @ side).tolist() for side in (signs < 0, signs > 0))
-        found[k] = choose_opinions(parsed[k], [*map(Judged, claims[k], negative, positive)])
+        judged = map(Judged, claims[k], (rows @ sides)[roots].tolist())
+        found[k] = [own for own in judged if own.is_polar]
     return found
 
 
-def _forest(tree: Tree, claims: Sequence[Claim]) -> tuple[IndexedTree, list[int]]:
-    """Return a binary tree for the words of each claim, and their roots.
+def _forest(tree: Tree, claims: Sequence[Claim]) -> tuple[IndexedTree, Integers]:
+    """Prune a tree to each of the claims' `readings`, and return the roots, [claims, readings].
 
     All stand on the whole sentence's leaves, so that a pretrained encoder reads words in context.
     """
-    builder = IndexedTreeBuilder(tree.leaves())
-    leaves = [builder.word(tag, k) for k, tag in enumerate(tree.tags())]
+    whole = IndexedTree.binarized(tree)
+    builder = IndexedTreeBuilder(whole.words)
+    nodes = [*zip(whole.categories, whole.spans, whole.children.tolist(), strict=True)]
 
-    def add(claim: Claim) -> int:
-        own = (leaves[k] for k in sorted(_positions(claim.said)))
-        return binarize(pruned(tree, claim.said)).fold(
-            lambda node, below: builder.phrase(node.label, *below) if below else next(own)
-        )
+    @cache
+    def add(wanted: frozenset[int]) -> int:
+        kept: list[int] = []  # what is left of each node, or -1
+        for label, (start, _), (left, right) in nodes:
+            if not right:
+                leaf = builder.word(label, start)
+                kept.append(leaf if start in wanted else -1)
+            elif min(pair := (kept[left], kept[right])) < 0:
+                kept.append(max(pair))
+            else:
+                kept.append(builder.phrase(label, *pair))
+        return kept[-1]
 
-    roots = [*map(add, claims)]
+    roots = np.array([[add(positions(own)) for own in readings(claim)] for claim in claims])
     return builder.build(), roots
 
 
-def _positions(nodes: Nodes) -> set[int]:
-    return {k for own in nodes for k in range(own.start, own.end)}
-
-
-def _parsed(parser: RNNG, sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Give each usable sentence a parse. A tree with other tags, such as classes, is not one."""
-    tags = set(parser.tags)
-    lacking = {
-        k: own.words
-        for k, own in enumerate(sentences)
-        if own.usable and not (own.tree and tags.issuperset(own.tree.tags()))
-    }
+def _parses(parser: RNNG, sentences: Sequence[Sentence]) -> dict[int, Tree]:
+    """Return each usable sentence's parse. A tree with other tags, such as classes, is not one."""
+    tags, usable = set(parser.tags), {k: own for k, own in enumerate(sentences) if own.usable}
+    given = {k: o.tree for k, o in usable.items() if o.tree and tags.issuperset(o.tree.tags())}
+    lacking = {k: own.words for k, own in usable.items() if k not in given}
     trees = greedy_trees(parser, [*lacking.values()]) if lacking else []
-    found = dict(zip(lacking, trees, strict=True))
-    return [replace(own, tree=found.get(k, own.tree)) for k, own in enumerate(sentences)]
+    return given | dict(zip(lacking, trees, strict=True))
 
 
-def pruned(tree: Tree, kept: Nodes) -> Tree:
-    """Return a tree with only the words under `kept`."""
-    wanted, positions = _positions(kept), count()
+def choose_opinions(
+    sentence: Sentence, judged: Sequence[Judged], weights: Weights, least: float = _LEAST_CHANCE
+) -> tuple[Opinion, ...]:
+    """Give each judging word to its likeliest claim. Opinions come in the order of their words."""
+    likely = [own for own in judged if own.chance(weights) >= least]
+    modifiers = positions(
+        [n for o in likely if o.claim.relation == "modified" for n in o.claim.said]
+    )
 
-    def rebuild(node: Tree, below: Sequence[list[Tree]]) -> list[Tree]:
-        if node.word is not None:
-            return [node] if next(positions) in wanted else []
-        children = [child for own in below for child in own]
-        return [Tree(node.label, children)] if children else []
+    def rank(own: Judged) -> tuple[bool, float]:
+        claim = own.claim
+        is_action = claim.relation in ("subject", "antecedent") and not claim.is_copular
+        # *Takes great pictures* is about the pictures, more exactly than about the camera.
+        gives_way = claim.relation == "inner" or (is_action and modifiers & positions(claim.shown))
+        # The target's own words have no say here, or *price* would win in every sentence.
+        return bool(gives_way), -own.chance(weights, with_words=False)
 
-    return tree.fold(rebuild)[0]
-
-
-def choose_opinions(sentence: Sentence, judged: Sequence[Judged]) -> tuple[Opinion, ...]:
-    """Keep the claims that have a polarity, each judgement once, in the order of their words."""
-    polar = [own for own in judged if abs(own.positive - own.negative) >= _LEAD]
-    exact = [own for own in polar if not any(_is_more_exact(o.claim, own.claim) for o in polar)]
     kept: list[Judged] = []
-    for own in sorted(exact, key=lambda own: -len(_span(own.claim.shown))):
-        if not any(_repeats(own, longer) for longer in kept):
+    for own in sorted(likely, key=rank):
+        if not any(_are_rivals(own.claim, better.claim) for better in kept):
             kept.append(own)
-    found = (_opinion(sentence, own) for own in kept)
+    found = (as_opinion(sentence, own) for own in kept)
     return tuple(sorted(found, key=lambda own: (own.opinion_end, own.target_start)))
 
 
-def _span(nodes: Nodes) -> range:
-    return range(min(own.start for own in nodes), max(own.end for own in nodes))
+def _are_rivals(one: Claim, other: Claim) -> bool:
+    """Return whether claims share words, other than as in *the bed and the bath were good*."""
+    if (one.relation, one.said) == (other.relation, other.said):
+        return one.relation == "antecedent"
+    return not positions(one.shown).isdisjoint(positions(other.shown))
 
 
-def _is_more_exact(inner: Claim, outer: Claim) -> bool:
-    if not outer.gives_way_in or inner.said == outer.said:
-        return False
-    room = _span(outer.gives_way_in)
-    return inner.shown[-1].start in room and inner.target[0].start in room
-
-
-def _repeats(own: Judged, longer: Judged) -> bool:
-    """*The inn is a lovely place* praises the inn, and not also a place."""
-    words = _span(longer.claim.shown)
-    if own.sentiment != longer.sentiment or own.claim.shown[-1].start not in words:
-        return False
-    return own.claim.target == longer.claim.target or own.claim.target[0].start in words
-
-
-def _opinion(sentence: Sentence, judged: Judged) -> Opinion:
-    tokens, target, words = sentence.tokens, _span(judged.claim.target), _span(judged.claim.shown)
+def as_opinion(sentence: Sentence, judged: Judged) -> Opinion:
+    tokens = sentence.tokens
+    target, words = (sorted(positions(own)) for own in (judged.claim.target, judged.claim.shown))
     is_clitic = words[0] > 0 and tokens[words[0]].text.lower() in ("n't", "n’t", "nt")
     start, end = tokens[words[0] - is_clitic].start, tokens[words[-1]].end
     target_start, target_end = tokens[target[0]].start, tokens[target[-1]].end
@@ -182,7 +163,7 @@ def _opinion(sentence: Sentence, judged: Judged) -> Opinion:
         target=sentence.text[target_start:target_end],
         opinion=sentence.text[start:end],
         opinion_sentiment=judged.sentiment,
-        opinion_probability=min(1.0, max(judged.negative, judged.positive)),
+        opinion_probability=min(1.0, max(judged.polarity)),
         target_start=target_start,
         target_end=target_end,
         opinion_start=start,

@@ -17,6 +17,7 @@ ADVERBS = frozenset({"ADVP", "RB", "RBR", "RBS", "AD"})
 VERBS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "VV", "VC", "VE", "VA"})
 MARKS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "NFP", "PU"})
 CONJUNCTIONS = frozenset({"CC", "CONJP"})
+BE = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "是"})
 
 _NEGATORS = NEGATORS | {"nt", "barely", "scarcely", "rarely", "none", "不", "没", "没有", "未"}
 _CONTRASTS = {"but", "yet", "though", "although", "但", "但是", "可是", "不过"}
@@ -95,3 +96,8 @@ class ParseNode:
         return self.word in _NEGATORS and not any(
             own.start == self.end and own.first_word == "only" for own in siblings
         )
+
+
+def positions(nodes: Nodes) -> frozenset[int]:
+    """Return the places of the tokens under some nodes."""
+    return frozenset(k for own in nodes for k in range(own.start, own.end))
