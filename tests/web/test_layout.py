@@ -80,6 +80,13 @@ def test_compare_hides_no_word_and_no_ending(page, server):
         assert is_seen(page.locator(seen).first)
 
 
+@pytest.mark.parametrize("view", ["beam", "compare"])
+def test_the_guide_shows_what_shading_looks_like(page, server, view):
+    visit(page, server, view=view, text="It rains.", other="It snows.")
+    colour = "element => getComputedStyle(element).backgroundColor"
+    assert page.locator(".guide .folded").evaluate(colour) != "rgba(0, 0, 0, 0)"
+
+
 def test_a_tree_follows_the_window(page):
     resize(page, 1200, 900)
     submit(page, "The old dog saw the young cat in the garden of the house.")

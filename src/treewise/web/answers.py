@@ -84,7 +84,7 @@ class Answers:
         width = question.action_beam
         beam = None if width is None else BeamConfig(action_beam=width)
         if self._is_plain and beam:
-            problem = 'a plain language model has no search; choose "default" in the Search menu'
+            problem = 'an hf: model does not search for trees; choose "default" in the Search menu'
             raise RequestError(HTTPStatus.BAD_REQUEST, problem)
         scoring = Scoring(measures="unknown")
         if not self._is_plain:  # every analysis, so that they can be counted

@@ -43,7 +43,7 @@ export function changeMark({ leader_changed: changed }) {
 
 /** Return a token's surprisal as a bar, of which `most` bits would fill the track. */
 export function surprisalBar(token, most) {
-  const syntactic = token.syntactic_surprisal ?? 0; // a plain language model has none
+  const syntactic = token.syntactic_surprisal ?? 0; // an hf: model has none
   return bar(["syntactic", syntactic / most], ["lexical", (token.surprisal - syntactic) / most]);
 }
 
@@ -56,15 +56,16 @@ export function legend(hasTrees) {
 
 /** Return how to read the analyses of a model with these transitions, or why it has none. */
 export function guide(transitions) {
-  if (!transitions) return make("p.note", {}, "A plain language model has no analyses.");
+  if (!transitions) return make("p.note", {}, "This model builds no trees, so it has no analyses.");
   return make(
     "p.note.guide",
     {},
     make("span.label.open", {}, "(X"),
-    " is still open. ",
+    " marks a phrase that is still open. ",
     make("span.folded", {}, "Shaded"),
-    " phrases are the same in every analysis shown. Arrows show places gained or lost since the " +
-      "previous row; when an analysis branches, only its best branch has one. " +
+    " phrases are the same in every analysis shown. An arrow shows how far an analysis has " +
+      "risen or fallen in rank since the previous word. If several extend the same analysis, " +
+      "only the likeliest has an arrow. " +
       `The beam follows the model's own transitions, which are ${transitions}.`,
     transitions === "in-order" ? " A phrase appears only once its first child is complete." : [],
   );
