@@ -30,7 +30,7 @@ from treewise.core.errors import quoted
 from treewise.core.options import SearchMethod, Unit, VocabularyMode, refuse_unused
 from treewise.core.progress import Progress, say
 from treewise.corpus.patterns import split_named
-from treewise.measures import MEASURES
+from treewise.measures import MEASURES, OF_MODELS
 from treewise.results import SentenceMeasures
 from treewise.surprisal.base import SpaceWith
 from treewise.surprisal.records import count_nodes
@@ -40,7 +40,9 @@ from treewise.text.conventions import Conventions
 
 _SEARCH, _ANALYSES = Parameter(group=SEARCH), Parameter(group=ANALYSES)
 _MEASURES = Parameter(
-    consume_multiple=True, help=f"The columns to give: all, or any of {', '.join(MEASURES)}."
+    consume_multiple=True,
+    help=f"The columns to give: any of {', '.join(MEASURES)}. "
+    f"The name all stands for those up to {OF_MODELS[-1]}.",
 )
 _PRETRAINED = Parameter(group=PRETRAINED)
 

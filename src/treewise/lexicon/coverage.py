@@ -93,7 +93,7 @@ class CoverageCheck:
             None,
             f"the model knows too few of these words (not {', '.join(map(quoted, examples))}), "
             "so the text seems to be in another language",
-            f"{advice}; to go on all the same, as with nonwords, add --allow-unknown "
+            f"{advice}; to use the text anyway, as in a study of nonwords, add --allow-unknown "
             "(allow_unknown=True)",
         )
 

@@ -25,7 +25,7 @@ def bundled_model_for(examples: Sequence[Labelled]) -> str:
 
 def check_language(parser: Vocabulary, examples: Sequence[Labelled], advice: str) -> None:
     """Refuse a file that a parser cannot read, and report a few such texts among others."""
-    hint = f"{advice}; to go on all the same, add --allow-unknown (allow_unknown=True)"
+    hint = f"{advice}; to use the text anyway, add --allow-unknown (allow_unknown=True)"
     for source, own in by_file(examples).items():
         whole, foreign = CoverageCheck(parser, source), []
         for example in own:
