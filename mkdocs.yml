@@ -5,6 +5,8 @@ use_directory_urls: false  # so that site/ can be read with no server
 theme:
   name: readthedocs
   highlightjs: false  # it would be fetched from the network
+extra_css:
+  - site.css
 hooks:
   - tools/site_links.py
 validation:
