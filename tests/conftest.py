@@ -24,7 +24,7 @@ settings.register_profile(
 settings.load_profile("quick")
 torch.set_num_threads(1)
 
-_EXPECTED_SKIPS = ("no CUDA device", "../shared/", "LaTeX", "no oneDNN")
+_EXPECTED_SKIPS = ("no CUDA device", "../shared/", "LaTeX", "no oneDNN", "no 8-bit products")
 """Parts of the reasons for which a test may be skipped in CI."""
 
 

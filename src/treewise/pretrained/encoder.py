@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from treewise.backend.batching import in_batches
+from treewise.backend.eight_bit import HAS_EIGHT_BIT, round_products
 from treewise.backend.products import Linear
 from treewise.backend.runtime import has_bfloat16
 from treewise.backend.tensors import indices
@@ -27,6 +28,7 @@ _BATCH_PIECES = 1024
 _RATE_SHARE = 0.015  # of the learning rate, for weights that are already trained
 _UNSPACED = re.compile(r"[,.;:!?%)\]]|n't|'(?:s|m|d|ll|re|ve)")
 _PROBE = ("Time", "flies", "时间", ".")
+_SAMPLE = "In 1905 , when the old bridge fell , nobody in Paris was told why . 我们 不 知道 。"
 
 
 def windows(length: int, size: int) -> list[tuple[slice, slice]]:
@@ -94,7 +96,7 @@ class PretrainedEncoder(nn.Module):
         for module in network.modules():  # a share of the parser's rate, and no weight decay
             own = module.named_parameters(recurse=False)
             module.tuning = {key: (_RATE_SHARE, 0.0) for key, _ in own}
-        self._memory: dict[tuple[str, ...], Tensor] | None = None
+        self.memory: dict[tuple[str, ...], Tensor] | None = None
 
         self.probe: Tensor
         self.register_buffer("probe", torch.zeros(1))
@@ -114,33 +116,35 @@ class PretrainedEncoder(nn.Module):
         return self._network[0]
 
     def speed_up(self) -> None:
-        """Use bfloat16 from now on, if the weights are frozen and the processor has it.
+        """Multiply frozen weights in bfloat16 from now on, or else in 8 bits, if the device can.
 
         That is twice as fast, and exact enough for training and for labelling text.
         """
         if self.tuned is None and has_bfloat16(self.probe.device):
             self.network.to(torch.bfloat16)
+        elif self.tuned is None and self.probe.is_cpu and HAS_EIGHT_BIT:
+            round_products(self.network, lambda: self._encode([_SAMPLE.split()]))
 
     def remember(self, sentences: Sequence[Sequence[str]] = ()) -> None:
         """Keep a frozen encoder's vectors, in half precision, for sentences that will recur.
 
         `sentences` are encoded at once, which is faster than batch by batch.
         """
-        self._memory = None if self.tuned or self.adapters else {}
+        self.memory = None if self.tuned or self.adapters else {}
         self._memorise(sentences)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """Return [slots, width], with zeros in the slot after each sentence."""
-        if self._memory is None:
+        if self.memory is None:
             return torch.cat(self._encode(sentences)).to(self.probe.dtype)
         self._memorise(sentences)
-        return torch.cat([self._memory[tuple(words)] for words in sentences]).to(self.probe.dtype)
+        return torch.cat([self.memory[tuple(words)] for words in sentences]).to(self.probe.dtype)
 
     def _memorise(self, sentences: Sequence[Sequence[str]]) -> None:
-        if self._memory is None:
+        if self.memory is None:
             return
-        if new := [key for key in dict.fromkeys(map(tuple, sentences)) if key not in self._memory]:
-            self._memory.update(zip(new, (own.half() for own in self._encode(new)), strict=True))
+        if new := [key for key in dict.fromkeys(map(tuple, sentences)) if key not in self.memory]:
+            self.memory.update(zip(new, (own.half() for own in self._encode(new)), strict=True))
 
     def _encode(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, ...]:
         texts: list[list[int]] = []
