@@ -20,8 +20,9 @@ from treewise.sentiment.labelled import LabelledData
 from treewise.sentiment.settings import SentimentSettings
 from treewise.sentiment.structure import Parser
 from treewise.sentiment.training import SentimentData, plan_sentiment
-from treewise.store.folders import find_part
+from treewise.store.folders import find_part, read_card
 from treewise.tables.dialects import Quoting
+from treewise.training.checkpoint import checkpoint_path
 from treewise.training.config import read_config
 from treewise.training.corpus import Treebank
 from treewise.training.driver import run_jobs
@@ -68,7 +69,9 @@ def _train(
         parts=parts,
         flags=settings.chosen() if settings else {},
         tables=read_config(config, kinds[parts[0]], kinds) if config else {},
-        origins={} if from_model is None else _open_origins(from_model, parts, Path(output)),
+        origins={}
+        if from_model is None
+        else _open_origins(from_model, parts, Path(output), resume),
         resume=resume,
         encoding=encoding,
         device=find_device(device),
@@ -215,13 +218,14 @@ def train_sentiment(
             )
         return parts.parser, partial(parts.folder, "parser")
 
-    def open_bundled(name: str) -> Origin | None:
+    def open_bundled(request: Request, name: str) -> Origin | None:
         if find_part(BUNDLED / name, "sentiment") is None:
             return None
-        return _open_origins(name, ["sentiment"], Path(output))["sentiment"]
+        return _open_origins(name, ["sentiment"], request.output, request.resume)["sentiment"]
 
     def plan(request: Request) -> list[Job]:
-        return plan_sentiment(data, partial(open_parser, request), open_bundled, request)
+        openers = partial(open_parser, request), partial(open_bundled, request)
+        return plan_sentiment(data, *openers, request)
 
     return _train(["sentiment"], plan, output, from_model, settings, **keywords)
 
@@ -261,7 +265,9 @@ def train_cvg(
     return _train(["cvg"], plan, output, from_model, settings, **keywords)
 
 
-def _open_origins(model: PathLike, parts: list[str], output: Path) -> dict[str, Origin]:
+def _open_origins(
+    model: PathLike, parts: list[str], output: Path, resume: bool
+) -> dict[str, Origin]:
     opened = load(model)
     name = model if isinstance(model, str) else opened.name
     if name.startswith(PLAIN_PREFIX):
@@ -279,10 +285,23 @@ def _open_origins(model: PathLike, parts: list[str], output: Path) -> dict[str, 
                 f"{name} has no {part} part to fine-tune; it has {', '.join(found.folders())}\n"
                 f"hint: leave --from out, or name a model that has a {part} part"
             )
-    return {
-        part: Origin(model=name, part=part, network=found.network(part), stored=found.stored(part))
-        for part in parts
-    }
+
+    def origin(part: str) -> Origin:
+        """A stopped run outlives the release that it started from: its own part has the shape."""
+        is_replaced = False
+        is_stopped = resume and checkpoint_path(output, part).exists()
+        if is_stopped and opened.path.parent == BUNDLED and (own := find_part(output, part)):
+            first = read_card(own).get("started_from", {})
+            is_replaced = first.get("model") == name and first["fingerprint"] != found.fingerprint(
+                part
+            )
+        home = load(output).parts if is_replaced else found
+        network, stored = home.network(part), home.stored(part)
+        return Origin(
+            model=name, part=part, network=network, stored=stored, is_stand_in=is_replaced
+        )
+
+    return {part: origin(part) for part in parts}
 
 
 def _plan_rnng(

@@ -7,7 +7,8 @@ import pytest
 
 import treewise
 from treewise import SentimentSettings
-from treewise.sentiment import training
+from treewise.parts import BUNDLED, Parts
+from treewise.sentiment import starting, training
 
 ENGLISH = [
     (f"The {thing} was {quality}.", label)
@@ -84,6 +85,24 @@ def test_a_run_that_began_from_scratch_is_resumed_so(train, monkeypatch):
         train(ENGLISH)
     resumed = train(ENGLISH, epochs=2, resume=True)
     assert (origin(resumed), resumed.info()["sentiment"]["training"]["epochs"]) == (None, 2)
+
+
+def test_a_run_is_resumed_after_the_bundled_part_that_it_began_from_is_replaced(train, monkeypatch):
+    earlier = Path(__file__).parents[1] / "released" / "format-3" / "default" / "sentiment"
+    folder = Parts.find
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(starting, "_LEAST_KNOWN", 0)
+        earlier_release.setattr(
+            Parts,
+            "find",
+            lambda own, name: (
+                earlier if folder(own, name) == BUNDLED / "en/sentiment" else folder(own, name)
+            ),
+        )
+        first = origin(train(ENGLISH))
+    assert first["fingerprint"] != treewise.load().fingerprint("sentiment")
+    resumed = train(ENGLISH, epochs=2, resume=True)
+    assert (origin(resumed), resumed.info()["sentiment"]["training"]["epochs"]) == (first, 2)
 
 
 def test_of_epochs_that_are_equally_accurate_the_surest_is_kept(train):

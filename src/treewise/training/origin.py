@@ -26,15 +26,19 @@ class Origin:
     part: str
     network: Any
     stored: StoredPart
+    is_stand_in: bool = False
+    """Whether this is a run's own part, in place of a bundled one that has since been replaced."""
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(self.stored.settings)
+        return str(self.describe()["fingerprint"])
 
     def describe(self) -> dict[str, Any]:
         """Return what the new part's card says of it."""
+        if self.is_stand_in:
+            return dict(self.stored.card["started_from"])
         inherited = {key: self.stored.card[key] for key in _INHERITED if key in self.stored.card}
-        return {"model": self.model, "fingerprint": self.fingerprint, **inherited}
+        return {"model": self.model, "fingerprint": fingerprint(self.stored.settings), **inherited}
 
     def check_settings(self, chosen: Mapping[str, Any], fixed: Mapping[str, Any]) -> None:
         """Refuse any chosen setting that differs from its value in `fixed`."""
