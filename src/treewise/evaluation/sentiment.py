@@ -74,7 +74,12 @@ def evaluate_sentiment(
 
     given = [*map(as_text, examples)]
     trees = gold_trees(
-        model.parts.parser, given, network.classes, conventions, categories=categories
+        model.parts.parser,
+        given,
+        network.classes,
+        conventions,
+        categories=categories,
+        normaliser=network.encoder.normaliser,
     )
     found = network.probabilities([network.encoder.encode(tree.indexed) for tree in trees])
     return replace(Outcomes(network.classes, trees, found).report(), read_as=readings)

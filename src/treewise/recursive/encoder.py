@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from treewise.backend.batching import in_batches
 from treewise.backend.pointwise import dropout
-from treewise.backend.tensors import indices, take
-from treewise.core.arrays import Floats, Integers, starts
+from treewise.backend.tensors import indices, take, to_device
+from treewise.core.arrays import Booleans, Floats, Integers, starts
 from treewise.core.errors import ConfigError
 from treewise.core.settings import check_range, check_types, from_mapping
 from treewise.layers.folding import fold
@@ -22,6 +22,7 @@ from treewise.pretrained.encoder import PretrainedEncoder
 from treewise.recursive.compositions import find_composition
 from treewise.recursive.emoji import plain_emoji
 from treewise.recursive.indexed import IndexedTree
+from treewise.recursive.normalising import STOP, Normaliser, closed
 from treewise.store.parts import StoredPart
 
 _BATCH_NODES = 8_000
@@ -68,7 +69,9 @@ class Encoded:
     words: Integers
     """[leaves, features + 1] vocabulary entries, and a row of the pretrained table or else 0."""
     sentences: Sequence[Sequence[str]] = ()
-    """The leaves as typed, in the sentences that a transformer is to read."""
+    """The leaves, in the sentences that a transformer is to read."""
+    stopped: Booleans | None = None
+    """[nodes] with a normaliser: which phrases only add a full stop to their left child."""
 
     def select(self, nodes: Integers) -> "Encoded":
         """Keep some nodes, given in order and with all of their descendants."""
@@ -90,6 +93,7 @@ class Encoder(nn.Module):
     """A word is read as the learnt vectors of its features, plus a map of any pretrained one.
 
     With a transformer, a map of its vector for the word in that sentence is added too.
+    With a normaliser, the words are first respelt, and a full stop leaves a vector as it is.
     """
 
     pretrained: Tensor
@@ -100,10 +104,11 @@ class Encoder(nn.Module):
         vocabulary: Vocabulary,
         pairs: Sequence[str] = (),
         pretrained_words: Sequence[str] = (),
+        normaliser: Normaliser | None = None,
     ) -> None:
         super().__init__()
         a = self.architecture = architecture
-        self.vocabulary = vocabulary
+        self.vocabulary, self.normaliser = vocabulary, normaliser
         self.pairs = {pair: k for k, pair in enumerate(pairs, 1)}
         self.pretrained_words = {word: k for k, word in enumerate(pretrained_words, 1)}
         self.embedding = WordEmbedding(vocabulary, a.hidden, a.word_dropout)
@@ -131,8 +136,14 @@ class Encoder(nn.Module):
         if self.pairs:
             pairs[:] = [self.pairs.get(pair, 0) for pair in indexed.pairs()]
         positions = [start for start, end in indexed.spans if end == start + 1]
-        words = self.look_up(indexed.words)[positions]
-        return Encoded(indexed.children, indexed.heights, pairs, words, [indexed.words])
+        sentences = self.normaliser.sentences(indexed.words) if self.normaliser else [indexed.words]
+        words, stopped = [word for own in sentences for word in own], None
+        if self.normaliser:
+            is_stop = np.zeros(len(pairs), dtype=bool)
+            is_stop[indexed.heights == 0] = [words[k] == STOP for k in positions]
+            stopped = is_stop[indexed.children[:, 1]] & (indexed.heights > 0)
+        entries = self.look_up(words)[positions]
+        return Encoded(indexed.children, indexed.heights, pairs, entries, sentences, stopped)
 
     def look_up(self, words: Sequence[str]) -> Integers:
         """Return `Encoded.words`. Case is dropped, except that affixes come with a word's shape."""
@@ -156,6 +167,8 @@ class Encoder(nn.Module):
         words = np.concatenate([tree.words for tree in trees])
         leaves = self.leaves(words, [own for tree in trees for own in tree.sentences])
         pairs = indices(np.concatenate([tree.pairs for tree in trees])[plan.order], leaves)
+        stops = [tree.stopped for tree in trees if tree.stopped is not None]
+        stopped = to_device(np.concatenate(stops)[plan.order, None], leaves) if stops else None
 
         def compose(below: Tensor, rows: slice) -> Tensor:
             parents = self.composition.forward(below, pairs[rows])
@@ -164,7 +177,7 @@ class Encoder(nn.Module):
                     f"the composition {self.architecture.composition!r} must return "
                     f"[nodes, state], here {list(expected)}, and not {list(parents.shape)}"
                 )
-            return parents
+            return parents if stopped is None else below[:, 0].where(stopped[rows], parents)
 
         return fold(leaves, children, plan, compose)[:, : self.architecture.hidden]
 
@@ -176,10 +189,12 @@ class Encoder(nn.Module):
             given = take(self.pretrained, words[:, -1]).to(vectors)
             vectors = vectors + self.projection(dropout(given, a.dropout, self.training))
         if a.encoder:
-            lengths = [len(sentence) for sentence in sentences]
+            read = [*map(closed, sentences)] if self.normaliser else sentences
+            lengths = np.array([*map(len, sentences)])
             # The transformer leaves an empty slot after each sentence.
-            slots = np.arange(len(words)) + np.repeat(np.arange(len(lengths)), lengths)
-            given = take(self.transformer(sentences), slots)
+            firsts = starts(np.array([*map(len, read)]) + 1)
+            slots = np.arange(len(words)) + np.repeat(firsts - starts(lengths), lengths)
+            given = take(self.transformer(read), slots)
             vectors = vectors + self.from_transformer(dropout(given, a.dropout, self.training))
         own = np.where(features[:, 0] == ABSENT, features[:, 1], features[:, 0]).clip(min=0)
         vectors = dropout(vectors, a.dropout, self.training)
@@ -192,17 +207,22 @@ class Encoder(nn.Module):
             "words": self.vocabulary.to_json(),
             "pretrained_words": list(self.pretrained_words),
         }
+        if self.normaliser:
+            symbols["stand_ins"] = self.normaliser.to_json()
         settings = {"architecture": asdict(self.architecture)}
         return StoredPart(settings, symbols, head.state_dict(), card)
 
     @staticmethod
     def shaped_for(part: StoredPart) -> "Encoder":
         """Return an encoder into which a saved part's weights fit."""
+        vocabulary = Vocabulary.from_json(part.vocabulary["words"])
+        stand_ins = part.vocabulary.get("stand_ins")
         return Encoder(
             from_mapping(RecursiveArchitecture, part.settings["architecture"]),
-            Vocabulary.from_json(part.vocabulary["words"]),
+            vocabulary,
             part.vocabulary["pairs"],
             part.vocabulary["pretrained_words"],
+            Normaliser.from_json(stand_ins, vocabulary.conventions) if stand_ins else None,
         )
 
 

@@ -13,6 +13,7 @@ from treewise.lexicon.carrying import carry_embedding, carry_rows, stand_ins
 from treewise.lexicon.vocabulary import Vocabulary
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree
+from treewise.recursive.normalising import Normaliser
 from treewise.recursive.training import common_pairs, plan_recursive
 from treewise.training.origin import Origin
 from treewise.training.settings import Hyperparameters, RunSettings
@@ -45,10 +46,11 @@ def extend_encoder(
     architecture: RecursiveArchitecture,
     vocabulary: Vocabulary,
     trees: Iterable[IndexedTree],
+    normaliser: Normaliser | None = None,
 ) -> Encoder:
     """Return an encoder with the weights of `old`. `vocabulary` extends that of `old`."""
     pairs = dict.fromkeys([*old.pairs, *common_pairs(architecture, trees)])
-    new = Encoder(architecture, vocabulary, list(pairs), list(old.pretrained_words))
+    new = Encoder(architecture, vocabulary, list(pairs), list(old.pretrained_words), normaliser)
     weights, fresh = old.state_dict(), new.state_dict()
     weights["embedding.weight"] = carry_embedding(old.embedding.weight, old.vocabulary, vocabulary)
     for name, trained in weights.items():

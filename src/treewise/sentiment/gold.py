@@ -8,6 +8,7 @@ import numpy as np
 from treewise.core.classes import alternatives
 from treewise.core.errors import InputError, quoted
 from treewise.recursive.indexed import IndexedTree
+from treewise.recursive.normalising import Normaliser
 from treewise.sentiment.labelled import Labelled
 from treewise.sentiment.labels import NO_CLASS, Gold
 from treewise.sentiment.structure import Parser, as_wholes, binary_trees
@@ -26,6 +27,7 @@ def gold_trees(
     conventions: Conventions,
     *,
     categories: bool,
+    normaliser: Normaliser | None = None,
     phrases: Sequence[Labelled] = (),
     copy_labels: bool = False,
 ) -> list[Gold]:
@@ -37,7 +39,7 @@ def gold_trees(
         copy_labels: Give the root's class to every node still without one.
     """
     texts = [example.content for example in examples if isinstance(example.content, str)]
-    wholes = iter(as_wholes(parser, texts, conventions))
+    wholes = iter(as_wholes(parser, texts, conventions, normaliser))
     usable = []
     for example in examples:
         given = example.content
@@ -50,7 +52,7 @@ def gold_trees(
 
     numbers = {label: number for number, label in enumerate(classes)}
     labeller, found = _Labeller(numbers, conventions, phrases), []
-    shapes = binary_trees(parser, [sentence for _, sentence in usable], categories)
+    shapes = binary_trees(parser, [sentence for _, sentence in usable], categories, normaliser)
     for (example, _), indexed in zip(usable, shapes, strict=True):
         own = labeller.label(example, indexed)
         if copy_labels:

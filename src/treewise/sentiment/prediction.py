@@ -14,7 +14,7 @@ from treewise.text.sentences import Sentence
 def classifier_trees(network: NodeClassifier, parser: Parser) -> TreeFinder:
     """Return the function that gives sentences the binary trees which a classifier reads."""
     categories = network.encoder.composition.reads_categories
-    return lambda sentences: binary_trees(parser, sentences, categories)
+    return lambda sentences: binary_trees(parser, sentences, categories, network.encoder.normaliser)
 
 
 def classify(

@@ -40,6 +40,8 @@ def _share_known(encoder: Encoder, texts: Sequence[str]) -> float:
     """Return a share of the letters, so that the short words of other languages count little."""
     sample, vocabulary = texts[:: 1 + len(texts) // _SAMPLE], encoder.vocabulary
     tokens = (token for text in sample for token in tokenize(text, vocabulary.conventions))
-    words = [token.text.lower() for token in tokens if token.text.isalpha()]
+    words = [
+        vocabulary.conventions.form(token.text).lower() for token in tokens if token.text.isalpha()
+    ]
     known = [word for word in words if word in encoder.pretrained_words or vocabulary.knows(word)]
     return sum(map(len, known)) / max(1, sum(map(len, words)))

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.recursive.indexed import IndexedTree
+from treewise.recursive.normalising import Normaliser
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 from treewise.text.conventions import Conventions
@@ -20,10 +22,11 @@ _TEXT_TO_SENTENCE = 20
 
 
 def binary_trees(
-    parser: Parser, sentences: Sequence[Sentence], categories: bool
+    parser: Parser, sentences: Sequence[Sentence], categories: bool, normaliser: Normaliser | None
 ) -> list[IndexedTree]:
     """Binarise usable sentences. With `categories`, even given trees take the parser's."""
-    parses = iter(_greedy(parser, [s.words for s in sentences if categories or s.tree is None]))
+    texts = [s.words for s in sentences if categories or s.tree is None]
+    parses = iter(_greedy(parser, texts, normaliser))
     found = []
     for sentence in sentences:
         indexed = IndexedTree.binarized(sentence.tree or next(parses))
@@ -33,14 +36,16 @@ def binary_trees(
     return found
 
 
-def as_wholes(parser: Parser, texts: Sequence[str], conventions: Conventions) -> list[Sentence]:
+def as_wholes(
+    parser: Parser, texts: Sequence[str], conventions: Conventions, normaliser: Normaliser | None
+) -> list[Sentence]:
     """Return each text as one unit. One of several sentences gets their trees under one root."""
     wholes, pieces = [], []
     for text in texts:
         whole, sentences = _split(text, conventions)
         wholes.append(whole)
         pieces.append([s.words for s in sentences] if len(sentences) > 1 and whole.usable else [])
-    parses = iter(_greedy(parser, [words for own in pieces for words in own]))
+    parses = iter(_greedy(parser, [words for own in pieces for words in own], normaliser))
     return [
         replace(whole, tree=Tree(TOP, [next(parses) for _ in own])) if own else whole
         for whole, own in zip(wholes, pieces, strict=True)
@@ -63,5 +68,8 @@ def _split(text: str, conventions: Conventions) -> tuple[Sentence, list[Sentence
     return Sentence(text, joined, flaw=flaw, limited=False), sentences
 
 
-def _greedy(parser: Parser, texts: list[list[str]]) -> list[Tree]:
-    return greedy_trees(parser(), texts) if texts else []
+def _greedy(parser: Parser, texts: list[list[str]], normaliser: Normaliser | None) -> list[Tree]:
+    if not texts:
+        return []
+    parse = partial(greedy_trees, parser())
+    return normaliser.parse(parse, texts) if normaliser else parse(texts)

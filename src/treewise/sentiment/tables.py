@@ -26,9 +26,8 @@ def add_sentiment(
     """Add each text's class and probabilities, and if asked its key phrase and that one's class."""
 
     def measure(texts: list[str]) -> Iterator[Outcome]:
-        results = classify(
-            network, parser, as_wholes(parser, texts, network.vocabulary.conventions)
-        )
+        conventions, normaliser = network.vocabulary.conventions, network.encoder.normaliser
+        results = classify(network, parser, as_wholes(parser, texts, conventions, normaliser))
         keys = iter(_key_phrases(network, parser, results) if key_phrase else ())
         for result in results:
             if result.name is None:

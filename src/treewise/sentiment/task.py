@@ -46,7 +46,9 @@ def extend_classifier(
     """Return a network that begins with the weights of `old`, and has the words of `trees` too."""
     words = Counter(_tagged_words(trees, old.vocabulary.conventions))
     vocabulary = extend_vocabulary(old.vocabulary, words, min_count=1)
-    encoder = extend_encoder(old.encoder, architecture, vocabulary, (t.indexed for t in trees))
+    normaliser = old.encoder.normaliser and old.encoder.normaliser.sparing({w for w, _ in words})
+    shapes = (tree.indexed for tree in trees)
+    encoder = extend_encoder(old.encoder, architecture, vocabulary, shapes, normaliser)
     network = NodeClassifier(encoder, classes)
     rows = rows_by_name(old.classes if keeps_classes(old, classes) else (), classes)
     output = {name: carry_rows(own, rows, 0.0) for name, own in old.output.state_dict().items()}

@@ -187,6 +187,7 @@ def plan_sentiment(
             say(f"{_PART}: the parser cannot read these trees, so none is copied; {advice}", quiet)
 
     def prepare_trees(some: list[Labelled], **options: Any) -> list[Gold]:
+        options["normaliser"] = origin and origin.network.encoder.normaliser
         return gold_trees(parser, some, classes, conventions, categories=categories, **options)
 
     say(f"{_PART}: preparing {len(examples):,} examples, and {len(held_out):,} for dev", quiet)
