@@ -12,21 +12,21 @@ from pathlib import Path
 
 from arguments import parse_arguments
 
-_SENTIMENT = ["sentiment_text.py", "treebank_sentiment.py", "sentiment_labels.py"]
 STEPS = {
     "large": [
         "sentences.py",
         *(f"rnngs.py --part {model}/parser" for model in ("en-large", "zh-large")),
         *(f"rnngs.py --part {model}/lm" for model in ("en-large", "en-large-top-down")),
-        *_SENTIMENT,
-        "sentiment_students.py --model en-large",
+        "sentiment_texts.py",
+        "sentiment_english.py --model en-large",
         "bundle.py --models en-large en-large-top-down zh-large",
     ],
     "small": [
         "sentences.py",
         *(f"rnngs.py --part {part}" for part in ("en/parser", "en/lm", "zh/parser", "zh/lm")),
-        *_SENTIMENT,
-        "sentiment_students.py --model en",
+        "sentiment_texts.py",
+        *(f"sentiment_english.py --model {model}" for model in ("en-large", "en")),
+        "sentiment_chinese.py",
         "bundle.py --models en zh",
     ],
 }

@@ -27,10 +27,12 @@ MODELS = ("en", "zh", "en-large", "en-large-top-down", "zh-large")
 
 def bundle(model: str, name: str, arguments: Namespace) -> None:
     part = load_part(arguments.work / "models" / model / name)
-    dev = "sst/dev" if name == "sentiment" else f"mctb-{model[:2]}/dev"
-    scores = {f"{dev} {measure}": value for measure, value in part.card["dev"].items()}
-    card = {**part.card, "scores": scores, **card_entries(model, name, arguments.data)}
-    card["data"]["dev"]["sources"] = [dev]
+    card, dev = {**part.card, **card_entries(model, name, arguments.data)}, f"mctb-{model[:2]}/dev"
+    card["scores"] = {f"{dev} {measure}": value for measure, value in card["dev"].items()}
+    if name == "sentiment":
+        card["scores"] = {"printed polarity on dev": card["dev"]}
+    else:
+        card["data"]["dev"]["sources"] = [dev]
     if labelled := card["data"].get("model-labelled"):  # its paths are those of this machine
         labelled["sources"] = [Path(source).name for source in labelled["sources"]]
         labelled["teacher"]["model"] = Path(labelled["teacher"]["model"]).name
@@ -46,11 +48,6 @@ def tune_and_score(model: str, arguments: Namespace) -> None:
     if parser.parent == generator.parent:
         greedy = treewise.evaluate_parser(opened, arguments.data / dev).f1
         update_card(parser, {"scores": {f"{dev} F1": round(greedy, 2)}})
-    if (sentiment := BUNDLED / model / "sentiment").exists():
-        report = treewise.evaluate_sentiment(opened, arguments.data / "sst/test.txt", reparse=True)
-        roots = {own: report.accuracies[own].percent for own in ("binary_root", "fine_root")}
-        rounded = {own: round(percent or 0, 1) for own, percent in roots.items()}
-        update_card(sentiment, {"scores": {"sst/test as raw text": rounded}})
     if generator.exists():
         trees, device = treewise.read_trees(arguments.data / dev), find_device(arguments.device)
         tune_pair(parser, generator, generator, trees, device, seconds=None, quiet=False)
@@ -64,4 +61,5 @@ if __name__ == "__main__":
     for chosen in given.models:
         for folder in sorted((given.work / "models" / chosen).glob("*/card.json")):
             bundle(chosen, folder.parent.name, given)
-        tune_and_score(chosen, given)
+        if any((given.work / "models" / chosen / own).exists() for own in ("parser", "lm")):
+            tune_and_score(chosen, given)

@@ -45,7 +45,27 @@ ENCODERS = {
 }
 TREEBANKS = ("mctb-en", "mctb-zh", "masc", "gum", "craft")
 GPT2 = f"GPT-2: Radford et al. 2019 ({_MIT})"
-DISTILBERT = f"DistilBERT fine-tuned on SST-2: Sanh et al. 2019, Hugging Face ({_APACHE})"
+SENTIMENT_ENCODERS = {
+    "en-large": [ENCODERS["en"]],
+    "en": [ENCODERS["en"], f"Word vectors: en_core_web_lg of spaCy, by Explosion ({_MIT})"],
+    "zh": [f"paraphrase-multilingual-MiniLM-L12-v2: Reimers and Gurevych 2020 ({_APACHE})"],
+}
+_BY = f"CC BY 4.0, {_CC}/by/4.0/"
+REVIEWS = {
+    "restaurants": f"CEBaB, by Abraham et al. 2022 and their crowd raters ({_BY})",
+    "clothing": "Women's E-Commerce Clothing Reviews, by nicapotato and the reviewers (CC0)",
+    "pros-cons": f"Ganapathibhotla and Liu 2008, and the reviewers ({_BY})",
+    "dynasent": f"Potts et al. 2021, and their crowd raters ({_BY})",
+    "goemotions": f"Demszky et al. 2020, and their crowd raters ({_BY})",
+    "uci-sentences": f"Kotzias et al. 2015 ({_BY})",
+    "vader-tweets": f"Hutto and Gilbert 2014, and their raters ({_MIT})",
+    "product-features": f"Hu and Liu 2004; Ding, Liu and Yu 2008 ({_BY})",
+    "opinion-words": f"Hu and Liu 2004 ({_BY})",
+}
+CHINESE_REVIEWS = {
+    "zh-restaurants": f"ASAP, by Bu et al. 2021 and the reviewers ({_APACHE})",
+    "zh-opinion-words": f"NTUSD, by Ku and Chen 2007 ({_MIT})",
+}
 SST = (
     "sst: the Stanford Sentiment Treebank, by Socher, Perelygin, Wu, Chuang, Manning, Ng and Potts "
     "2013, and its annotators (no licence stated, https://nlp.stanford.edu/sentiment/)"
@@ -70,6 +90,10 @@ _LARGE_GENERATOR = (
     "only a random sample of the sentences. Most of its trees are model-labelled, by the parser "
     "of en-large, and have that parser's errors. What it generates can be offensive."
 )
+_SENTIMENT = (
+    "It learnt from reviews of films, food, clothes and electronics, and from social media. It "
+    "misses irony, and facts that are good or bad only to someone who knows the subject."
+)
 LIMITS = {
     "en/parser": "It errs most on coordination, the attachment of prepositional phrases, "
     "fragments and garden paths." + _ENGLISH_TREES + _CHOSEN + _CALIBRATED,
@@ -89,12 +113,10 @@ LIMITS = {
     "checked against reading times. Nearly all its trees are model-labelled, by zh-large.",
     "en-large/lm": _LARGE_GENERATOR,
     "en-large-top-down/lm": _LARGE_GENERATOR,
-    "en/sentiment": "Its teachers learnt from film reviews. It misses irony, idioms, and facts "
-    "that are good or bad only to someone who knows the subject, and often finds a plain negated "
-    "fact negative. It knows the polarity of about 150 emoji and emoticons, but not their "
-    "strength.",
-    "en-large/sentiment": "It learnt from film reviews, and from model-labelled negations. It "
-    "misses irony, and does not know emoji. A phrase's class depends on the rest of its sentence.",
+    "en/sentiment": _SENTIMENT,
+    "en-large/sentiment": _SENTIMENT + " A phrase's class depends on the rest of its sentence.",
+    "zh/sentiment": "It learnt mostly from English labels, through a multilingual encoder, and "
+    "from few Chinese reviews. It misses slang and irony, and its strengths are rough.",
 }
 
 
@@ -147,10 +169,12 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
     texts = english_texts(data) if language == "en" else CHINESE_TEXTS
     credits, terms = CREDITS[language], TERMS
     if part == "sentiment":
-        raw = {name: own for name, own in texts.items() if name not in TREEBANKS}
-        texts = {"sst": "its training split"} | raw
-        credits = [SST, *(own for own in credits if not own.startswith(TREEBANKS))]
-        credits, terms = [*credits, ENCODERS[language], DISTILBERT], TERMS + SST_TERMS
+        labelled = REVIEWS | (CHINESE_REVIEWS if language == "zh" else {})
+        texts = dict.fromkeys(("sst", *labelled), "some or all of its training split")
+        texts["raw text"] = "short plain sentences, model-labelled, and a list of names"
+        raw = [own for own in [*CREDITS["en"], *credits] if not own.startswith(TREEBANKS)]
+        credits = [SST, *(f"{name}: {own}" for name, own in labelled.items()), *dict.fromkeys(raw)]
+        credits, terms = [*credits, *SENTIMENT_ENCODERS[model]], TERMS + SST_TERMS
     elif tier == "large" and part == "parser":
         texts = {name: own for name, own in texts.items() if name in TREEBANKS}
         credits = [*(own for own in credits if own.startswith(TREEBANKS)), ENCODERS[language]]

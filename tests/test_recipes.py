@@ -1,13 +1,6 @@
 """The rules by which the recipes edit and label their training trees."""
 
 import shutil
-from dataclasses import replace
-from importlib import import_module
-from pathlib import Path
-from types import SimpleNamespace
-
-import numpy as np
-import pytest
 
 import treewise
 from recipes.calibrate import apply_temperature, fit_temperature
@@ -15,8 +8,6 @@ from recipes.harmonise import harmonise, mend
 from recipes.variants import everyday, retyped, short_sentences
 from treewise import Tree
 from treewise.parts import BUNDLED
-from treewise.recursive.indexed import IndexedTree
-from treewise.text.conventions import Conventions
 
 _SPEECH = "(NP (PRP I)) (VP (VBD ran))"
 _SAID = "(S (`` \") {} (, ,) ('' \") (NP (PRP she)) (VP (VBD said)))"
@@ -77,70 +68,6 @@ def test_a_tree_is_retyped_as_in_chat():
         ["I", "do", "n’t"],
         ["i", "do", "nt"],
     ]
-
-
-@pytest.fixture
-def teachers(monkeypatch):
-    pytest.importorskip("transformers")
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "recipes")
-    return import_module("sentiment_teachers")
-
-
-def forest_of(*texts):
-    forests = import_module("sentiment_forest")
-    return forests.Forest.of([forests.to_nodes(Tree.from_string(t), Conventions()) for t in texts])
-
-
-def test_a_word_marks_only_the_phrases_that_hold_it(teachers):
-    forest = forest_of("(S (NN Rain) (NP (DT NO) (NN fun)))", "(S (NN Rain) (VBD fell))")
-    marked = forest.phrases(np.flatnonzero(forest.holds({"no"})))
-    assert marked == [["NO"], ["NO", "fun"], ["Rain", "NO", "fun"]]
-
-
-def test_an_emoji_has_its_own_label_in_any_sentence(teachers):
-    forest = replace(forest_of("(S (NN Rain) (SYM 👍))"), labels=np.full((3, 5), 51, np.uint8))
-    labels = teachers.label_emoji(forest, {"👍": np.array([0, 0, 0, 0.8, 0.2])}).labels
-    assert labels.tolist() == [[51] * 5, [0, 0, 0, 204, 51], [51] * 5]
-
-
-def test_the_large_part_learns_the_treebank_and_negations_without_emoji(teachers, tmp_path):
-    forest_of("(S (NN Rain) (VBD fell))").save(tmp_path / "treebank.npz")
-    others = "(S (DT No) (NN fun))", "(S (NN Fun) (. !))", "(S (DT No) (SYM 👍))", "(S (DT No))"
-    forest_of(*others).save(tmp_path / "variants-00.npz")
-    lessons = import_module("sentiment_students").Lessons(tmp_path)
-    lessons.keep_for_large()
-    kept = lessons.forest.phrases(lessons.forest.roots[lessons.trees])
-    assert kept == [["Rain", "fell"], ["No", "fun"]]
-
-
-def test_labels_of_a_forest_are_those_of_each_phrase_by_itself(teachers):
-    def odds(words):
-        return len("".join(words)) % 5 - 2.0
-
-    both = teachers.Teachers.__new__(teachers.Teachers)
-    both._large = first = treewise.load().parts.classifier()
-    both._two_class = SimpleNamespace(read=lambda phrases: (np.array([*map(odds, phrases)]), None))
-    no_fun = "(NP (DT no) (NN fun))"
-    texts = f"(S (NN Rain) {no_fun})", f"(S {no_fun} {'(NN x) ' * 16})", "(S (NN Rain) (VBD fell))"
-
-    expected = []
-    for text in texts:
-        tree = IndexedTree.binarized(Tree.from_string(text))
-        (classes,) = first.probabilities([first.encoder.encode(tree)])
-        for own, (start, end) in zip(classes + 1e-6, tree.spans, strict=True):
-            words = tree.words[start:end]
-            share = 0.5 if words == tree.words and len(words) <= 16 else 0
-            share = 1 if "no" in words and 1 < len(words) <= 10 else share
-            expected += [*teachers.shift_sides(own[None], odds(words), share)]
-    found = both.label(forest_of(*texts)).labels
-    np.testing.assert_allclose(found, 255 * np.array(expected), atol=0.51)
-
-
-def test_a_second_teacher_moves_the_sides_and_leaves_the_neutral_class(teachers):
-    classes = np.array([[0.15, 0.45, 0.2, 0.15, 0.05]] * 3)
-    shifted = teachers.shift_sides(classes, np.full(3, np.log(3)), np.array([0, 0.5, 1]))
-    expected = [classes[0], [0.1, 0.3, 0.2, 0.3, 0.1], [0.05, 0.15, 0.2, 0.45, 0.15]]
-    np.testing.assert_allclose(shifted, expected)
 
 
 def test_a_temperature_keeps_the_tree_and_lowers_its_confidence(tmp_path):

@@ -1,88 +1,53 @@
-"""The sentiment recipes' arrays of trees, against the same trees taken one at a time."""
+"""The trees and the loss of the sentiment recipes, against the package's own."""
 
-import importlib
-from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from torch.testing import assert_close
+import torch
 
-from treewise import Tree, binarize
-from treewise.recursive.encoder import Encoder, RecursiveArchitecture
+from treewise import Tree
 from treewise.recursive.indexed import IndexedTree
-from treewise.sentiment.classifier import NodeClassifier
-from treewise.text.conventions import Conventions
+from treewise.trees.tree import TOP
 
-BRACKETS = (
-    "(S (NP (DT the) (JJ big) (NN dog)) (VP (VBZ sees) (NP (DT a) (NN cat))) (. .))",
-    "(NN dog)",
-    "(S (NP (PRP I)) (VP (MD can) (RB not) (VP (VB see) (NP (DT a) (NN cat)))) (. .))",
-    "(S (NP (DT some) (NNS cats)) (VP (VBP are) (ADJP (JJ small))) (. .))",
-)
-TREES = [*map(Tree.from_string, BRACKETS)]
-INDEXED = [IndexedTree.of(binarize(tree)) for tree in TREES]
-PHRASES = [tree.words[first:end] for tree in INDEXED for first, end in tree.spans]
-
-
-@pytest.fixture(scope="module")
-def recipes():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(Path(__file__).parents[2] / "recipes")
-        names = ("forest", "teachers", "labels", "students", "variants")
-        return SimpleNamespace(**{k: importlib.import_module(f"sentiment_{k}") for k in names})
+TREES = [
+    Tree.from_string(own)
+    for own in ("(S (NP (DT the) (NN dog)) (VBZ sees))", "(NN dog)", "(S (PRP I) (VBD ran))")
+]
 
 
 @pytest.fixture
-def nodes(recipes):
-    return [recipes.forest.to_nodes(tree, Conventions()) for tree in TREES]
+def task(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "recipes")
+    return import_module("sentiment_task")
 
 
-def test_only_a_phrase_that_negates_a_polar_word_becomes_less_neutral(recipes, nodes):
-    before, after = [0, 0, 200, 55, 0], [0, 0, 50, 205, 0]
-    forest = replace(recipes.forest.Forest.of(nodes), labels=np.uint8([before] * len(PHRASES)))
-    labels = recipes.teachers.less_neutral(forest, {"cat": 0.5, "not": 1}).labels
-    assert labels.tolist() == [after if {"not", "cat"} <= {*own} else before for own in PHRASES]
+def test_texts_are_joined_as_the_sentences_of_a_cell_are(task):
+    texts = [task.Text(IndexedTree.binarized(tree), {}) for tree in TREES]
+    found, cell = task.joined(texts, (3,)).tree, IndexedTree.binarized(Tree(TOP, TREES))
+    assert (found.words, found.spans) == (cell.words, cell.spans)
+    assert found.children.tolist() == cell.children.tolist()
+    assert found.heights.tolist() == cell.heights.tolist()
 
 
-def test_a_batch_of_lessons_equals_its_trees(recipes, nodes, tmp_path):
-    for name, some in (("a", nodes[:2]), ("b", nodes[2:])):
-        forest = recipes.forest.Forest.of(some)
-        labels = np.full((len(forest.words), 5), 51, np.uint8)
-        replace(forest, labels=labels).save(tmp_path / f"{name}.npz")
-    lessons = recipes.students.Lessons(tmp_path)
-    shape = RecursiveArchitecture(composition="su-rnn", hidden=3)
-    encoder = Encoder(shape, lessons.vocabulary(200), lessons.commonest_pairs()).eval()
-    encoder.composition.own.data.normal_()
-    task, order = (
-        recipes.students.Imitation(NodeClassifier(encoder, "01234"), lessons, []),
-        [3, 1, 0, 2],
-    )
-    slow = encoder([encoder.encode(INDEXED[k]) for k in order])
-    assert_close(encoder([task.encode(order)[0]]), slow)
+def test_a_label_counts_as_itself_and_as_its_side(task):
+    labels = {(0, 1): (1, 2, 3), (0, 2): (4,)}
+    text = task.Text(IndexedTree.binarized(TREES[2]), labels)
+    p = torch.tensor([0.1, 0.1, 0.2, 0.35, 0.25])
+    word, root = 0.2 * np.log(0.65), 6 * (np.log(0.25) + np.log(0.6))
+    loss = task.target_loss(p.log().expand(3, 5), text.targets())
+    assert loss.item() == pytest.approx(-word - root, rel=1e-3)
 
 
-def test_every_variant_is_one_binary_tree(recipes, nodes):
-    editor = recipes.variants.Editor(nodes, nodes, {"big": 0.5}, seed=0)
-    for number in range(3000):
-        depths = np.cumsum([1 if node.word else -1 for node in editor.variant(number < 500)])
-        assert depths.min() == depths[-1] == 1
+def test_long_texts_keep_the_label_of_their_one_opinion(task):
+    def texts(*labelled):
+        return [task.Text(IndexedTree.of(Tree("X", w)), {(0, 1): own}) for w, own in labelled]
 
-
-def words_of(nodes):
-    return " ".join(node.word for node in nodes if node.word)
-
-
-@pytest.mark.parametrize(
-    ("phrase", "negated"),
-    [
-        ("(VBP have) (VP (VBN slept))", {"have n't slept", "have not slept", "have never slept"}),
-        ("(VBP ai) (RB n't) (ADJP (JJ bad))", {"is bad"}),
-        ("(MD Wo) (RB n't) (VP (VB work))", {"will work"}),
-    ],
-)
-def test_an_auxiliary_is_negated_and_restored_as_in_english(recipes, nodes, phrase, negated):
-    editor = recipes.variants.Editor(nodes, nodes, {}, seed=0)
-    tree = recipes.forest.to_nodes(Tree.from_string(f"(VP {phrase})"), Conventions())
-    assert {words_of(editor.negate(tree)) for _ in range(200)} == negated
+    found = task.long_texts(texts(("bad", (0,)), ("good", (4,))), texts(("it", (2,))), 40)
+    for text in found:
+        bad, good = map(text.tree.words.count, ("bad", "good"))
+        assert text.label == {(0, 0): (2,), (1, 0): (0,), (0, 1): (4,)}.get(
+            (bad, good), (0, 1) if bad else (3, 4)
+        )
+    assert len({text.label for text in found}) >= 4

@@ -1,0 +1,201 @@
+"""Choose the English texts that the sentiment parts learn from, and parse them.
+
+    python recipes/sentiment_texts.py DATA WORK
+
+They go to WORK/sentiment, a file for each source. A label is the classes that a text may have.
+"""
+
+import csv
+import json
+import pickle
+import random
+import re
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from arguments import newest_part, parse_arguments
+from languages import ENGLISH
+from sentiment_task import NEGATIVE, NEUTRAL, POSITIVE, Label, Text
+from sentiment_words import EMOJI_LABELS, find_names, stand_ins
+
+import treewise
+from treewise import Tree
+from treewise.core.files import read_lines
+from treewise.recursive.indexed import IndexedTree
+from treewise.recursive.normalising import Normaliser
+from treewise.sentiment.structure import Parser, as_wholes, binary_trees
+from treewise.text.sentences import from_tree
+from treewise.text.tokens import tokenize
+
+Rows = list[tuple[str, Label]]
+_NAMED = {"negative": NEGATIVE, "neutral": NEUTRAL, "positive": POSITIVE}
+_NAMED |= {"cons": NEGATIVE, "pros": POSITIVE, "0": NEGATIVE, "1": POSITIVE}
+_CLEAR_EMOTIONS = {"admiration", "love", "joy", "gratitude", "excitement", "anger", "annoyance"}
+_CLEAR_EMOTIONS |= {"disappointment", "disgust", "sadness"}
+_NEGATION = re.compile(r"(?i)\b(no|not|never|nothing|none|too|but|without)\b|n['’]t|!")
+_NOTHING_TO_SAY = re.compile(
+    r"(?i)\b(none|nothing|any|yet|so far|complain\w*|cons?|pros?|review|not m\w+|no (real|prob))"
+)
+"""Under cons, people write *none so far*."""
+
+
+@cache
+def table(data: Path, name: str, split: str) -> list[dict[str, str]]:
+    lines = read_lines(str(data / "reviews" / f"{name}.tsv.gz"))
+    rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+    chosen = [row for row in rows if row["split"] == split and row["text"].strip()]
+    return random.Random(0).sample(chosen, len(chosen))
+
+
+def stars(rows: list[dict[str, str]], column: str = "text") -> Rows:
+    """Most three-star reviews are mixed and not neutral, so they may lean either way."""
+    labels = ((int(float(row["label"])) - 1,) for row in rows)
+    return [
+        (row[column], (1, 2, 3) if label == NEUTRAL and k % 4 else label)
+        for k, (row, label) in enumerate(zip(rows, labels, strict=True))
+        if row[column]
+    ]
+
+
+def balanced(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Three in four reviews of clothes are of four or five stars, so keep fewer of those."""
+    return [row for k, row in enumerate(rows) if row["label"] < "3" or k % 3 == 0]
+
+
+def features(rows: list[dict[str, str]]) -> Rows:
+    signs = ({*re.findall(r"\[([+-])\d", row["label"])} for row in rows)
+    pairs = zip(rows, signs, strict=True)
+    return [
+        (row["text"], POSITIVE if "+" in own else NEGATIVE) for row, own in pairs if len(own) == 1
+    ]
+
+
+def rating(row: dict[str, str]) -> Label:
+    """The mean of twenty ratings, from -4 to 4, falls in one class or between two."""
+    bounds = ((-4, -1.9), (-2.5, -0.4), (-0.9, 0.9), (0.4, 2.5), (1.9, 4))
+    return tuple(k for k, (low, high) in enumerate(bounds) if low <= float(row["label"]) <= high)
+
+
+def raw_lines(data: Path, *genres: str) -> Iterator[str]:
+    for path in (path for genre in genres for path in sorted((data / "text" / genre).iterdir())):
+        yield from filter(None, map(str.strip, read_lines(str(path))))
+
+
+def choose_rows(data: Path) -> dict[str, Rows]:
+    """Return each source's rows, in random order."""
+
+    def rows(name: str, split: str = "train") -> list[dict[str, str]]:
+        return table(data, name, split)
+
+    def named(some: list[dict[str, str]]) -> Rows:
+        return [(row["text"], _NAMED[row["label"]]) for row in some]
+
+    lexicon = dict(named(rows("opinion-words", "all")))
+
+    def has_opinion(text: str) -> bool:
+        words = re.findall(r"\w+", text.lower())
+        return bool(_NEGATION.search(text)) or not lexicon.keys().isdisjoint(words)
+
+    def is_clear(row: dict[str, str]) -> bool:
+        if row["label"] == "neutral":
+            return not has_opinion(row["text"])
+        return row["label"] in _NAMED and {*row["emotions"].split(",")} <= _CLEAR_EMOTIONS
+
+    def plain(count: int, *genres: str) -> list[str]:
+        firsts = {re.split(r"(?<=[a-z]{3}\.) ", line)[0] for line in raw_lines(data, *genres)}
+        short = sorted(x for x in firsts if re.fullmatch(r"[A-Z][\w ,']{12,70}[.?]", x))
+        return [x for x in random.Random(0).sample(short, len(short)) if not has_opinion(x)][:count]
+
+    facts = [*plain(5000, "tatoeba"), *plain(1500, "simple-wikipedia"), *plain(800, "oanc")]
+    random.Random(0).shuffle(facts)
+    marked = zip(facts[:1500], [*EMOJI_LABELS.items()] * 250, strict=True)
+    summaries = [own for own in rows("pros-cons") if not _NOTHING_TO_SAY.search(own["text"])]
+    return {
+        "restaurants": stars(rows("restaurants")),
+        "clothing": stars(balanced(rows("clothing"))),
+        "clothing-titles": stars(balanced(rows("clothing")), "title"),
+        "pros-cons": named([own for own in summaries if has_opinion(own["text"])]),
+        "dynasent": named(rows("dynasent")),
+        "goemotions": named([*filter(is_clear, rows("goemotions"))]),
+        "uci-sentences": named(rows("uci-sentences")),
+        "vader-tweets": [(row["text"], rating(row)) for row in rows("vader-tweets")],
+        "product-features": features(rows("product-features")),
+        "opinion-words": [*lexicon.items()],
+        "facts": [(text, NEUTRAL) for text in facts],
+        "emoji": [
+            (
+                f"{text[: len(text) - k % 5 % 2]} {emoji * (1 + (k % 7 == 0))}"
+                if k > 59
+                else emoji,
+                label,
+            )
+            for k, (text, (emoji, label)) in enumerate(marked)
+        ],
+        "dev-restaurants": stars(
+            [own for own in rows("restaurants", "dev") if own["label"] != "3"]
+        ),
+        "dev-clothing": stars(
+            [own for own in rows("clothing", "dev") if own["label"] != "3"][:500]
+        ),
+        "dev-dynasent": named(rows("dynasent", "dev")),
+    }
+
+
+def parsed(rows: Rows, parser: Parser, normaliser: Normaliser | None) -> list[Text]:
+    conventions = parser().vocabulary.conventions
+    wholes = as_wholes(parser, [text for text, _ in rows], conventions, normaliser)
+    usable = [(own, label) for own, (_, label) in zip(wholes, rows, strict=True) if own.usable]
+    trees = binary_trees(parser, [own for own, _ in usable], False, normaliser)
+    return [Text(tree, {tree.spans[-1]: own}) for tree, (_, own) in zip(trees, usable, strict=True)]
+
+
+def treebank(path: Path, parser: Parser, normaliser: Normaliser) -> tuple[list[Text], list[Text]]:
+    """Return the treebank's trees and the parser's, both over words split as raw text is."""
+
+    def resplit(node: Tree, below: list[Tree]) -> Tree:
+        tokens = [own.text for own in tokenize(ENGLISH.form(node.word or ""), ENGLISH)]
+        if len(tokens) < 2:
+            return Tree(node.label, below or (tokens or ["-"])[0])
+        return Tree(node.label, [Tree("X", token) for token in tokens])
+
+    given = [tree.fold(resplit) for tree in treewise.read_trees(path)]
+    labels = []
+    for tree in given:
+        spans = [*((tag, k, k + 1) for k, tag in enumerate(tree.tags())), *tree.spans()]
+        labels.append({(start, end): (int(label),) for label, start, end in spans if label != "X"})
+    sentences = [replace(from_tree(tree), tree=None) for tree in given]
+    shapes = map(IndexedTree.binarized, given), binary_trees(parser, sentences, False, normaliser)
+    gold, reparsed = ([*map(Text, own, labels)] for own in shapes)
+    return gold, reparsed
+
+
+def prepare(arguments: Namespace) -> None:
+    (folder := arguments.work / "sentiment").mkdir(parents=True, exist_ok=True)
+    data, chosen = arguments.data, choose_rows(arguments.data)
+    if not (path := folder / "stand-ins.json").exists():
+        reviews = (text for own in chosen.values() for text, _ in own)
+        lines = [*raw_lines(data, *(own.name for own in (data / "text").iterdir())), *reviews]
+        names = find_names(lines, dict(chosen["opinion-words"]))
+        path.write_text(json.dumps(stand_ins(names)))
+    normaliser = Normaliser.from_json(json.loads(path.read_text()), ENGLISH)
+    parser = treewise.load(newest_part("en/parser", arguments).parent).parts.parser
+
+    def save(name: str, texts: list[Text]) -> None:
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(texts))
+        print(name, len(texts), sum(len(own.tree.words) for own in texts), flush=True)
+
+    if not (folder / "dev-sst.pickle").exists():
+        gold, reparsed = treebank(data / "sst/train.txt", parser, normaliser)
+        save("sst", gold)
+        save("sst-parsed", reparsed)
+        save("dev-sst", treebank(data / "sst/dev.txt", parser, normaliser)[1])
+    for name, rows in chosen.items():
+        if not (folder / f"{name}.pickle").exists():
+            save(name, parsed(rows, parser, normaliser))
+
+
+if __name__ == "__main__":
+    prepare(parse_arguments(__doc__))
