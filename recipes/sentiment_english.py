@@ -28,7 +28,7 @@ from treewise.recursive.normalising import Normaliser, closed, is_closed
 from treewise.training.settings import Hyperparameters
 
 _READ_BY_LARGE = {"clothing": 2600, "clothing-titles": 4000, "pros-cons": 7000, "goemotions": 6000}
-_READ_BY_LARGE |= {"opinion-words": 4000, "facts": 4500}
+_READ_BY_LARGE |= {"opinion-words": 4000, "clothing-praise": 1200}
 _SHORT = ("restaurants", "dynasent", "uci-sentences", "pros-cons", "clothing-titles")
 _CHUNK = 2000
 _FIXED_VECTORS, _OWN_VECTORS = 42_000, 9_000

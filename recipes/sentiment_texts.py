@@ -11,13 +11,14 @@ import pickle
 import random
 import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from arguments import newest_part, parse_arguments
 from languages import ENGLISH
+from sentiment_rules import NEGATOR, negated, negated_words, rule_label
 from sentiment_task import NEGATIVE, NEUTRAL, POSITIVE, Label, Text
 from sentiment_words import EMOJI_LABELS, find_names, stand_ins
 
@@ -40,6 +41,8 @@ _NOTHING_TO_SAY = re.compile(
     r"(?i)\b(none|nothing|any|yet|so far|complain\w*|cons?|pros?|review|not m\w+|no (real|prob))"
 )
 """Under cons, people write *none so far*."""
+_SENTENCE = re.compile(r"(?:^|(?<=[a-z]{3}[.!] ))[A-Za-z][\w '’]{8,55}[.!](?= |$)")
+_STARS = ("one star", "two stars", "three stars", "four stars", "five stars")
 
 
 @cache
@@ -61,7 +64,7 @@ def stars(rows: list[dict[str, str]], column: str = "text") -> Rows:
 
 
 def balanced(rows: list[dict[str, str]]) -> list[dict[str, str]]:
-    """Three in four reviews of clothes are of four or five stars, so keep fewer of those."""
+    """Only one review of clothes in ten is negative, so keep all of those, and fewer of the rest."""
     return [row for k, row in enumerate(rows) if row["label"] < "3" or k % 3 == 0]
 
 
@@ -112,6 +115,24 @@ def choose_rows(data: Path) -> dict[str, Rows]:
     facts = [*plain(5000, "tatoeba"), *plain(1500, "simple-wikipedia"), *plain(800, "oanc")]
     random.Random(0).shuffle(facts)
     marked = zip(facts[:1500], [*EMOJI_LABELS.items()] * 250, strict=True)
+    leaves = (x for tree in treewise.read_trees(data / "sst/train.txt") for x in tree.subtrees())
+    graded = {own.word.lower(): int(own.label) for own in leaves if own.word}
+    strong = {x: side for x, side in lexicon.items() if graded.get(x, side[0]) in side}
+
+    def by_rule(texts: Iterable[str]) -> Rows:
+        short = sorted({x for text in texts for x in _SENTENCE.findall(text)})
+        found = [(x[0].upper() + x[1:], rule_label(x, strong)) for x in short]
+        return [own for own in random.Random(0).sample(found, len(found)) if own[1]]
+
+    def is_flat(text: str) -> bool:
+        return all(graded.get(x, 2) == 2 and x not in lexicon for x in re.findall(r"\w+", text.lower()))
+
+    everyday, reviews = by_rule(raw_lines(data, "tatoeba")), rows("restaurants") + rows("clothing")
+    polar = [own for own in everyday if own[1] != NEUTRAL]
+    for side, labels in ((NEGATIVE, "12"), (POSITIVE, "5")):
+        found = by_rule(own["text"] for own in reviews if own["label"] in labels)
+        polar += [own for own in found if {*own[1]} <= {*side}][:1500]
+    denied = [own for own in everyday if NEGATOR.search(own[0]) and is_flat(NEGATOR.sub("", own[0]))]
     summaries = [own for own in rows("pros-cons") if not _NOTHING_TO_SAY.search(own["text"])]
     return {
         "restaurants": stars(rows("restaurants")),
@@ -124,7 +145,12 @@ def choose_rows(data: Path) -> dict[str, Rows]:
         "vader-tweets": [(row["text"], rating(row)) for row in rows("vader-tweets")],
         "product-features": features(rows("product-features")),
         "opinion-words": [*lexicon.items()],
-        "facts": [(text, NEUTRAL) for text in facts],
+        "facts": [(text, NEUTRAL) for text in facts[:4500] if is_flat(text)] + denied[:400],
+        "everyday": polar,
+        "negations": [*negated(polar), *negated_words((own["text"] for own in reviews + summaries), strong)]
+        + [(form, (k,)) for k, x in enumerate(_STARS) for form in (x, f"I give it {x}", f"{k + 1} stars")] * 4,
+        "clothing-praise": stars([own for k, own in enumerate(rows("clothing")) if own["label"] > "3" and k % 3][:4000]),
+        "negated-pros": named([x for x in summaries if x["label"] == "pros" and NEGATOR.search(x["text"])]),
         "emoji": [
             (
                 f"{text[: len(text) - k % 5 % 2]} {emoji * (1 + (k % 7 == 0))}"
