@@ -20,6 +20,7 @@ from arguments import newest_part, parse_arguments
 from languages import ENGLISH
 from sentiment_task import NEGATIVE, NEUTRAL, POSITIVE, SIDES, Text
 from sentiment_texts import parsed, stars, table
+from sentiment_words import EMOJI, EMOJI_LABELS
 from torch import Tensor, nn
 from transformers import AutoTokenizer
 
@@ -37,6 +38,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _SENTENCES = {"dialogues": 7000, "tatoeba-mixed-script": 7000, "wikipedia": 1000}
 _ENGLISH = {"restaurants": 5000, "clothing": 2000, "clothing-titles": 5000, "pros-cons": 9000}
 _ENGLISH |= {"goemotions": 4000, "facts": 2500, "sst": 4000, "sst-parsed": 0, "vader-tweets": 1000}
+_ENGLISH |= {"clothing-praise": 500, "emoji": 0}
 _CHINESE_WORDS, _ENGLISH_WORDS, _LONGEST_PHRASE = 26_000, 9_000, 6
 _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=96, dropout=0.2, output_dropout=0.1, word_dropout=30.0
@@ -113,8 +115,12 @@ def train_chinese(arguments: Namespace) -> None:
     ]
     sides = {"negative": NEGATIVE, "positive": POSITIVE}
     lexicon = parsed([(row["text"], sides[row["label"]]) for row in rows], parser, None)
+    emoji = [
+        (x, own) for first, own in EMOJI_LABELS.items() for x in (first, *EMOJI[first].split())
+    ]
+    lexicon += parsed(emoji, parser, None) * 20
     english, dev = task.read_sources(arguments.work / "sentiment")
-    english = {name: own[: _ENGLISH.get(name)] for name, own in english.items() if name != "emoji"}
+    english = {name: own[: _ENGLISH.get(name)] for name, own in english.items()}
 
     def spelt(text: Text, start: int = 0, end: int | None = None) -> str:
         return "".join(map(conventions.form, text.tree.words[start:end])).lower()
@@ -155,9 +161,12 @@ def train_chinese(arguments: Namespace) -> None:
     vectors = dict(zip(words + others, torch.cat(centred).numpy(), strict=True))
     pairs = Counter({(word, "X"): count for word, count in counts.items()})
     vocabulary = build_vocabulary(pairs, features="affixes", min_count=20, conventions=conventions)
-    encoder = partial(task.with_vectors, _SHAPE, vocabulary, vectors, None)
-    dev = {"zh-restaurants": reviews("dev"), "restaurants": dev["restaurants"]}
-    task.train("models/wide/zh", encoder, sources | english, dev, _TRAINING, arguments)
+    network = partial(task.with_vectors, _SHAPE, vocabulary, vectors, None)
+    dev = {
+        "zh-restaurants": [own for own in reviews("dev") if 2 not in own.label],
+        "restaurants": dev["restaurants"],
+    }
+    task.train("models/wide/zh", network, sources | english, dev, _TRAINING, arguments)
     task.shrink("models/wide/zh", arguments.work / "models/zh", len(words) + 1000, arguments)
 
 

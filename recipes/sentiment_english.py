@@ -9,8 +9,10 @@ and from the large one's classes for every phrase. `--without` leaves a domain o
 import json
 from argparse import Namespace
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import sentiment_task as task
@@ -25,21 +27,26 @@ from treewise.pretrained.encoder import PretrainedEncoder
 from treewise.pretrained.word_vectors import word_vectors
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.normalising import Normaliser, closed, is_closed
+from treewise.sentiment.classifier import NodeClassifier
 from treewise.training.settings import Hyperparameters
 
 _READ_BY_LARGE = {"clothing": 2600, "clothing-titles": 4000, "pros-cons": 7000, "goemotions": 6000}
 _READ_BY_LARGE |= {"opinion-words": 4000, "clothing-praise": 1200}
 _SHORT = ("restaurants", "dynasent", "uci-sentences", "pros-cons", "clothing-titles")
+_ADAPTED_SHARES = {"dynasent": 1, "negations": 1, "uci-sentences": 0.8, "everyday": 0.6}
+_ADAPTED_SHARES |= {"facts": 0.7, "joined": 0.15, "opinion-words": 0.2, "sst-parsed": 0.3}
 _CHUNK = 2000
 _FIXED_VECTORS, _OWN_VECTORS = 42_000, 9_000
 _LARGE = RecursiveArchitecture(
-    composition="tree-lstm", hidden=150, dropout=0.15, output_dropout=0.2, word_dropout=4.0,
+    composition="tree-lstm", hidden=150, dropout=0.25, output_dropout=0.25, word_dropout=30.0,
     encoder=ENCODERS["en"], encoder_layers=11,
 )  # fmt: skip
 _SMALL = RecursiveArchitecture(
     composition="tree-lstm", hidden=128, dropout=0.2, output_dropout=0.1, word_dropout=10.0
 )
-_TRAINING = Hyperparameters(epochs=4, batch_size=96, learning_rate=0.003, optimizer="muon")
+_FROZEN = Hyperparameters(epochs=3, batch_size=96, learning_rate=0.002, optimizer="muon")
+_ADAPTED = Hyperparameters(epochs=1, batch_size=32, learning_rate=0.001)
+_STUDENT = Hyperparameters(epochs=4, batch_size=96, learning_rate=0.003, optimizer="muon")
 
 
 def label_phrases(sources: Sources) -> None:
@@ -95,6 +102,15 @@ def fixed_vectors(counts: Counter[str], normaliser: Normaliser) -> dict[str, np.
     return dict(zip(words, np.hstack([table, pieces.numpy()]), strict=True))
 
 
+def with_adapters(frozen: NodeClassifier) -> NodeClassifier:
+    old = frozen.encoder
+    shape = replace(old.architecture, adapters=True, dropout=0.1, output_dropout=0.1)
+    network = NodeClassifier(Encoder(shape, old.vocabulary, (), (), old.normaliser), task.CLASSES)
+    network.load_state_dict(frozen.state_dict(), strict=False)
+    network.encoder.transformer.speed_up()
+    return network
+
+
 def train_english(arguments: Namespace) -> None:
     folder, without = arguments.work / "sentiment", arguments.without
     normaliser = Normaliser.from_json(json.loads((folder / "stand-ins.json").read_text()), ENGLISH)
@@ -103,6 +119,7 @@ def train_english(arguments: Namespace) -> None:
     label_phrases(sources)
     fewer = {name: own[: _READ_BY_LARGE.get(name)] for name, own in sources.items()}
     home = f"without-{without}" if without else "models"
+    frozen = f"{home}/en-large-frozen"
 
     def sentences(*some: Sources) -> list[list[str]]:
         texts = (text for chosen in some for own in chosen.values() for text in own)
@@ -112,27 +129,38 @@ def train_english(arguments: Namespace) -> None:
         """Sentences that lack a stop would run into the next, and have to be read again."""
         opinions = [x for name in _SHORT for x in some.get(name, ()) if len(x.tree.words) < 25]
         stopped = [[x for x in own if is_closed(x.tree.words)] for own in (opinions, some["facts"])]
-        return some | {"joined": task.long_texts(*stopped, 5000), "dynasent": some["dynasent"] * 2}
+        twice = {name: some[name] * 2 for name in ("dynasent", "negations")}
+        return some | {"joined": task.long_texts(*stopped, 5000), **twice}
 
-    if arguments.model == "en-large":
+    if arguments.model == "en-large-frozen":
 
-        def large() -> Encoder:
+        def large() -> NodeClassifier:
             encoder = Encoder(_LARGE, own_words(count_words(sentences(fewer))), (), (), normaliser)
             remember(encoder.transformer, sentences(fewer, dev), folder / "vectors")
-            return encoder
+            return NodeClassifier(encoder, task.CLASSES)
 
-        task.train(f"{home}/en-large", large, extended(fewer), dev, _TRAINING, arguments)
+        task.train(frozen, large, extended(fewer), dev, _FROZEN, arguments)
+    elif arguments.model == "en-large":
+        shares = {x: _ADAPTED_SHARES.get(x, 0.3) for x in [*fewer, "joined"]}
+        some = {
+            x: Random(x).sample(own, int(shares[x] * len(own)))
+            for x, own in extended(fewer).items()
+        }
+        adapted = partial(with_adapters, task.open_trained(frozen, arguments))
+        task.train(
+            f"{home}/en-large", adapted, some, {"dynasent": dev["dynasent"]}, _ADAPTED, arguments
+        )
     else:
-        teacher = task.open_trained(f"{home}/en-large", arguments)
+        teacher = task.open_trained(frozen, arguments)
         remember(teacher.encoder.transformer, sentences(fewer), folder / "vectors")
         task.teach(teacher, [text for own in fewer.values() for text in own])
         counts = count_words(sentences(sources))
         vocabulary, vectors = own_words(counts), fixed_vectors(counts, normaliser)
         small = partial(task.with_vectors, _SMALL, vocabulary, vectors, normaliser)
-        task.train(f"{home}/wide/en", small, extended(sources), dev, _TRAINING, arguments)
+        task.train(f"{home}/wide/en", small, extended(sources), dev, _STUDENT, arguments)
         task.shrink(f"{home}/wide/en", arguments.work / home / "en", len(vectors), arguments)
 
 
 if __name__ == "__main__":
-    models = {"choices": ("en-large", "en"), "required": True}
+    models = {"choices": ("en-large-frozen", "en-large", "en"), "required": True}
     train_english(parse_arguments(__doc__, model=models, without={"metavar": "SOURCE"}))

@@ -33,6 +33,7 @@ _MEMBERS = np.array([[k in label for label in _LABELS] for k in range(5)], np.fl
 _AND_SIDE = np.array([[(x == y) + (x in SIDES and {*y} <= {*x}) for x in _LABELS] for y in _LABELS])
 """A label counts once as itself and once as its side, as polarity matters more than strength."""
 _WORD_WEIGHT, _ROOT_WEIGHT = 0.2, 6.0
+_LEAST_SIZE = 12  # or the shortest texts would fill a few batches, and hardly be learnt
 
 
 @dataclass
@@ -104,7 +105,7 @@ class Learning:
 
     def __init__(self, network: NodeClassifier, texts: Sequence[Text], dev: Sources) -> None:
         self.network, self._dev = network, dev
-        self.sizes = np.array([len(own.tree.words) for own in texts])
+        self.sizes = np.array([len(own.tree.words) for own in texts]).clip(min=_LEAST_SIZE)
         self._encoded = [network.encoder.encode(own.tree) for own in texts]
         self._targets = [own.targets() for own in texts]
 
@@ -132,7 +133,7 @@ def teach(teacher: NodeClassifier, texts: Sequence[Text]) -> None:
 
 def train(
     name: str,
-    encoder: Callable[[], Encoder],
+    network: Callable[[], NodeClassifier],
     sources: Sources,
     dev: Sources,
     hyperparameters: Hyperparameters,
@@ -150,7 +151,7 @@ def train(
         settings=SentimentSettings(minutes=arguments.minutes),
         hyperparameters=hyperparameters,
         identity=describe(sources),
-        build=lambda _: Learning(NodeClassifier(encoder(), CLASSES).to(device), texts, dev),
+        build=lambda _: Learning(network().to(device), texts, dev),
         data={"train": describe(sources), "dev": describe(dev)},
     )
     request = Request(output=arguments.work / name, parts=[job.part], resume=True, device=device)
@@ -174,13 +175,13 @@ def with_vectors(
     vocabulary: Vocabulary,
     vectors: Mapping[str, np.ndarray],
     normaliser: Normaliser | None,
-) -> Encoder:
+) -> NodeClassifier:
     table = torch.from_numpy(np.stack([*vectors.values()]))
     shape = replace(shape, pretrained_size=table.shape[1])
     encoder = Encoder(shape, vocabulary, (), [*vectors], normaliser)
     encoder.pretrained[1:] = table / table.std() / 3
     encoder.embedding.weight.data *= 0.2
-    return encoder
+    return NodeClassifier(encoder, CLASSES)
 
 
 def shrink(name: str, model: Path, count: int, arguments: Namespace) -> None:

@@ -64,7 +64,7 @@ def stars(rows: list[dict[str, str]], column: str = "text") -> Rows:
 
 
 def balanced(rows: list[dict[str, str]]) -> list[dict[str, str]]:
-    """Only one review of clothes in ten is negative, so keep all of those, and fewer of the rest."""
+    """Only one review of clothes in ten is negative, so keep all those, and fewer of the rest."""
     return [row for k, row in enumerate(rows) if row["label"] < "3" or k % 3 == 0]
 
 
@@ -125,14 +125,18 @@ def choose_rows(data: Path) -> dict[str, Rows]:
         return [own for own in random.Random(0).sample(found, len(found)) if own[1]]
 
     def is_flat(text: str) -> bool:
-        return all(graded.get(x, 2) == 2 and x not in lexicon for x in re.findall(r"\w+", text.lower()))
+        return all(
+            graded.get(x, 2) == 2 and x not in lexicon for x in re.findall(r"\w+", text.lower())
+        )
 
     everyday, reviews = by_rule(raw_lines(data, "tatoeba")), rows("restaurants") + rows("clothing")
     polar = [own for own in everyday if own[1] != NEUTRAL]
     for side, labels in ((NEGATIVE, "12"), (POSITIVE, "5")):
         found = by_rule(own["text"] for own in reviews if own["label"] in labels)
         polar += [own for own in found if {*own[1]} <= {*side}][:1500]
-    denied = [own for own in everyday if NEGATOR.search(own[0]) and is_flat(NEGATOR.sub("", own[0]))]
+    denied = [
+        own for own in everyday if NEGATOR.search(own[0]) and is_flat(NEGATOR.sub("", own[0]))
+    ]
     summaries = [own for own in rows("pros-cons") if not _NOTHING_TO_SAY.search(own["text"])]
     return {
         "restaurants": stars(rows("restaurants")),
@@ -147,10 +151,22 @@ def choose_rows(data: Path) -> dict[str, Rows]:
         "opinion-words": [*lexicon.items()],
         "facts": [(text, NEUTRAL) for text in facts[:4500] if is_flat(text)] + denied[:400],
         "everyday": polar,
-        "negations": [*negated(polar), *negated_words((own["text"] for own in reviews + summaries), strong)]
-        + [(form, (k,)) for k, x in enumerate(_STARS) for form in (x, f"I give it {x}", f"{k + 1} stars")] * 4,
-        "clothing-praise": stars([own for k, own in enumerate(rows("clothing")) if own["label"] > "3" and k % 3][:4000]),
-        "negated-pros": named([x for x in summaries if x["label"] == "pros" and NEGATOR.search(x["text"])]),
+        "negations": [
+            *negated(polar),
+            *negated_words((own["text"] for own in reviews + summaries), lexicon),
+        ]
+        + [
+            (form, (k,))
+            for k, x in enumerate(_STARS)
+            for form in (x, f"I give it {x}", f"{k + 1} stars")
+        ]
+        * 4,
+        "clothing-praise": stars(
+            [own for k, own in enumerate(rows("clothing")) if own["label"] > "3" and k % 3][:4000]
+        ),
+        "negated-pros": named(
+            [x for x in summaries if x["label"] == "pros" and NEGATOR.search(x["text"])]
+        ),
         "emoji": [
             (
                 f"{text[: len(text) - k % 5 % 2]} {emoji * (1 + (k % 7 == 0))}"

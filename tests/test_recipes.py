@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 import treewise
 from recipes.calibrate import apply_temperature, fit_temperature
 from recipes.harmonise import harmonise, mend

@@ -90,7 +90,9 @@ class ClassifyingTask:
     def __init__(self, network: NodeClassifier, train: Sequence[Gold], dev: Sequence[Gold]) -> None:
         self.network, self._train, self._dev = network, train, dev
         if network.encoder.architecture.encoder:
-            network.encoder.transformer.remember()
+            network.encoder.transformer.requires_grad_(
+                False
+            ).remember()  # adapters stay as they are
         self._encoded, self._dev_encoded = (
             [network.encoder.encode(tree.indexed) for tree in trees] for trees in (train, dev)
         )
