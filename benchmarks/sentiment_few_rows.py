@@ -26,8 +26,8 @@ Rows = list[tuple[str, str]]
 GRID = {"words__ngram_range": [(1, 1), (1, 2)], "classes__C": [1, 10, 100, 1000]}
 
 
-def bag_of_words(train: Rows, test: Rows) -> float:
-    words = TfidfVectorizer(sublinear_tf=True)
+def bag_of_words(train: Rows, test: Rows, analyzer: str) -> float:
+    words = TfidfVectorizer(sublinear_tf=True, analyzer=analyzer)
     steps = Pipeline([("words", words), ("classes", LogisticRegression(max_iter=1000))])
     best = GridSearchCV(steps, GRID).fit(*zip(*train, strict=True))
     return 100 * best.score(*zip(*test, strict=True))
@@ -61,6 +61,7 @@ def main() -> None:
     options.add_argument("--rows", type=int, default=500, help="to train on")
     options.add_argument("--test-rows", type=int, default=2000, help="the most to score")
     options.add_argument("--draws", type=int, default=3)
+    options.add_argument("--analyzer", default="word", help="of TF-IDF; char for Chinese")
     options.add_argument("--from", dest="from_model")
     options.add_argument("--composition", help="to train from scratch")
     options.add_argument("--threads", type=int, default=1)
@@ -78,7 +79,8 @@ def main() -> None:
         for draw in range(arguments.draws):
             drawn = [rows[k] for k in np.random.default_rng(draw).permutation(len(rows))]
             train, test = drawn[: arguments.rows], drawn[arguments.rows :][: arguments.test_rows]
-            baseline, (own, seconds) = bag_of_words(train, test), recursive(train, test, arguments)
+            baseline = bag_of_words(train, test, arguments.analyzer)
+            own, seconds = recursive(train, test, arguments)
             runs.append([baseline, own, own - baseline, seconds])
         spreads = zip(np.mean(runs, axis=0), np.std(runs, axis=0), strict=True)
         sizes = f"| {path.stem} | {len({label for _, label in rows})} | {len(test):,} |"

@@ -12,21 +12,23 @@ from pathlib import Path
 
 from arguments import parse_arguments
 
+_TEACHER = ["sentiment_texts.py", "sentiment_english.py --model en-large-frozen"]
 STEPS = {
     "large": [
         "sentences.py",
-        *(f"rnngs.py --part {model}/parser" for model in ("en-large", "zh-large")),
+        *(f"rnngs.py --part {x}-large{y}/parser" for x in ("en", "zh") for y in ("-frozen", "")),
         *(f"rnngs.py --part {model}/lm" for model in ("en-large", "en-large-top-down")),
-        "sentiment_texts.py",
+        *_TEACHER,
         "sentiment_english.py --model en-large",
         "bundle.py --models en-large en-large-top-down zh-large",
     ],
     "small": [
         "sentences.py",
         *(f"rnngs.py --part {part}" for part in ("en/parser", "en/lm", "zh/parser", "zh/lm")),
-        "sentiment_texts.py",
-        *(f"sentiment_english.py --model {model}" for model in ("en-large", "en")),
+        *_TEACHER,
+        "sentiment_english.py --model en",
         "sentiment_chinese.py",
+        "opinions.py",
         "bundle.py --models en zh",
     ],
 }

@@ -33,6 +33,7 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
         card["scores"] = {"printed polarity on dev": card["dev"]}
     else:
         card["data"]["dev"]["sources"] = [dev]
+    card.pop("started_from", None)  # the same model's frozen stage
     if labelled := card["data"].get("model-labelled"):  # its paths are those of this machine
         labelled["sources"] = [Path(source).name for source in labelled["sources"]]
         labelled["teacher"]["model"] = Path(labelled["teacher"]["model"]).name

@@ -38,7 +38,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _SENTENCES = {"dialogues": 7000, "tatoeba-mixed-script": 7000, "wikipedia": 1000}
 _ENGLISH = {"restaurants": 5000, "clothing": 2000, "clothing-titles": 5000, "pros-cons": 9000}
 _ENGLISH |= {"goemotions": 4000, "facts": 2500, "sst": 4000, "sst-parsed": 0, "vader-tweets": 1000}
-_ENGLISH |= {"clothing-praise": 500, "emoji": 0}
+_ENGLISH |= {"clothing-praise": 500, "emoji": 0, "emphases": 0}
 _CHINESE_WORDS, _ENGLISH_WORDS, _LONGEST_PHRASE = 26_000, 9_000, 6
 _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=96, dropout=0.2, output_dropout=0.1, word_dropout=30.0

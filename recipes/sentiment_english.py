@@ -31,7 +31,7 @@ from treewise.sentiment.classifier import NodeClassifier
 from treewise.training.settings import Hyperparameters
 
 _READ_BY_LARGE = {"clothing": 2600, "clothing-titles": 4000, "pros-cons": 7000, "goemotions": 6000}
-_READ_BY_LARGE |= {"opinion-words": 4000, "clothing-praise": 1200}
+_READ_BY_LARGE |= {"opinion-words": 4000, "clothing-praise": 1200, "emphases": 0}
 _SHORT = ("restaurants", "dynasent", "uci-sentences", "pros-cons", "clothing-titles")
 _ADAPTED_SHARES = {"dynasent": 1, "negations": 1, "uci-sentences": 0.8, "everyday": 0.6}
 _ADAPTED_SHARES |= {"facts": 0.7, "joined": 0.15, "opinion-words": 0.2, "sst-parsed": 0.3}
@@ -46,7 +46,7 @@ _SMALL = RecursiveArchitecture(
 )
 _FROZEN = Hyperparameters(epochs=3, batch_size=96, learning_rate=0.002, optimizer="muon")
 _ADAPTED = Hyperparameters(epochs=1, batch_size=32, learning_rate=0.001)
-_STUDENT = Hyperparameters(epochs=4, batch_size=96, learning_rate=0.003, optimizer="muon")
+_STUDENT = Hyperparameters(epochs=3, batch_size=96, learning_rate=0.003, optimizer="muon")
 
 
 def label_phrases(sources: Sources) -> None:
@@ -157,6 +157,7 @@ def train_english(arguments: Namespace) -> None:
         counts = count_words(sentences(sources))
         vocabulary, vectors = own_words(counts), fixed_vectors(counts, normaliser)
         small = partial(task.with_vectors, _SMALL, vocabulary, vectors, normaliser)
+        sources["dynasent"] *= 2
         task.train(f"{home}/wide/en", small, extended(sources), dev, _STUDENT, arguments)
         task.shrink(f"{home}/wide/en", arguments.work / home / "en", len(vectors), arguments)
 

@@ -1,5 +1,6 @@
 """Short sentences labelled by rule, as the reviews have few that are plain facts or negations."""
 
+import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +19,16 @@ _NEGATIONS = [
     (r"^(I|We|He|She|They|It|Tom|The \w+) (?=\w+(ed|s) )(?!was|has|does)", r"\1 never "),
     (r"^(I|We|They) (?=(love|like|hate|enjoy|recommend|regret|trust|feel) )", r"\1 don't "),
     (r"^(It|This|He|She|The \w+) (?!was|has|does|is)(\w+[^se\W])s\b", r"\1 doesn't \2"),
+]
+_SENSES = ("been", "been", "looked", "felt", "seemed", "sounded", "smelled", "tasted")
+_COPULA = r" (is|was|are|were|am) (?:very |so |really )?(\w+)[.!]"
+_EMPHASES = [
+    (_COPULA, r" has never {0} {1} \2."),
+    (_COPULA, r" couldn't be more \2."),
+    (
+        r"^I (?:\w+ly )?(love|like|recommend|praise|thank|hate) ([\w ]+)[.!]",
+        r"I can't \1 \2 enough.",
+    ),
 ]
 
 
@@ -51,3 +62,16 @@ def negated_words(texts: Iterable[str], lexicon: Mapping[str, Label]) -> list[tu
         for form in ("{}", "{} at all", "It is {}" if negator == "not" else "I had {}"):
             found += [(form.format(f"{negator} {x}"), _NEGATED[lexicon[x]]) for x in words]
     return found
+
+
+def emphasised(rows: list[tuple[str, Label]]) -> Iterator[tuple[str, Label]]:
+    """Give short sentences a negation that strengthens them, or a contrast that they win."""
+    plain = [own for own in rows if own[0].count(" ") < 7 and not NEGATOR.search(own[0])]
+    draw = random.Random(0)
+    for text, label in plain:
+        verb, degree = draw.choice(_SENSES), draw.choice(("so", "this", "that", "more"))
+        ways = [re.sub(x, y.format(verb, degree), text, count=1) for x, y in _EMPHASES]
+        yield from ((own, label) for own in ways if own != text)
+        other, opposed = draw.choice(plain)
+        if opposed != label and draw.random() < 0.5:
+            yield f"{other[:-1]}, but {text}", (3,) if label == POSITIVE else (1,)

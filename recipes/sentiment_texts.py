@@ -18,7 +18,7 @@ from pathlib import Path
 
 from arguments import newest_part, parse_arguments
 from languages import ENGLISH
-from sentiment_rules import NEGATOR, negated, negated_words, rule_label
+from sentiment_rules import NEGATOR, emphasised, negated, negated_words, rule_label
 from sentiment_task import NEGATIVE, NEUTRAL, POSITIVE, Label, Text
 from sentiment_words import EMOJI_LABELS, find_names, stand_ins
 
@@ -151,6 +151,7 @@ def choose_rows(data: Path) -> dict[str, Rows]:
         "opinion-words": [*lexicon.items()],
         "facts": [(text, NEUTRAL) for text in facts[:4500] if is_flat(text)] + denied[:400],
         "everyday": polar,
+        "emphases": [*emphasised(polar)],
         "negations": [
             *negated(polar),
             *negated_words((own["text"] for own in reviews + summaries), lexicon),

@@ -14,7 +14,7 @@ WORK = {
     "en": ("greedy", "rerank", "log_prob", "surprisal", "measures", "generate", "sentiment"),
     "en-large": ("greedy", "rerank", "log_prob", "surprisal", "measures", "sentiment"),
     "en-large-top-down": ("log_prob", "surprisal", "measures"),
-    "zh": ("greedy", "rerank", "log_prob", "surprisal", "measures", "generate"),
+    "zh": ("greedy", "rerank", "log_prob", "surprisal", "measures", "generate", "sentiment"),
     "zh-large": ("greedy",),
 }
 _MEASURES = ("syntactic_surprisal", "next_word_entropy", "open_phrases", "top_down", "bottom_up")

@@ -140,9 +140,12 @@ def test_choosing_another_model(page):
     assert status(page) == ""
     assert "图书馆" in texts(page, "#view svg text")
     choose(page, "Sentiment")
+    assert status(page) == ""
+    page.get_by_label("Model").select_option("zh-large")
+    settle(page)
     assert status(page) == (
-        "this view needs a sentiment classifier, which zh lacks\n"
-        "hint: in the Model menu, choose en or en-large"
+        "this view needs a sentiment classifier, which zh-large lacks\n"
+        "hint: in the Model menu, choose en, en-large or zh"
     )
 
 

@@ -17,7 +17,7 @@ def test_a_request_picks_a_model(server):
     assert offered(server)[0] == "en"
     [expected] = treewise.load("zh").parse(["我们看书。"])
     assert ask(server, "parse", "我们看书。", model="zh").body["tree"] == str(expected.tree)
-    assert str(BUNDLED) not in refusal(ask(server, "sentiment", "书", model="zh"), 501)
+    assert str(BUNDLED) not in refusal(ask(server, "sentiment", "书", model="zh-large"), 501)
 
 
 def test_a_request_cannot_open_a_folder(server):

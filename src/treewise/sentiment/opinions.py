@@ -23,7 +23,7 @@ from treewise.text.sentences import Sentence
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
 
-_LEAST_CHANCE = 0.2
+_LEAST_CHANCE = 0.3
 """How likely a claim must be to match an annotator's. recipes/opinions.py shows the trade-off."""
 
 

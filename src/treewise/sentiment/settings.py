@@ -11,7 +11,7 @@ class SentimentSettings(RunSettings):
     """Settings for training a sentiment part."""
 
     composition: str | None = None
-    """How children make a parent: rnn, su-rnn, mv-rnn, rntn, tree-lstm (the default) or yours."""
+    """The composition function: rnn, su-rnn, mv-rnn, rntn, tree-lstm (the default) or yours."""
     copy_labels: bool | None = None
     """Give every unlabelled phrase its sentence's class, as CoreNLP does."""
     encoder: str | None = None
