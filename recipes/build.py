@@ -12,14 +12,13 @@ from pathlib import Path
 
 from arguments import parse_arguments
 
-_TEACHER = ["sentiment_texts.py", "sentiment_english.py --model en-large-frozen"]
+_TEACHER = ["sentiment_texts.py", "sentiment_english.py --model en-large"]
 STEPS = {
     "large": [
         "sentences.py",
         *(f"rnngs.py --part {x}-large{y}/parser" for x in ("en", "zh") for y in ("-frozen", "")),
         *(f"rnngs.py --part {model}/lm" for model in ("en-large", "en-large-top-down")),
         *_TEACHER,
-        "sentiment_english.py --model en-large",
         "bundle.py --models en-large en-large-top-down zh-large",
     ],
     "small": [

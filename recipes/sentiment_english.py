@@ -9,23 +9,23 @@ and from the large one's classes for every phrase. `--without` leaves a domain o
 import json
 from argparse import Namespace
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import sentiment_task as task
 import torch
 from arguments import parse_arguments
 from languages import ENCODERS, ENGLISH
-from sentiment_task import Sources, Text
+from sentiment_task import NEGATIVE, NEUTRAL, POSITIVE, Label, Sources, Text
 from sentiment_words import spacy_vectors
 
+from treewise import Tree
 from treewise.lexicon.vocabulary import Vocabulary, build_vocabulary
 from treewise.pretrained.encoder import PretrainedEncoder
 from treewise.pretrained.word_vectors import word_vectors
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
+from treewise.recursive.indexed import IndexedTree
 from treewise.recursive.normalising import Normaliser, closed, is_closed
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.training.settings import Hyperparameters
@@ -33,8 +33,6 @@ from treewise.training.settings import Hyperparameters
 _READ_BY_LARGE = {"clothing": 2600, "clothing-titles": 4000, "pros-cons": 7000, "goemotions": 6000}
 _READ_BY_LARGE |= {"opinion-words": 4000, "clothing-praise": 1200, "emphases": 0}
 _SHORT = ("restaurants", "dynasent", "uci-sentences", "pros-cons", "clothing-titles")
-_ADAPTED_SHARES = {"dynasent": 1, "negations": 1, "uci-sentences": 0.8, "everyday": 0.6}
-_ADAPTED_SHARES |= {"facts": 0.7, "joined": 0.15, "opinion-words": 0.2, "sst-parsed": 0.3}
 _CHUNK = 2000
 _FIXED_VECTORS, _OWN_VECTORS = 42_000, 9_000
 _LARGE = RecursiveArchitecture(
@@ -44,26 +42,48 @@ _LARGE = RecursiveArchitecture(
 _SMALL = RecursiveArchitecture(
     composition="tree-lstm", hidden=128, dropout=0.2, output_dropout=0.1, word_dropout=10.0
 )
-_FROZEN = Hyperparameters(epochs=3, batch_size=96, learning_rate=0.002, optimizer="muon")
-_ADAPTED = Hyperparameters(epochs=1, batch_size=32, learning_rate=0.001)
+_TEACHER = Hyperparameters(epochs=3, batch_size=96, learning_rate=0.002, optimizer="muon")
 _STUDENT = Hyperparameters(epochs=3, batch_size=96, learning_rate=0.003, optimizer="muon")
 
 
+def confirmed(sources: Sources) -> dict[str, Label]:
+    """Return the lexicon's words, but for those that reviews often use on the other side."""
+    uses = {side: Counter[str]() for side in (NEGATIVE, POSITIVE)}
+    for text in (text for name in _SHORT for text in sources.get(name, ())):
+        for side in (side for side in uses if {*text.label} <= {*side}):
+            uses[side].update({word.lower() for word in text.tree.words})
+    sides = {"".join(own.tree.words).lower(): own.label for own in sources["opinion-words"]}
+    return {
+        word: (1,) if side == NEGATIVE else (3,)
+        for word, side in sides.items()
+        if uses[side][word] >= 0.75 * (uses[NEGATIVE][word] + uses[POSITIVE][word])
+    }
+
+
 def label_phrases(sources: Sources) -> None:
-    """Give the short phrases of other texts the classes that they have in the treebank."""
+    """Give short phrases the classes that they have in the treebank, and common words as texts.
+
+    The treebank finds *awful*, *broken* and *useful* neutral, so there the lexicon overrules it.
+    """
 
     def short(text: Text) -> dict[tuple[int, int], str]:
         words, spans = text.tree.words, text.tree.spans
         return {(i, j): " ".join(words[i:j]).lower() for i, j in spans if j - i <= 4}
 
-    known = {
-        phrase: text.labels[span]
-        for text in sources["opinion-words"] + sources["sst"]
-        for span, phrase in short(text).items()
-        if span in text.labels
-    }
+    lexicon = confirmed(sources)
+    known = dict(lexicon)
+    for text in sources["sst"] + sources["sst-parsed"]:
+        for span, phrase in short(text).items():
+            is_polar = not lexicon.keys().isdisjoint(phrase.split())
+            if is_polar and text.labels.get(span) == NEUTRAL and span != text.tree.spans[-1]:
+                del text.labels[span]
+            elif span in text.labels and not (is_polar and text.labels[span] == NEUTRAL):
+                known[phrase] = text.labels[span]
     for text in (text for own in sources.values() for text in own):
         text.labels = {x: known[y] for x, y in short(text).items() if y in known} | text.labels
+    counts = count_words([text.tree.words for name in _SHORT for text in sources.get(name, ())])
+    common = [word for word, _ in counts.most_common(2500) if word in known and word.isalpha()]
+    sources["words"] = [Text(IndexedTree.of(Tree("X", x)), {(0, 1): known[x]}) for x in common]
 
 
 def remember(transformer: PretrainedEncoder, sentences: list[list[str]], folder: Path) -> None:
@@ -102,15 +122,6 @@ def fixed_vectors(counts: Counter[str], normaliser: Normaliser) -> dict[str, np.
     return dict(zip(words, np.hstack([table, pieces.numpy()]), strict=True))
 
 
-def with_adapters(frozen: NodeClassifier) -> NodeClassifier:
-    old = frozen.encoder
-    shape = replace(old.architecture, adapters=True, dropout=0.1, output_dropout=0.1)
-    network = NodeClassifier(Encoder(shape, old.vocabulary, (), (), old.normaliser), task.CLASSES)
-    network.load_state_dict(frozen.state_dict(), strict=False)
-    network.encoder.transformer.speed_up()
-    return network
-
-
 def train_english(arguments: Namespace) -> None:
     folder, without = arguments.work / "sentiment", arguments.without
     normaliser = Normaliser.from_json(json.loads((folder / "stand-ins.json").read_text()), ENGLISH)
@@ -119,7 +130,6 @@ def train_english(arguments: Namespace) -> None:
     label_phrases(sources)
     fewer = {name: own[: _READ_BY_LARGE.get(name)] for name, own in sources.items()}
     home = f"without-{without}" if without else "models"
-    frozen = f"{home}/en-large-frozen"
 
     def sentences(*some: Sources) -> list[list[str]]:
         texts = (text for chosen in some for own in chosen.values() for text in own)
@@ -129,39 +139,28 @@ def train_english(arguments: Namespace) -> None:
         """Sentences that lack a stop would run into the next, and have to be read again."""
         opinions = [x for name in _SHORT for x in some.get(name, ()) if len(x.tree.words) < 25]
         stopped = [[x for x in own if is_closed(x.tree.words)] for own in (opinions, some["facts"])]
-        twice = {name: some[name] * 2 for name in ("dynasent", "negations")}
-        return some | {"joined": task.long_texts(*stopped, 5000), **twice}
+        repeated = {"dynasent": some["dynasent"] * 3, "negations": some["negations"] * 2}
+        return some | {"joined": task.long_texts(*stopped, 5000), **repeated}
 
-    if arguments.model == "en-large-frozen":
+    if arguments.model == "en-large":
 
         def large() -> NodeClassifier:
             encoder = Encoder(_LARGE, own_words(count_words(sentences(fewer))), (), (), normaliser)
             remember(encoder.transformer, sentences(fewer, dev), folder / "vectors")
             return NodeClassifier(encoder, task.CLASSES)
 
-        task.train(frozen, large, extended(fewer), dev, _FROZEN, arguments)
-    elif arguments.model == "en-large":
-        shares = {x: _ADAPTED_SHARES.get(x, 0.3) for x in [*fewer, "joined"]}
-        some = {
-            x: Random(x).sample(own, int(shares[x] * len(own)))
-            for x, own in extended(fewer).items()
-        }
-        adapted = partial(with_adapters, task.open_trained(frozen, arguments))
-        task.train(
-            f"{home}/en-large", adapted, some, {"dynasent": dev["dynasent"]}, _ADAPTED, arguments
-        )
+        task.train(f"{home}/en-large", large, extended(fewer), dev, _TEACHER, arguments)
     else:
-        teacher = task.open_trained(frozen, arguments)
+        teacher = task.open_trained(f"{home}/en-large", arguments)
         remember(teacher.encoder.transformer, sentences(fewer), folder / "vectors")
         task.teach(teacher, [text for own in fewer.values() for text in own])
         counts = count_words(sentences(sources))
         vocabulary, vectors = own_words(counts), fixed_vectors(counts, normaliser)
         small = partial(task.with_vectors, _SMALL, vocabulary, vectors, normaliser)
-        sources["dynasent"] *= 2
         task.train(f"{home}/wide/en", small, extended(sources), dev, _STUDENT, arguments)
         task.shrink(f"{home}/wide/en", arguments.work / home / "en", len(vectors), arguments)
 
 
 if __name__ == "__main__":
-    models = {"choices": ("en-large-frozen", "en-large", "en"), "required": True}
+    models = {"choices": ("en-large", "en"), "required": True}
     train_english(parse_arguments(__doc__, model=models, without={"metavar": "SOURCE"}))

@@ -13,13 +13,11 @@ def in_batches(
     budget: int,
     compute: Callable[[list[int]], Sequence[Result]],
     workers: int = 1,
-    least_share: float = 0.0,
 ) -> list[Result]:
     """Return `compute`'s result for every item, in the items' order.
 
     `compute` gets the numbers of items of like size, whose sizes total at most `budget` unless
     one alone exceeds it. Up to `workers` batches are computed at once, if there is enough to do.
-    No item is smaller than `least_share` of the largest in its batch.
     """
     total = sum(sizes)
     if workers > 1 and total > budget // 4:  # equal batches, so that all finish together
@@ -27,7 +25,7 @@ def in_batches(
     batches: list[list[int]] = []
     room = 0
     for number in sorted(range(len(sizes)), key=lambda number: -sizes[number]):
-        if not batches or not least_share * sizes[batches[-1][0]] <= sizes[number] <= room:
+        if not batches or sizes[number] > room:
             batches.append([])
             room = budget
         batches[-1].append(number)

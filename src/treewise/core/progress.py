@@ -68,7 +68,7 @@ class Progress:
 
     def count(self, sentences: int) -> None:
         """Report how many sentences are done, of a stream whose length is unknown."""
-        self._show(f"{sentences:,} sentences in {clock(self.elapsed)}", 0)
+        self._show(f"{sentences:,} sentence{'s' * (sentences != 1)} in {clock(self.elapsed)}", 0)
 
     def _show(self, text: str, fraction: float) -> None:
         if self._bar:

@@ -22,14 +22,10 @@ class Adapter(nn.Module):
         return output + x @ self.down.T.to(x.dtype) @ self.up.T.to(x.dtype)
 
 
-def attach_adapters(transformer: nn.Module, share: float) -> nn.ModuleList:
-    """Return an adapter for the last `share` of a transformer's linear maps, but for its pooler.
-
-    No gradient need be computed below the first adapter, so a smaller share learns faster.
-    """
-    maps = [
-        module
+def attach_adapters(transformer: nn.Module) -> nn.ModuleList:
+    """Return an adapter for each linear map of a transformer, but for its unused pooler."""
+    return nn.ModuleList(
+        Adapter(module)
         for name, module in transformer.named_modules()
         if isinstance(module, nn.Linear) and "pooler" not in name
-    ]
-    return nn.ModuleList(map(Adapter, maps[round(len(maps) * (1 - share)) :]))
+    )

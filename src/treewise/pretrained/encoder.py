@@ -25,7 +25,6 @@ _FROZEN_DEPTH = 2 / 3  # syntax is clearest in the middle layers, and the rest o
 _LONGEST_WINDOW = 512
 _PIECES_PER_WORD = 32
 _BATCH_PIECES = 1024
-_LEAST_FILLED = 0.65  # of a padded row, in training, whose batches hold texts of many lengths
 _RATE_SHARE = 0.015  # of the learning rate, for weights that are already trained
 _UNSPACED = re.compile(r"[,.;:!?%)\]]|n't|'(?:s|m|d|ll|re|ve)")
 _PROBE = ("Time", "flies", "时间", ".")
@@ -58,7 +57,7 @@ class PretrainedEncoder(nn.Module):
         fine_tune: Whether it learns.
         form: Gives the spelling to read for a word.
         revision: The hub's commit to open; None for the latest.
-        adapters: The share of a frozen transformer, from the top, that has adapters which learn.
+        adapters: Whether it stays frozen, but has adapters that learn.
     """
 
     def __init__(
@@ -68,7 +67,7 @@ class PretrainedEncoder(nn.Module):
         fine_tune: bool,
         form: Callable[[str], str],
         revision: str | None = None,
-        adapters: float = 0,
+        adapters: bool = False,
     ) -> None:
         super().__init__()
         self._name, self._form = name, form
@@ -104,7 +103,7 @@ class PretrainedEncoder(nn.Module):
         with torch.no_grad():
             self.probe = self([_PROBE]).sum(0)
         self.width = len(self.probe)
-        self.adapters = attach_adapters(network, adapters) if adapters else None
+        self.adapters = attach_adapters(network) if adapters else None
         self.register_load_state_dict_pre_hook(PretrainedEncoder._check_same)  # type: ignore[no-untyped-call]
 
     def train(self, mode: bool = True) -> Self:
@@ -131,7 +130,7 @@ class PretrainedEncoder(nn.Module):
 
         `sentences` are encoded at once, which is faster than batch by batch.
         """
-        self.memory = None if any(own.requires_grad for own in self.parameters()) else {}
+        self.memory = None if self.tuned or self.adapters else {}
         self._memorise(sentences)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
@@ -162,7 +161,6 @@ class PretrainedEncoder(nn.Module):
             [*map(len, texts)],
             _BATCH_PIECES,
             lambda batch: self._run([texts[k] for k in batch]),
-            least_share=_LEAST_FILLED if torch.is_grad_enabled() and self.probe.is_cpu else 0,
         )
         pieces = torch.cat([own[kept] for own, kept in zip(states, used, strict=True)])
         rows, offsets = np.arange(len(pieces)), starts(np.array(counts))

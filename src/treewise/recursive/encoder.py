@@ -47,8 +47,6 @@ class RecursiveArchitecture:
     encoder_layers: int | None = None
     revision: str | None = None
     """The hub's commit of the encoder."""
-    adapters: bool = False
-    """Whether the upper half of the encoder has low-rank adapters."""
 
     def __post_init__(self) -> None:
         check_types(self)
@@ -127,7 +125,7 @@ class Encoder(nn.Module):
         if a.encoder:
             form = vocabulary.conventions.form
             self.transformer = PretrainedEncoder(
-                a.encoder, a.encoder_layers, False, form, a.revision, a.adapters / 2
+                a.encoder, a.encoder_layers, False, form, a.revision
             )
             self.architecture = replace(a, revision=self.transformer.revision)
             self.from_transformer = nn.Linear(self.transformer.width, a.hidden)

@@ -90,9 +90,7 @@ class ClassifyingTask:
     def __init__(self, network: NodeClassifier, train: Sequence[Gold], dev: Sequence[Gold]) -> None:
         self.network, self._train, self._dev = network, train, dev
         if network.encoder.architecture.encoder:
-            network.encoder.transformer.requires_grad_(
-                False
-            ).remember()  # adapters stay as they are
+            network.encoder.transformer.remember()
         self._encoded, self._dev_encoded = (
             [network.encoder.encode(tree.indexed) for tree in trees] for trees in (train, dev)
         )
