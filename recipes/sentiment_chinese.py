@@ -40,6 +40,12 @@ _ENGLISH = {"restaurants": 5000, "clothing": 2000, "clothing-titles": 5000, "pro
 _ENGLISH |= {"goemotions": 4000, "facts": 2500, "sst": 4000, "sst-parsed": 0, "vader-tweets": 1000}
 _ENGLISH |= {"clothing-praise": 500, "emoji": 0, "emphases": 0}
 _CHINESE_WORDS, _ENGLISH_WORDS, _LONGEST_PHRASE = 26_000, 9_000, 6
+_FUNCTION_WORDS = {
+    *"我你他她它这那的地得了着过是在有和也都就吗呢吧啊呀个很太真不没",
+    "我们",
+    "但是",
+}
+"""The encoder finds some of these, and punctuation, very positive."""
 _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=96, dropout=0.2, output_dropout=0.1, word_dropout=30.0
 )
@@ -138,8 +144,9 @@ def train_chinese(arguments: Namespace) -> None:
     for text in chinese:
         text.taught = np.zeros((len(text.tree.spans), len(task.CLASSES)))
     classes = teacher(embed([phrase for *_, phrase in nodes])).softmax(dim=1).numpy()
-    for (text, node, _), probabilities in zip(nodes, classes, strict=True):
-        text.taught[node] = probabilities
+    for (text, node, phrase), probabilities in zip(nodes, classes, strict=True):
+        is_plain = phrase in _FUNCTION_WORDS or not any(map(str.isalpha, phrase))
+        text.taught[node] = np.eye(len(task.CLASSES))[NEUTRAL] if is_plain else probabilities
     sure = [
         Text(x.tree, {x.tree.spans[-1]: side})
         for x in chinese

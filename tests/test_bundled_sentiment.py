@@ -6,6 +6,7 @@ import pytest
 
 import treewise
 from tests.golden.outputs import HERE
+from treewise.sentiment.key_phrase import find_key_phrase
 
 english = pytest.mark.parametrize("name", ["en", "en-large"], scope="module")
 load = lru_cache(maxsize=1)(treewise.load)
@@ -18,7 +19,7 @@ EVERYDAY = {
     ],
     "negative": [
         *("The kettle stopped working", "It's not good.", "Nobody enjoyed it", "One star"),
-        *("😡", ":-(", "My parcel came today 😢"),
+        *("awful", "😡", ":-(", "My parcel came today 😢"),
     ],
     "neutral": ["The meeting is on Tuesday.", "She is a Muslim.", "The hotel has forty rooms."],
 }
@@ -35,7 +36,7 @@ CHINESE = {
         "环境不错，但是菜很难吃。",
         "差评",
     ],
-    "neutral": ["我们明天去北京。", "他是医生。"],
+    "neutral": ["我们明天去北京。", "他是医生。", "我", "的"],
 }
 FACTS = [
     *("I drove there on Friday.", "It is behind the station.", "I left the car at nine."),
@@ -88,6 +89,11 @@ def test_neutral_sentences_and_length_change_no_polarity(name, run, tmp_path):
 
 def test_chinese_texts_have_their_polarity():
     check_polarities(load("zh"), CHINESE)
+
+
+def test_a_chinese_key_phrase_is_no_bare_negator():
+    (result,) = load("zh").sentiment("不 好吃", input="tokens")
+    assert find_key_phrase(result).text != "不"
 
 
 def test_chinese_opinions_have_their_targets():

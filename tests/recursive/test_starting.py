@@ -32,7 +32,8 @@ def train(tmp_path, model, monkeypatch):
         Path("rows.csv").write_text(
             "text,label\n" + "".join(f"{t},{c}\n" for t, c in rows), "utf-8"
         )
-        options = {"vectors": vectors, "resume": resume, "parser": model.path}
+        options = {"vectors": vectors, "resume": resume}
+        options["parser"] = None if rows is CHINESE else model.path
         settings = SentimentSettings(**{"epochs": 1} | settings)
         return treewise.train_sentiment("rows.csv", output="m", settings=settings, **options)
 
@@ -63,12 +64,15 @@ def test_a_folder_named_en_is_not_taken_for_the_bundled_model(train):
         (ENGLISH, {"hidden": 4}),
         (ENGLISH, {"vectors": "vectors.txt"}),
         (GERMAN, {}),
-        (CHINESE, {}),
     ],
 )
 def test_another_shape_or_language_starts_from_scratch(rows, options, train):
     Path("vectors.txt").write_text("great 1 0\nawful 0 1\n")
     assert origin(train(rows, **options)) is None
+
+
+def test_chinese_starts_from_the_chinese_part(train):
+    assert origin(train(CHINESE))["fingerprint"] == treewise.load("zh").fingerprint("sentiment")
 
 
 def test_trees_start_from_scratch(model, tmp_path):

@@ -1,7 +1,8 @@
 """English as the bundled sentiment parts read it, so that what should not matter cannot.
 
 The parser and the network both get the words in sentence case, with one name for every person and
-with a final stop. Texts that differ only in those ways therefore get the same probabilities.
+with a final stop. Sentences that differ only in those ways therefore get the same probabilities.
+A name that is also a common word, such as Mark, is read as that word.
 """
 
 import re

@@ -11,7 +11,19 @@ from treewise.results import Opinion, PhraseSentiment, Sentiment
 from treewise.sentiment.accuracies import NEGATORS
 
 _KEPT = 0.75  # of the whole text's lead over chance
-_NEGATORS = NEGATORS | {"nt", "barely", "scarcely", "rarely"}
+_NEGATORS = NEGATORS | {
+    "nt",
+    "barely",
+    "scarcely",
+    "rarely",
+    "不",
+    "不是",
+    "没",
+    "没有",
+    "别",
+    "未",
+    "无",
+}
 _NEGATIVE_PRONOUNS = {"nobody", "nothing", "none", "no one"}
 
 

@@ -19,7 +19,7 @@ from treewise.sentiment.parse_nodes import NOUNS, Nodes, ParseNode
 WEIGHTS = Path(__file__).with_suffix(".npz")
 Weights = Mapping[str, float]
 
-_LEAD = 0.1  # of one polarity's probability over the other's, below which a claim is a fact
+_LEAD = 1 / 3  # of one polarity's probability over the other's, below which a claim is a fact
 _AS_ENGLISH = {"IP": "S", "VA": "JJ", "VV": "VBZ", "AD": "RB", "NR": "NNP", "P": "IN", "PU": ","}
 
 

@@ -10,20 +10,20 @@ from treewise.core.arrays import Integers
 from treewise.core.classes import class_names, polarities
 from treewise.core.errors import ModelError
 from treewise.recursive.indexed import IndexedTree, IndexedTreeBuilder
+from treewise.recursive.normalising import Normaliser
 from treewise.results import Opinion, Sentiment
-from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.network import RNNG
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.opinion_patterns import Claim, find_claims
 from treewise.sentiment.opinion_ranker import Judged, Weights, bundled_weights, readings
 from treewise.sentiment.parse_nodes import positions
 from treewise.sentiment.prediction import classify
-from treewise.sentiment.structure import Parser
+from treewise.sentiment.structure import Parser, parse_words
 from treewise.text.sentences import Sentence
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
 
-_LEAST_CHANCE = 0.3
+_LEAST_CHANCE = 0.2
 """How likely a claim must be to match an annotator's. recipes/opinions.py shows the trade-off."""
 
 
@@ -75,7 +75,7 @@ def judge_claims(
     """Return each sentence's claims that have a polarity."""
     signs = np.array(polarities(network.classes))
     sides = np.column_stack([signs < 0, signs > 0])
-    trees = _parses(parser(), sentences)
+    trees = _parses(parser, sentences, network.encoder.normaliser)
     claims = {k: own for k, tree in trees.items() if (own := find_claims(tree))}
     forests = {k: _forest(trees[k], own) for k, own in claims.items()}
     encoded = [network.encoder.encode(forest) for forest, _ in forests.values()]
@@ -112,12 +112,14 @@ def _forest(tree: Tree, claims: Sequence[Claim]) -> tuple[IndexedTree, Integers]
     return builder.build(), roots
 
 
-def _parses(parser: RNNG, sentences: Sequence[Sentence]) -> dict[int, Tree]:
+def _parses(
+    parser: Parser, sentences: Sequence[Sentence], normaliser: Normaliser | None
+) -> dict[int, Tree]:
     """Return each usable sentence's parse. A tree with other tags, such as classes, is not one."""
-    tags, usable = set(parser.tags), {k: own for k, own in enumerate(sentences) if own.usable}
+    tags, usable = set(parser().tags), {k: own for k, own in enumerate(sentences) if own.usable}
     given = {k: o.tree for k, o in usable.items() if o.tree and tags.issuperset(o.tree.tags())}
     lacking = {k: own.words for k, own in usable.items() if k not in given}
-    trees = greedy_trees(parser, [*lacking.values()]) if lacking else []
+    trees = parse_words(parser, [*lacking.values()], normaliser)
     return given | dict(zip(lacking, trees, strict=True))
 
 

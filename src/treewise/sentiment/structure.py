@@ -26,7 +26,7 @@ def binary_trees(
 ) -> list[IndexedTree]:
     """Binarise usable sentences. With `categories`, even given trees take the parser's."""
     texts = [s.words for s in sentences if categories or s.tree is None]
-    parses = iter(_greedy(parser, texts, normaliser))
+    parses = iter(parse_words(parser, texts, normaliser))
     found = []
     for sentence in sentences:
         indexed = IndexedTree.binarized(sentence.tree or next(parses))
@@ -45,7 +45,7 @@ def as_wholes(
         whole, sentences = _split(text, conventions)
         wholes.append(whole)
         pieces.append([s.words for s in sentences] if len(sentences) > 1 and whole.usable else [])
-    parses = iter(_greedy(parser, [words for own in pieces for words in own], normaliser))
+    parses = iter(parse_words(parser, [words for own in pieces for words in own], normaliser))
     return [
         replace(whole, tree=Tree(TOP, [next(parses) for _ in own])) if own else whole
         for whole, own in zip(wholes, pieces, strict=True)
@@ -68,7 +68,9 @@ def _split(text: str, conventions: Conventions) -> tuple[Sentence, list[Sentence
     return Sentence(text, joined, flaw=flaw, limited=False), sentences
 
 
-def _greedy(parser: Parser, texts: list[list[str]], normaliser: Normaliser | None) -> list[Tree]:
+def parse_words(
+    parser: Parser, texts: list[list[str]], normaliser: Normaliser | None
+) -> list[Tree]:
     if not texts:
         return []
     parse = partial(greedy_trees, parser())

@@ -21,6 +21,7 @@ from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.labels import Gold
 from treewise.text.conventions import Conventions
 
+_LEARNT_NAME = 5  # uses, from which a name may matter to the user's classes
 _TIE_BREAK = 1e-6  # less than one node's share of any accuracy, in percent
 
 
@@ -46,7 +47,8 @@ def extend_classifier(
     """Return a network that begins with the weights of `old`, and has the words of `trees` too."""
     words = Counter(_tagged_words(trees, old.vocabulary.conventions))
     vocabulary = extend_vocabulary(old.vocabulary, words, min_count=1)
-    normaliser = old.encoder.normaliser and old.encoder.normaliser.sparing({w for w, _ in words})
+    frequent = {word for (word, _), count in words.items() if count >= _LEARNT_NAME}
+    normaliser = old.encoder.normaliser and old.encoder.normaliser.sparing(frequent)
     shapes = (tree.indexed for tree in trees)
     encoder = extend_encoder(old.encoder, architecture, vocabulary, shapes, normaliser)
     network = NodeClassifier(encoder, classes)
