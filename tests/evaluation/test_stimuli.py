@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import treewise
-from treewise.sentiment import tables
+from treewise.sentiment import table_rows, tables
 from treewise.surprisal import scorer
 from treewise.surprisal.rnng import RNNGLanguageModel
 
@@ -152,7 +152,7 @@ def test_an_interrupt_keeps_the_rows_that_are_wholly_done(model, run, tmp_path, 
 
 def test_an_interrupt_keeps_the_classified_rows(run, tmp_path, monkeypatch):
     (table := tmp_path / "in.csv").write_text("text\ngood\nbad\nfine\n")
-    monkeypatch.setattr(tables, "_CHUNK", 2)
+    monkeypatch.setattr(table_rows, "_CHUNK", 2)
     interrupt_the_second_call(monkeypatch, tables, "classify")
     status, _, err = run("sentiment", table, "--column", "text", "-o", tmp_path / "out.json")
     rows = map(json.loads, (tmp_path / "out.partial.json").read_text().splitlines())

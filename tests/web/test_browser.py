@@ -160,7 +160,10 @@ def test_english_is_caught_by_the_chinese_model(page, server):
 
 def test_messages_name_controls_and_no_flags(page, server):
     cases = [
-        ({"model": "en-large-top-down", "view": "sentiment"}, "Model menu, choose en or en-large"),
+        (
+            {"model": "en-large-top-down", "view": "sentiment"},
+            "Model menu, choose en, en-large or zh",
+        ),
         ({"model": "zh-large", "view": "beam"}, "Model menu, choose en, en-large"),
         ({"model": "mine"}, "Model menu, choose en, "),
         ({"text": "我们今天在图书馆看书。"}, "choose zh in the Model menu"),

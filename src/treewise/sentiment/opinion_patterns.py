@@ -31,6 +31,8 @@ _WISHES = {
 }  # fmt: skip
 # The subject of these words is the judge, and not what is judged.
 _LIKING = re.compile("(lov|(dis)?lik|hat|ador)e[sd]?|(enjoy|recommend)(s|ed)?|喜欢|讨厌|推荐")
+# These only report a purchase, though good reviews have them most.
+_PURCHASES = {"bought", "ordered", "purchased", "received"}
 _PLEASED = re.compile("(dis|un)?(happy|pleased|satisfied|impressed|disappointed|thrilled)")
 _ATTRIBUTES = ADJECTIVES | {"VBG", "CP"}
 _PREDICATES = ("VP", "ADJP", "UCP")
@@ -69,7 +71,8 @@ def find_claims(tree: Tree) -> list[Claim]:
         elif _is_predicate(node):
             earlier = [own for own in named if own.end <= node.start][-_ANTECEDENTS:]
             for above, parts in _predicates(node):
-                claims += _about(node, above, parts, earlier)
+                if parts[0].word not in _PURCHASES or any(own.negates for own in above):
+                    claims += _about(node, above, parts, earlier)
     return claims
 
 
