@@ -3,6 +3,7 @@
 import itertools
 import math
 import sys
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
@@ -190,35 +191,12 @@ def recipe(monkeypatch):
     return import_module
 
 
-def test_forward_backward_agrees_with_enumeration(recipe):
-    scores = np.random.default_rng(0).normal(size=(7, 3))
-    scores[2, 1] = -np.inf
-    masses, total = np.zeros_like(scores), 0
-    for spans in all_segmentations(6):
-        cells = [(start, end - start - 1) for start, end in spans]
-        if all(column < 3 for _, column in cells):
-            total += (mass := math.exp(sum(scores[cell] for cell in cells)))
-            for cell in cells:
-                masses[cell] += mass
-    assert recipe("segment_crf").word_probabilities(scores) == pytest.approx(masses / total)
-
-
-def test_a_training_step_follows_the_gradient_found_by_enumeration(recipe):
-    training, words, lexicon = (
-        recipe("segment_crf"),
-        ["看看", "一", "三4看", "，", "w"],
-        ["看看", "一三"],
-    )
-    symbols, first_class = "".join(words), 200 + crf.LENGTHS
-    first_word, classes = first_class + 2, np.array([1, 0])
-    weights = np.random.default_rng(0).normal(0, 0.2, first_word + 2)
+def test_the_gradient_is_the_one_found_by_enumeration(recipe):
+    words = ["看看", "一", "三4看", "，", "w"]
+    symbols, weights = "".join(words), np.random.default_rng(0).normal(0, 0.2, 200 + crf.LENGTHS)
 
     def loss(weights):
-        known = {
-            word: weights[first_class + classes[k]] + weights[first_word + k]
-            for k, word in enumerate(lexicon)
-        }
-        segmenter = TreebankSegmenter(weights[:first_class], known)
+        segmenter = TreebankSegmenter(weights, {})
         candidates = itertools.combinations(range(len(symbols) + 1), 2)
         scores = {span: score_literally(segmenter, symbols, *span) for span in candidates}
         totals = [sum(map(scores.get, spans)) for spans in all_segmentations(len(symbols))]
@@ -228,21 +206,30 @@ def test_a_training_step_follows_the_gradient_found_by_enumeration(recipe):
     at_start, nudges = loss(weights), 1e-6 * np.eye(len(weights))
     gradient = [(loss(weights + nudge) - at_start) / 1e-6 for nudge in nudges]
 
-    text, slots = training._lay_out([words]), crf.feature_slots(symbols, 200)
-    # With squared gradients so large, an AdaGrad step at this rate is the gradient itself.
-    state = np.stack([weights, np.full(len(weights), 1e12)], axis=1)
-    own = slots, np.ones(slots.shape, bool), training._find_entries(text, lexicon), classes
-    training._learn(state, *own, text.sizes, first_class, first_word, 1e6)
+    sentence = recipe("segment_crf").Sentence(["看看", "一", "三2008看，word"], 200)
+    rows, found = sentence.rows(np.ones(sentence.slots.shape, bool)), np.zeros_like(weights)
+    np.add.at(found, rows, sentence.slopes(weights[rows].sum(axis=1))[:, None])
 
-    assert weights - state[:, 0] == pytest.approx(gradient, abs=0.01)  # it skips tiny slopes
+    assert sentence.words == words
+    assert found == pytest.approx(gradient, abs=1e-4)
+
+
+def test_words_of_like_length_and_use_share_a_class(recipe):
+    training, texts = recipe("segment_crf"), ["我们 爱 猫", "他们 爱 狗", "爱猫 的 人"]
+    sentences = [training.Sentence(text.split(), 200) for text in texts]
+    rows = training.lexicon(sentences, defaultdict(itertools.count().__next__))
+    sharing = defaultdict(set)
+    for word, (_, own) in rows.items():
+        sharing[own].add(word)
+    assert [*sharing.values()] == [{"我们", "他们"}, {"爱"}, {"猫"}, {"狗", "的", "人"}, {"爱猫"}]
+    assert len({own for own, _ in rows.values()} - sharing.keys()) == len(rows)
 
 
 def test_a_trained_segmenter_cuts_new_sentences_after_saving(recipe, tmp_path):
     training = recipe("segment_crf")
     choices = ["我们", "他", "研究生"], ["研究", "爱"], ["生命", "猫", "2008年", "T恤"], "。！"
     held_out, *sentences = itertools.product(*choices)
-    small = training.CRFSettings(slots=5000)
-    training.train(sentences[1:], small).save(tmp_path / "own.npz")
+    training.train(sentences[1:], slots=5000).save(tmp_path / "own.npz")
     found = TreebankSegmenter.load(tmp_path / "own.npz").segment("".join(held_out))
     assert found == [*held_out]
 
