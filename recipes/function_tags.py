@@ -1,21 +1,21 @@
 """Rebuild the English function tagger.
 
-python recipes/function_tags.py DATA
+python recipes/function_tags.py DATA [--without-dev]
 
 DATA holds masc/, and the train/ of craft/ and gum/. It takes about a minute.
-benchmarks/function_tags.py scores the result.
+benchmarks/function_tags.py scores the result. --without-dev keeps MASC's dev files for tuning.
 """
 
-import argparse
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
+import cyclopts
 import torch
 from harmonise import harmonise
 from torch.nn.functional import cross_entropy, dropout, embedding_bag
+from torch.nn.utils.rnn import pad_sequence
 
 from treewise import Tree, read_trees
 from treewise.parsing.function_tagger import WEIGHTS, FunctionTagger
@@ -114,9 +114,8 @@ def fit(cases: Sequence[Example]) -> FunctionTagger:
     counts = Counter(name for own in cases for name in own[0])
     counts.update(name for own in cases if own[3] == "masc" for name in own[0])
     rows = {n: k for k, n in enumerate(sorted(n for n in counts if counts[n] >= LEAST_FEATURE))}
-    inputs = np.full((len(cases), max(len(own[0]) for own in cases)), -1)
-    for row, (names, *_) in zip(inputs, cases, strict=True):
-        row[: len(names)] = [rows.get(name, -1) for name in names]
+    numbered = [torch.tensor([rows.get(name, -1) for name in own[0]]) for own in cases]
+    inputs = pad_sequence(numbered, batch_first=True, padding_value=-1)
     targets = torch.tensor([functions.index(own[2]) for own in cases])
     vectors = (0.02 * torch.randn(len(rows), DIM)).requires_grad_()
     output = (0.1 * torch.randn(DIM, len(functions))).requires_grad_()
@@ -125,7 +124,7 @@ def fit(cases: Sequence[Example]) -> FunctionTagger:
     for share in SHARES:
         order = torch.randperm(len(cases))
         for batch in order[in_masc[order] | (torch.rand(len(cases)) < share)].split(BATCH):
-            given = torch.from_numpy(inputs)[batch]  # [batch, features]
+            given = inputs[batch]  # [batch, features]
             kept = torch.rand(given.shape) > FEATURE_DROPOUT
             kept[:, 0] = True  # the corpus, or in MASC the label
             kept &= given >= 0
@@ -140,15 +139,11 @@ def fit(cases: Sequence[Example]) -> FunctionTagger:
     )
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path, help="the folder of corpora")
-    options.add_argument("--without-dev", action="store_true", help="to tune on MASC's dev files")
-    given = options.parse_args()
-    files = split_files(given.data)
-    files["masc"] = files["train"] + ([] if given.without_dev else files["dev"])
+def main(data: Path, *, without_dev: bool = False) -> None:
+    files = split_files(data)
+    files["masc"] = files["train"] + ([] if without_dev else files["dev"])
     fit([own for name in CORPORA for own in examples(read(files[name]), name)]).save(WEIGHTS)
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.App(help=__doc__, default_command=main)()

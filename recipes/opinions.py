@@ -8,14 +8,11 @@ It prints the scores of benchmarks/opinions.py on held-out products, for each le
 """
 
 import sys
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import torch
 from arguments import newest_part, parse_arguments
-from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from regression import regress
 
 import treewise
 from treewise.sentiment.opinion_ranker import WEIGHTS, Judged, Weights
@@ -32,32 +29,12 @@ FOLDS, LEAST_FEATURE, PENALTY, WORD_PENALTY = 4, 4, 20.0, 1.5
 LEAST_WORD_WEIGHT = -0.5  # *music* is no feature of an MP3 player, but is one of a restaurant
 
 
-def regress(inputs: list[list[str]], marked: Tensor, offsets: Tensor, penalty: float) -> Weights:
-    """Minimise the log loss with an L2 penalty, by L-BFGS."""
-    counts = Counter(name for names in inputs for name in names)
-    rows = {n: k for k, n in enumerate(sorted(n for n in counts if counts[n] >= LEAST_FEATURE))}
-    pairs = [(k, rows[n]) for k, names in enumerate(inputs) for n in names if n in rows]
-    case, row = torch.from_numpy(np.array(pairs).T.copy())
-    weights = torch.zeros(len(rows), requires_grad=True)
-    optimiser = torch.optim.LBFGS([weights], max_iter=50, line_search_fn="strong_wolfe")
-
-    def loss() -> Tensor:
-        optimiser.zero_grad()
-        logits = offsets.index_add(0, case, weights.index_select(0, row))
-        total = binary_cross_entropy_with_logits(logits, marked, reduction="sum")
-        (total := total + penalty * weights @ weights / 2).backward()
-        return total
-
-    optimiser.step(loss)
-    return dict(zip(rows, weights.tolist(), strict=True))
-
-
 def fit(cases: list[Case]) -> Weights:
     """Fit the targets' words last, so that a word from another domain counts as an average one."""
-    claims, marked = [own for own, _ in cases], torch.tensor([float(own) for _, own in cases])
-    general = regress([own.features for own in claims], marked, 0 * marked, PENALTY)
-    offsets = torch.tensor([own.chance(general) for own in claims]).logit()
-    words = regress([own.target_words for own in claims], marked, offsets, WORD_PENALTY)
+    general = regress([(own.features, y, 1) for own, y in cases], LEAST_FEATURE, PENALTY)
+    chances = np.array([own.chance(general) for own, _ in cases])
+    by_word = [(own.target_words, y, 1) for own, y in cases]
+    words = regress(by_word, LEAST_FEATURE, WORD_PENALTY, np.log(chances / (1 - chances)))
     return {**general, **{name: max(own, LEAST_WORD_WEIGHT) for name, own in words.items()}}
 
 

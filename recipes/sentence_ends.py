@@ -5,7 +5,6 @@ python recipes/sentence_ends.py DATA
 DATA holds text/, masc/, and the train/ of craft/, gum/ and mctb-en/. It takes about a minute.
 """
 
-import argparse
 import gzip
 import json
 import re
@@ -14,7 +13,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-import numpy as np
+import cyclopts
+from regression import Example, regress
 from running_text import paragraphs
 
 from treewise.text.folding import fold
@@ -26,8 +26,7 @@ TREEBANKS = {"craft/train": 0.5, "gum/train": 1.0, "masc": 1.0, "mctb-en/train":
 LOWER_CASE_WEIGHT = 0.1
 """The weight of a copy typed with no capitals, as in chat."""
 CHARACTERS_PER_CORPUS = 8_000_000
-PENALTY = 0.3
-STEPS = 400
+LEAST_FEATURE, PENALTY = 3, 0.3
 
 
 def raw_texts(folder: Path) -> Iterator[str]:
@@ -57,7 +56,7 @@ def word_lists(folder: Path) -> dict[str, list[str]]:
     return {name: sorted(map(str.lower, words)) for name, words in found.items()}
 
 
-def examples(data: Path, classifier: StopClassifier) -> Iterator[tuple[list[str], bool, float]]:
+def examples(data: Path, classifier: StopClassifier) -> Iterator[Example]:
     """Yield the features of each stop in the treebanks, whether it is an end, and its weight."""
     for folder, weight in TREEBANKS.items():
         for typed in paragraphs(data / folder):
@@ -69,23 +68,9 @@ def examples(data: Path, classifier: StopClassifier) -> Iterator[tuple[list[str]
                         yield classifier.features(stop), stop.end in ends, weight * share
 
 
-def fit(cases: list[tuple[list[str], bool, float]]) -> dict[str, float]:
-    """Minimise the log loss with an L2 penalty, by AdaGrad over the whole set."""
-    counts = Counter(feature for features, _, _ in cases for feature in features)
-    names = sorted(feature for feature, count in counts.items() if count >= 3)
-    number = {name: k for k, name in enumerate(names)}
-    rows, columns = np.array(
-        [(row, number[f]) for row, case in enumerate(cases) for f in case[0] if f in number]
-    ).T
-    targets, shares = np.array([case[1:] for case in cases], dtype=float).T
-    weights, squares = np.zeros(len(names)), np.full(len(names), 1e-8)
-    for _ in range(STEPS):
-        scores = np.bincount(rows, weights[columns], len(cases))
-        errors = shares * (1 / (1 + np.exp(-scores)) - targets)
-        gradient = np.bincount(columns, errors[rows], len(names)) + PENALTY * weights
-        squares += gradient**2
-        weights -= 0.5 * gradient / np.sqrt(squares)
-    return {n: round(float(w), 2) for n, w in zip(names, weights, strict=True) if abs(w) >= 0.05}
+def fit(cases: list[Example]) -> dict[str, float]:
+    weights = regress(cases, LEAST_FEATURE, PENALTY)
+    return {name: round(weight, 2) for name, weight in weights.items() if abs(weight) >= 0.05}
 
 
 def save(words: dict[str, list[str]], weights: dict[str, float]) -> None:
@@ -94,14 +79,11 @@ def save(words: dict[str, list[str]], weights: dict[str, float]) -> None:
     bundled_classifier.cache_clear()
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path, help="the folder of corpora")
-    data = options.parse_args().data
+def main(data: Path) -> None:
     words = word_lists(data / "text")
     save(words, {})  # finding the stops needs the word lists
     save(words, fit(list(examples(data, bundled_classifier()))))
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.App(help=__doc__, default_command=main)()
