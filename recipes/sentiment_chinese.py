@@ -18,8 +18,8 @@ import sentiment_task as task
 import torch
 from arguments import newest_part, parse_arguments
 from languages import ENGLISH
-from sentiment_task import NEGATIVE, NEUTRAL, POSITIVE, SIDES, Text
-from sentiment_texts import parsed, stars, table
+from sentiment_task import NEUTRAL, SIDES, Text
+from sentiment_texts import named, parsed, stars, table
 from sentiment_words import EMOJI, EMOJI_LABELS
 from torch import Tensor, nn
 from transformers import AutoTokenizer
@@ -40,11 +40,8 @@ _ENGLISH = {"restaurants": 5000, "clothing": 2000, "clothing-titles": 5000, "pro
 _ENGLISH |= {"goemotions": 4000, "facts": 2500, "sst": 4000, "sst-parsed": 0, "vader-tweets": 1000}
 _ENGLISH |= {"clothing-praise": 500, "emoji": 0, "emphases": 0}
 _CHINESE_WORDS, _ENGLISH_WORDS, _LONGEST_PHRASE = 26_000, 9_000, 6
-_FUNCTION_WORDS = {
-    *"我你他她它这那的地得了着过是在有和也都就吗呢吧啊呀个很太真不没",
-    "我们",
-    "但是",
-}
+_FUNCTION_WORDS = {*"我你他她它这那的地得了着过是在有和也都就吗呢吧啊呀个很太真不没"}
+_FUNCTION_WORDS |= {"我们", "但是"}
 """The encoder finds some of these, and punctuation, very positive."""
 _SHAPE = RecursiveArchitecture(
     composition="tree-lstm", hidden=96, dropout=0.2, output_dropout=0.1, word_dropout=30.0
@@ -66,11 +63,8 @@ class Embedder:
     def __call__(self, texts: Sequence[str]) -> Tensor:
         def embed(batch: list[int]) -> Tensor:
             rows = self.tokenizer.pad({"input_ids": [ids[k] for k in batch]}, return_tensors="pt")
-            states, mask = (
-                self._encoder.network(**rows)[0].float(),
-                rows["attention_mask"][..., None],
-            )
-            return nn.functional.normalize((states * mask).sum(1), dim=1).half()
+            states = self._encoder.network(**rows)[0].float() * rows["attention_mask"][..., None]
+            return nn.functional.normalize(states.sum(1), dim=1).half()
 
         if new := sorted({*texts} - self._known.keys()):
             ids = self.tokenizer(new, truncation=True, max_length=128)["input_ids"]
@@ -94,37 +88,25 @@ def fit_teacher(vectors: Tensor, texts: Sequence[Text]) -> nn.Module:
 
 def train_chinese(arguments: Namespace) -> None:
     parser = treewise.load(newest_part("zh/parser", arguments).parent).parts.parser
-    conventions, embed, draw = (
-        parser().vocabulary.conventions,
-        Embedder(arguments),
-        random.Random(0),
-    )
+    conventions, embed = parser().vocabulary.conventions, Embedder(arguments)
+    rows, draw = partial(table, arguments.data), random.Random(0)
     torch.manual_seed(0)
-
-    def reviews(split: str) -> list[Text]:
-        return parsed(stars(table(arguments.data, "zh-restaurants", split)), parser, None)
 
     def sentences(lines: Sequence[str], count: int) -> list[str]:
         split = read_sentences(draw.sample(lines, min(count, len(lines))), "lines", conventions)
         clauses = (part for own in split for part in own.text.split("。") if 1 < len(part) < 60)
-        return [part + "。" * (part[-1].isalnum() and draw.random() < 0.5) for part in clauses][
-            :count
-        ]
+        found = [part + "。" * (part[-1].isalnum() and draw.random() < 0.5) for part in clauses]
+        return found[:count]
 
-    raw = sentences([row["text"] for row in table(arguments.data, "zh-restaurants", "train")], 2000)
+    raw = sentences([row["text"] for row in rows("zh-restaurants")], 2000)
     for genre, count in _SENTENCES.items():
         lines = {own.strip() for own in read_lines(str(arguments.data / f"text-zh/{genre}.txt.gz"))}
         raw += sentences(sorted(lines - {""}), count)
-    chinese = parsed([(text, ()) for text in raw], parser, None)
-    rows = [
-        row for row in table(arguments.data, "zh-opinion-words", "all") if row["text"].isalpha()
-    ]
-    sides = {"negative": NEGATIVE, "positive": POSITIVE}
-    lexicon = parsed([(row["text"], sides[row["label"]]) for row in rows], parser, None)
-    emoji = [
-        (x, own) for first, own in EMOJI_LABELS.items() for x in (first, *EMOJI[first].split())
-    ]
-    lexicon += parsed(emoji, parser, None) * 20
+    chinese = parsed([(text, ()) for text in raw], parser)
+    listed = named(row for row in rows("zh-opinion-words", "all") if row["text"].isalpha())
+    emoji = [(x, own) for key, own in EMOJI_LABELS.items() for x in (key, *EMOJI[key].split())]
+    lexicon = parsed(listed, parser) + parsed(emoji, parser) * 20
+    reviews, held_out = (parsed(stars(rows("zh-restaurants", x)), parser) for x in ("train", "dev"))
     english, dev = task.read_sources(arguments.work / "sentiment")
     english = {name: own[: _ENGLISH.get(name)] for name, own in english.items()}
 
@@ -154,7 +136,7 @@ def train_chinese(arguments: Namespace) -> None:
         if x.taught[-1, [*side]].sum() > 0.8
     ]
     facts = [own for own in sure if own.label == NEUTRAL]
-    sources = {"chinese": chinese, "zh-opinion-words": lexicon, "zh-restaurants": reviews("train")}
+    sources = {"chinese": chinese, "zh-opinion-words": lexicon, "zh-restaurants": reviews}
     sources["joined"] = task.long_texts(sure, facts, 2000)
 
     counts = Counter(conventions.form(w).lower() for x in chinese + lexicon for w in x.tree.words)
@@ -169,10 +151,8 @@ def train_chinese(arguments: Namespace) -> None:
     pairs = Counter({(word, "X"): count for word, count in counts.items()})
     vocabulary = build_vocabulary(pairs, features="affixes", min_count=20, conventions=conventions)
     network = partial(task.with_vectors, _SHAPE, vocabulary, vectors, None)
-    dev = {
-        "zh-restaurants": [own for own in reviews("dev") if 2 not in own.label],
-        "restaurants": dev["restaurants"],
-    }
+    polar = [own for own in held_out if 2 not in own.label]
+    dev = {"zh-restaurants": polar, "restaurants": dev["restaurants"]}
     task.train("models/wide/zh", network, sources | english, dev, _TRAINING, arguments)
     task.shrink("models/wide/zh", arguments.work / "models/zh", len(words) + 1000, arguments)
 

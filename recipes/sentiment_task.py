@@ -24,6 +24,7 @@ from treewise.store.parts import load_part, restore_network, save_part
 from treewise.training.driver import run_jobs
 from treewise.training.jobs import Job, Request
 from treewise.training.settings import Hyperparameters
+from treewise.trees.tree import TOP, Tree
 
 Label = tuple[int, ...]
 CLASSES = ("0", "1", "2", "3", "4")
@@ -67,18 +68,9 @@ Sources = dict[str, list[Text]]
 
 def joined(texts: Sequence[Text], label: Label) -> Text:
     """Return texts as one, joined from the left as the sentences of a cell are."""
-    words, spans, children, heights = [], [], [], []
-    for tree in (own.tree for own in texts):
-        left = len(spans) - 1
-        children += np.where(tree.heights[:, None], tree.children + len(spans), 0).tolist()
-        spans += [(start + len(words), end + len(words)) for start, end in tree.spans]
-        words, heights = words + tree.words, heights + tree.heights.tolist()
-        if left >= 0:
-            children.append([left, len(spans) - 1])
-            spans.append((0, len(words)))
-            heights.append(1 + max(heights[left], heights[-1]))
-    arrays = (np.array(own, np.int32) for own in (children, heights))
-    return Text(IndexedTree(words, [""] * len(spans), spans, *arrays), {spans[-1]: label})
+    trees = [own.tree.to_tree(["X"] * len(own.tree.spans)) for own in texts]
+    tree = IndexedTree.binarized(Tree(TOP, trees))
+    return Text(tree, {tree.spans[-1]: label})
 
 
 def long_texts(opinions: Sequence[Text], facts: Sequence[Text], count: int) -> list[Text]:

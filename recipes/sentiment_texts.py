@@ -13,24 +13,26 @@ import re
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
 
 from arguments import newest_part, parse_arguments
 from languages import ENGLISH
 from sentiment_rules import NEGATOR, emphasised, negated, negated_words, rule_label
 from sentiment_task import NEGATIVE, NEUTRAL, POSITIVE, Label, Text
-from sentiment_words import EMOJI_LABELS, find_names, stand_ins
+from sentiment_words import CONTRACTIONS, EMOJI, EMOJI_LABELS, find_names
 
 import treewise
 from treewise import Tree
 from treewise.core.files import read_lines
 from treewise.recursive.indexed import IndexedTree
-from treewise.recursive.normalising import Normaliser
+from treewise.recursive.normalising import NAME, Normaliser
 from treewise.sentiment.structure import Parser, as_wholes, binary_trees
 from treewise.text.sentences import from_tree
 from treewise.text.tokens import tokenize
 
+Row = dict[str, str]
 Rows = list[tuple[str, Label]]
 _NAMED = {"negative": NEGATIVE, "neutral": NEUTRAL, "positive": POSITIVE}
 _NAMED |= {"cons": NEGATIVE, "pros": POSITIVE, "0": NEGATIVE, "1": POSITIVE}
@@ -42,18 +44,23 @@ _NOTHING_TO_SAY = re.compile(
 )
 """Under cons, people write *none so far*."""
 _SENTENCE = re.compile(r"(?:^|(?<=[a-z]{3}[.!] ))[A-Za-z][\w '’]{8,55}[.!](?= |$)")
-_STARS = ("one star", "two stars", "three stars", "four stars", "five stars")
+_RATINGS = enumerate(("one star", "two stars", "three stars", "four stars", "five stars"))
+_STARS = [(form, (k,)) for k, x in _RATINGS for form in (x, f"I give it {x}", f"{k + 1} stars")]
 
 
 @cache
-def table(data: Path, name: str, split: str) -> list[dict[str, str]]:
+def table(data: Path, name: str, split: str = "train") -> list[Row]:
     lines = read_lines(str(data / "reviews" / f"{name}.tsv.gz"))
     rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
     chosen = [row for row in rows if row["split"] == split and row["text"].strip()]
     return random.Random(0).sample(chosen, len(chosen))
 
 
-def stars(rows: list[dict[str, str]], column: str = "text") -> Rows:
+def named(rows: Iterable[Row]) -> Rows:
+    return [(row["text"], _NAMED[row["label"]]) for row in rows]
+
+
+def stars(rows: list[Row], column: str = "text") -> Rows:
     """Most three-star reviews are mixed and not neutral, so they may lean either way."""
     labels = ((int(float(row["label"])) - 1,) for row in rows)
     return [
@@ -63,23 +70,22 @@ def stars(rows: list[dict[str, str]], column: str = "text") -> Rows:
     ]
 
 
-def balanced(rows: list[dict[str, str]]) -> list[dict[str, str]]:
-    """Only one review of clothes in ten is negative, so keep all those, and fewer of the rest."""
-    return [row for k, row in enumerate(rows) if row["label"] < "3" or k % 3 == 0]
+def features(rows: list[Row]) -> Rows:
+    signs = ((row["text"], {*re.findall(r"\[([+-])\d", row["label"])}) for row in rows)
+    return [(text, POSITIVE if "+" in own else NEGATIVE) for text, own in signs if len(own) == 1]
 
 
-def features(rows: list[dict[str, str]]) -> Rows:
-    signs = ({*re.findall(r"\[([+-])\d", row["label"])} for row in rows)
-    pairs = zip(rows, signs, strict=True)
-    return [
-        (row["text"], POSITIVE if "+" in own else NEGATIVE) for row, own in pairs if len(own) == 1
-    ]
-
-
-def rating(row: dict[str, str]) -> Label:
+def rating(row: Row) -> Label:
     """The mean of twenty ratings, from -4 to 4, falls in one class or between two."""
     bounds = ((-4, -1.9), (-2.5, -0.4), (-0.9, 0.9), (0.4, 2.5), (1.9, 4))
     return tuple(k for k, (low, high) in enumerate(bounds) if low <= float(row["label"]) <= high)
+
+
+def with_emoji(facts: list[str]) -> Iterator[tuple[str, Label]]:
+    """Yield emoji alone, and then after neutral sentences, some of which lose their stop."""
+    for k, (text, (emoji, label)) in enumerate(zip(facts, cycle(EMOJI_LABELS.items()))):
+        marked = f"{text[: len(text) - k % 5 % 2]} {emoji * (1 + (k % 7 == 0))}"
+        yield marked if k > 59 else emoji, label
 
 
 def raw_lines(data: Path, *genres: str) -> Iterator[str]:
@@ -89,20 +95,14 @@ def raw_lines(data: Path, *genres: str) -> Iterator[str]:
 
 def choose_rows(data: Path) -> dict[str, Rows]:
     """Return each source's rows, in random order."""
-
-    def rows(name: str, split: str = "train") -> list[dict[str, str]]:
-        return table(data, name, split)
-
-    def named(some: list[dict[str, str]]) -> Rows:
-        return [(row["text"], _NAMED[row["label"]]) for row in some]
-
+    rows = partial(table, data)
     lexicon = dict(named(rows("opinion-words", "all")))
 
     def has_opinion(text: str) -> bool:
         words = re.findall(r"\w+", text.lower())
         return bool(_NEGATION.search(text)) or not lexicon.keys().isdisjoint(words)
 
-    def is_clear(row: dict[str, str]) -> bool:
+    def is_clear(row: Row) -> bool:
         if row["label"] == "neutral":
             return not has_opinion(row["text"])
         return row["label"] in _NAMED and {*row["emotions"].split(",")} <= _CLEAR_EMOTIONS
@@ -114,7 +114,6 @@ def choose_rows(data: Path) -> dict[str, Rows]:
 
     facts = [*plain(5000, "tatoeba"), *plain(1500, "simple-wikipedia"), *plain(800, "oanc")]
     random.Random(0).shuffle(facts)
-    marked = zip(facts[:1500], [*EMOJI_LABELS.items()] * 250, strict=True)
     leaves = (x for tree in treewise.read_trees(data / "sst/train.txt") for x in tree.subtrees())
     graded = {own.word.lower(): int(own.label) for own in leaves if own.word}
     strong = {x: side for x, side in lexicon.items() if graded.get(x, side[0]) in side}
@@ -125,26 +124,28 @@ def choose_rows(data: Path) -> dict[str, Rows]:
         return [own for own in random.Random(0).sample(found, len(found)) if own[1]]
 
     def is_flat(text: str) -> bool:
-        return all(
-            graded.get(x, 2) == 2 and x not in lexicon for x in re.findall(r"\w+", text.lower())
-        )
+        words = re.findall(r"\w+", text.lower())
+        return all(graded.get(x, 2) == 2 and x not in lexicon for x in words)
 
     everyday, reviews = by_rule(raw_lines(data, "tatoeba")), rows("restaurants") + rows("clothing")
     polar = [own for own in everyday if own[1] != NEUTRAL]
     for side, labels in ((NEGATIVE, "12"), (POSITIVE, "5")):
         found = by_rule(own["text"] for own in reviews if own["label"] in labels)
         polar += [own for own in found if {*own[1]} <= {*side}][:1500]
-    denied = [
-        own for own in everyday if NEGATOR.search(own[0]) and is_flat(NEGATOR.sub("", own[0]))
-    ]
+    denied = [x for x in everyday if NEGATOR.search(x[0]) and is_flat(NEGATOR.sub("", x[0]))]
     summaries = [own for own in rows("pros-cons") if not _NOTHING_TO_SAY.search(own["text"])]
+    pros = [own for own in summaries if own["label"] == "pros"]
+    words = negated_words((own["text"] for own in reviews + summaries), lexicon)
+    # Only one review of clothes in ten is negative, so keep all those, and fewer of the rest.
+    clothing = [own for k, own in enumerate(rows("clothing")) if own["label"] < "3" or k % 3 == 0]
+    praise = [own for k, own in enumerate(rows("clothing")) if own["label"] > "3" and k % 3]
     return {
         "restaurants": stars(rows("restaurants")),
-        "clothing": stars(balanced(rows("clothing"))),
-        "clothing-titles": stars(balanced(rows("clothing")), "title"),
+        "clothing": stars(clothing),
+        "clothing-titles": stars(clothing, "title"),
         "pros-cons": named([own for own in summaries if has_opinion(own["text"])]),
         "dynasent": named(rows("dynasent")),
-        "goemotions": named([*filter(is_clear, rows("goemotions"))]),
+        "goemotions": named(filter(is_clear, rows("goemotions"))),
         "uci-sentences": named(rows("uci-sentences")),
         "vader-tweets": [(row["text"], rating(row)) for row in rows("vader-tweets")],
         "product-features": features(rows("product-features")),
@@ -152,42 +153,17 @@ def choose_rows(data: Path) -> dict[str, Rows]:
         "facts": [(text, NEUTRAL) for text in facts[:4500] if is_flat(text)] + denied[:400],
         "everyday": polar,
         "emphases": [*emphasised(polar)],
-        "negations": [
-            *negated(polar),
-            *negated_words((own["text"] for own in reviews + summaries), lexicon),
-        ]
-        + [
-            (form, (k,))
-            for k, x in enumerate(_STARS)
-            for form in (x, f"I give it {x}", f"{k + 1} stars")
-        ]
-        * 4,
-        "clothing-praise": stars(
-            [own for k, own in enumerate(rows("clothing")) if own["label"] > "3" and k % 3][:4000]
-        ),
-        "negated-pros": named(
-            [x for x in summaries if x["label"] == "pros" and NEGATOR.search(x["text"])]
-        ),
-        "emoji": [
-            (
-                f"{text[: len(text) - k % 5 % 2]} {emoji * (1 + (k % 7 == 0))}"
-                if k > 59
-                else emoji,
-                label,
-            )
-            for k, (text, (emoji, label)) in enumerate(marked)
-        ],
-        "dev-restaurants": stars(
-            [own for own in rows("restaurants", "dev") if own["label"] != "3"]
-        ),
-        "dev-clothing": stars(
-            [own for own in rows("clothing", "dev") if own["label"] != "3"][:500]
-        ),
+        "negations": [*negated(polar), *words, *_STARS * 4],
+        "clothing-praise": stars(praise[:4000]),
+        "negated-pros": named(own for own in pros if NEGATOR.search(own["text"])),
+        "emoji": [*with_emoji(facts[:1500])],
+        "dev-restaurants": stars([x for x in rows("restaurants", "dev") if x["label"] != "3"]),
+        "dev-clothing": stars([x for x in rows("clothing", "dev") if x["label"] != "3"][:500]),
         "dev-dynasent": named(rows("dynasent", "dev")),
     }
 
 
-def parsed(rows: Rows, parser: Parser, normaliser: Normaliser | None) -> list[Text]:
+def parsed(rows: Rows, parser: Parser, normaliser: Normaliser | None = None) -> list[Text]:
     conventions = parser().vocabulary.conventions
     wholes = as_wholes(parser, [text for text, _ in rows], conventions, normaliser)
     usable = [(own, label) for own, (_, label) in zip(wholes, rows, strict=True) if own.usable]
@@ -222,7 +198,7 @@ def prepare(arguments: Namespace) -> None:
         reviews = (text for own in chosen.values() for text, _ in own)
         lines = [*raw_lines(data, *(own.name for own in (data / "text").iterdir())), *reviews]
         names = find_names(lines, dict(chosen["opinion-words"]))
-        path.write_text(json.dumps(stand_ins(names)))
+        path.write_text(json.dumps({NAME: " ".join(names), **EMOJI, **CONTRACTIONS}))
     normaliser = Normaliser.from_json(json.loads(path.read_text()), ENGLISH)
     parser = treewise.load(newest_part("en/parser", arguments).parent).parts.parser
 

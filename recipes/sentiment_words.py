@@ -11,8 +11,6 @@ from functools import cache
 import numpy as np
 import spacy
 
-from treewise.recursive.normalising import NAME
-
 EMOJI = {
     "😍": "🥰 😘 😚 😙 😗 😻 ❤ ♥ ❣ 💕 💖 💗 💓 💞 💘 💝 💙 💚 💛 💜 🧡 🤍 🫶 <3 :* 🤩 🥳 🎉 "
     "🎊 👏 🙌 💯 🔥 ⭐ 🌟 ✨ 🏆 🥇",
@@ -25,7 +23,7 @@ EMOJI = {
     "😡": "😠 🤬 👿 😾 💢 🖕 😤 💩 🤮 🤢",
 }
 EMOJI_LABELS = {"😍": (3, 4), ":)": (3,), "😂": (3,), "🤔": (2,), ":(": (1,), "😡": (0, 1)}
-_CONTRACTIONS = {"not": "n't nt", "can": "ca", "will": "wo"}
+CONTRACTIONS = {"not": "n't nt", "can": "ca", "will": "wo"}
 _BEFORE_THINGS = {"the", "a", "an", "in", "on", "at", "from", "near", "last", "next", "this"}
 _WORD_AFTER = re.compile(r"(?<![^ ])([A-Za-z]+),? (?=([A-Za-z][a-z]+)\b)")
 _GIVEN_NAMES = "Ahmed Aisha Alejandro Kwame Darnell Emily Hiroshi Keisha Mei Olga Priya Rahul Yusuf"
@@ -58,7 +56,3 @@ def find_names(lines: Iterable[str], common: Iterable[str]) -> list[str]:
     nearness = (np.stack([vectors[word] for word in rare]) @ known.T).max(axis=1)
     named |= {rare[k].lower() for k in np.argsort(-nearness)[:_RARE_NAMES]}
     return sorted(word for word in named - {*common} if len(word) > 2)
-
-
-def stand_ins(names: list[str]) -> dict[str, str]:
-    return {NAME: " ".join(names), **EMOJI, **_CONTRACTIONS}
