@@ -55,6 +55,10 @@ def test_whatever_r_writes_is_read_and_comes_back_as_csv(sep, row_names, escape,
         ('word,n\n"Go,1\nhome"\n', ["Go,1\nhome"], ":2: quotes join lines"),
         ('n,word\n1,"Go\n2,home,"\n', ["Go\n2,home,"], ":2: quotes join lines"),
         ('n,word,rt\n1,"Go\n2,home",6\n', ["Go\n2,home"], ":2: quotes join lines"),
+        ('n, word\n1, "Go\n2, home"\n', ["Go\n2, home"], ":2: quotes join lines"),
+        ('n,word\n1,"Go on, now.\n2,Go, do."\n', ["Go on, now.\n2,Go, do."], ":2: quotes join"),
+        ('word,rt\n"Go,NA\nhome",3\n', ["Go,NA\nhome"], ":2: quotes join lines"),
+        ('word\n"Go on.\nNow."\nHe went.\n', ["Go on.\nNow.", "He went."], ":2: quotes join"),
         ('n,word,rt\n1,"Go\nnow\nhome",6\n', ["Go\nnow\nhome"], ""),
         ('word\tn\n"Go\t1\nnow\nhome"\t3\n', ['"Go', "now", 'home"'], ":2: the quotes are read"),
         ('word\tn\n"\t1\nnow\n"\t3\n', ['"', "now", '"'], ""),
@@ -85,6 +89,25 @@ def test_a_doubtful_reading_draws_a_warning(content, expected, warning, tmp_path
     assert words(read(tmp_path, content, "table.csv")) == expected
     assert len(caplog.records) == bool(warning)
     assert warning in caplog.text
+
+
+ESSAYS = [
+    "Dear Sir,\n\nFirst, I agree. Cities are big, loud, and dear.\n\nSincerely,\nAnn",
+    "However, it rains.\nLater, it snows.",
+    'I like apples,pears,and plums.\nMy mother,who said "no",paid over 1,000 for them.',
+]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    "names", ["word", "id word", "word id", "name word", "word name", "id name word score"]
+)
+def test_essays_of_several_paragraphs_are_read_quietly(names, quoting, tmp_path, caplog):
+    writer = csv.DictWriter(out := io.StringIO(), names.split(), "", "ignore", quoting=quoting)
+    writer.writeheader()
+    writer.writerows({"id": 1, "name": "Ann", "word": essay, "score": 4.5} for essay in ESSAYS)
+    assert words(read(tmp_path, out.getvalue(), "essays.csv")) == ESSAYS
+    assert caplog.messages == []
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from treewise.core.errors import InputError, quoted
 from treewise.core.limits import TABLE_CELLS
 from treewise.tables.dialects import Quoting, Record, long_cells, records, split_unquoted
 from treewise.tables.header import HEADER_ROWS, find_header, numbered_header
+from treewise.tables.joins import doubtful_joins
 from treewise.tables.table import Row, Table, find_column, no_column
 
 log = logging.getLogger("treewise")
@@ -262,14 +263,6 @@ class _Body:
         unlike = (line for line in lines if line.count(self.delimiter) != width - 1)
         return all(len(self._unquoted(line)) == width for line in unlike if line.strip())
 
-    def _may_hide_rows(self, lines: list[str], cells: list[str]) -> bool:
-        """Return whether a record of several lines may be rows, some of them short or long."""
-        width = len(self.header.cells)
-        if len(cells) < width or self._could_be_rows(lines):
-            return True
-        swallows = any("\n" in cell and self.delimiter in cell for cell in cells)
-        return swallows and any(len(self._unquoted(line)) >= width for line in lines[1:])
-
     def _warn(self, index: int, reading: str, other: Quoting) -> None:
         message = "%s:%d: %s; if that is wrong, pass --quoting %s"
         log.warning(message, self.source, index + 1, reading, other)
@@ -277,7 +270,7 @@ class _Body:
     def rows(self, quoting: Quoting, named: bool) -> list[Row]:
         """Return the records. If the quoting was not `named`, a quote that is left open is text."""
         lines, at, rows = self.lines, self.start, []
-        strays, joins = list[int](), list[int]()
+        strays = list[int]()
         reader, reader_at = records(lines, at, self.delimiter, quoting), at
         while at < len(lines):
             line, end = lines[at], at + 1
@@ -290,9 +283,7 @@ class _Body:
             if record := self._next_record(reader):
                 cells, end = record
                 reader_at = end
-                if end > at + 1:
-                    line = "\n".join(lines[at:end])
-                    joins += [at] if self._may_hide_rows(lines[at:end], cells) else []
+                line = "\n".join(lines[at:end])
             elif not named and self._could_be_rows([line]):
                 cells = self._unquoted(line)
                 strays.append(at)
@@ -310,9 +301,9 @@ class _Body:
                 strays[0] + 1,
                 len(strays),
             )
-        if joins and not named:
+        if not named and (joins := doubtful_joins(self.header, rows, self.delimiter)):
             reading = f"quotes join lines that could each be a row, in {len(joins)} place(s)"
-            self._warn(joins[0], f"{reading} from here", "none")
+            self._warn(joins[0].line - 1, f"{reading} from here", "none")
         return rows
 
     def _next_record(self, reader: Iterator[Record]) -> Record | None:
