@@ -6,7 +6,7 @@ import pytest
 
 import treewise
 from treewise import PhraseSentiment, Sentiment, Tree
-from treewise.sentiment.key_phrase import find_key_phrase
+from treewise.sentiment.key_phrase import as_quoted, find_key_phrase
 
 HEADER = {"text": "", "status": "ok", "source": "", "line": 1}
 ROWS = {
@@ -51,6 +51,36 @@ def key_text(brackets, classes):
 )
 def test_the_way_down_stops_where_the_class_arises(brackets, classes, expected):
     assert key_text(brackets, classes) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "brackets", "expected"),
+    [
+        ("Yes it's great", "(o (o Yes) (o (o it) (KEY (o 's) (o great))))", "it's great"),
+        ("it 's great", "(o (o it) (KEY (o 's) (o great)))", "it 's great"),
+        ("it won’t go", "(o (o it) (o (o wo) (KEY (o n’t) (o go))))", "won’t go"),
+        ("I dont care", "(o (o I) (o (o do) (KEY (o nt) (o care))))", "dont care"),
+        ("so ill-made", "(o (o so) (o (KEY ill) (o (o -) (o made))))", "ill-made"),
+        ("Old, but good!", "(o (o Old) (KEY (o ,) (o (o but) (o (o good) (o !)))))", "but good!"),
+        ("Lovely, thanks", "(o (KEY (o Lovely) (o ,)) (o thanks))", "Lovely"),
+        ("Late :( again", "(o (o Late) (KEY (o :-LRB-) (o again)))", ":( again"),
+        ("旧，但好", "(o (o 旧) (KEY (o ，) (o (o 但) (o 好))))", "但好"),
+        ("...", "(KEY ...)", "..."),
+    ],
+)
+def test_the_phrase_is_one_that_a_reader_would_quote(text, brackets, expected):
+    tree, spans, end = Tree.from_string(brackets), {}, 0
+    for leaf in (node for node in tree.subtrees() if node.word):
+        start = text.index(word := leaf.word.replace("-LRB-", "("), end)
+        spans[id(leaf)] = start, (end := start + len(word))
+    phrases = []
+    for node in tree.subtrees():
+        own = [spans[id(leaf)] for leaf in node.subtrees() if leaf.word]
+        place = {"text": text[own[0][0] : own[-1][1]], "start": own[0][0], "end": own[-1][1]}
+        phrases.append(PhraseSentiment(**place, label=node.label, name="", probabilities=()))
+    result = Sentiment(**HEADER | {"text": text}, classes=(), tree=tree, phrases=tuple(phrases))
+    found = as_quoted(result, next(own for own in phrases if own.label == "KEY"))
+    assert found.text == text[found.start : found.end] == expected
 
 
 def test_a_table_gets_the_phrase_as_spelt_and_its_class(tmp_path, run):

@@ -1,11 +1,14 @@
 """The phrase that weighed most in a text's class."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from treewise.core.classes import polarities
+from treewise.pretrained.natural_text import CLITIC
 from treewise.recursive.emoji import EMOTICON
 from treewise.results import Opinion, PhraseSentiment, Sentiment
 from treewise.sentiment.accuracies import NEGATORS
@@ -25,6 +28,10 @@ _NEGATORS = NEGATORS | {
     "无",
 }
 _NEGATIVE_PRONOUNS = {"nobody", "nothing", "none", "no one"}
+_IN_A_WORD = re.compile(rf"(?i:(?<=[a-z])-?[a-z]|(?<=[a-z]-)[a-z])|{CLITIC}\b")
+"""Matches between the tokens of one word, as in it|'s, do|nt and well|-|made."""
+_JOINING_MARK = re.compile(r"[,;:，、；：]+|[-–—]+")
+_CLOSING_MARK = re.compile(r"[.!?…。！？)\]）”]+")
 
 
 def _negates_its_sibling(words: list[str]) -> bool:
@@ -80,3 +87,24 @@ def with_target(
             if signs.get(wider.label) == signs.get(key.label):
                 return wider
     return key
+
+
+def as_quoted(result: Sentiment, key: PhraseSentiment) -> PhraseSentiment:
+    """Widen a key phrase to a phrase of whole words, and drop the marks that tie it to the rest."""
+    around = [own for own in result.phrases if own.start <= key.start and key.end <= own.end]
+    key = next((own for own in reversed(around) if not _cuts_a_word(result.text, own)), around[0])
+    nodes = result.tree.subtrees() if result.tree else ()
+    tokens = [
+        own
+        for own, node in zip(result.phrases, nodes, strict=True)
+        if node.word is not None and key.start <= own.start < key.end
+        if not _JOINING_MARK.fullmatch(own.text)
+    ]
+    start = next((own.start for own in tokens if not _CLOSING_MARK.fullmatch(own.text)), None)
+    if start is None:
+        return key
+    return replace(key, text=result.text[start : tokens[-1].end], start=start, end=tokens[-1].end)
+
+
+def _cuts_a_word(text: str, phrase: PhraseSentiment) -> bool:
+    return any(_IN_A_WORD.match(text, edge) for edge in (phrase.start, phrase.end))

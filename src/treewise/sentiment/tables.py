@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from treewise.core.classes import class_names, probability_column
 from treewise.results import PhraseSentiment, Sentiment
 from treewise.sentiment.classifier import NodeClassifier
-from treewise.sentiment.key_phrase import find_key_phrase, with_target
+from treewise.sentiment.key_phrase import as_quoted, find_key_phrase, with_target
 from treewise.sentiment.opinion_tables import opinions_by_text, placed_sentences
 from treewise.sentiment.opinions import why_no_opinions
 from treewise.sentiment.prediction import classify
@@ -47,7 +47,7 @@ def _key_phrases(
     """Return the key phrase of each result that has a class, with its target if one is found."""
     found = [(result, find_key_phrase(result)) for result in results if result.name is not None]
     if why_no_opinions(network, parser()):
-        return [key for _, key in found]
+        return [as_quoted(result, key) for result, key in found]
     around = [
         [
             (start, sentence)
@@ -57,4 +57,7 @@ def _key_phrases(
         for result, key in found
     ]
     opinions = opinions_by_text(network, parser, around)
-    return [with_target(*pair, own) for pair, own in zip(found, opinions, strict=True)]
+    return [
+        as_quoted(result, with_target(result, key, own))
+        for (result, key), own in zip(found, opinions, strict=True)
+    ]
