@@ -20,7 +20,7 @@ from treewise.cli.shared import (
 )
 from treewise.cli.tables import DelimiterOption, QuotingOption
 from treewise.cli.treebanks import Treebanks
-from treewise.core.errors import ConfigError, InputError
+from treewise.core.errors import ConfigError, InputError, with_hint
 from treewise.core.formats import ending
 from treewise.core.options import ParseMethod, refuse_unused
 from treewise.core.progress import Progress
@@ -29,6 +29,7 @@ from treewise.corpus.sources import CorpusTree, corpus_trees, from_parse
 from treewise.tables.files import read_table
 from treewise.tables.table import WORKBOOKS, Cell
 from treewise.text.sentences import InputKind
+from treewise.trees.brackets import OutsideTreeError
 
 if TYPE_CHECKING:
     from treewise.interop.text_columns import TextColumn
@@ -182,10 +183,10 @@ class CorpusInput:
         except InputError as error:
             if not read_any:
                 self._refuse_tables()
-            if read_any or not error.problem.startswith("text outside any tree"):
+            if read_any or not isinstance(error, OutsideTreeError):
                 raise
             hint = f"to parse raw text, add --input text; otherwise, {error.hint}"
-            raise InputError(error.source, error.line, error.problem, hint) from None
+            raise with_hint(error, hint) from None
 
     def _parse(self, sentences: Source) -> Iterator[CorpusTree]:
         own = self._parsing

@@ -12,7 +12,7 @@ from treewise.cli.output import aligned, choose_format, on_screen, open_output, 
 from treewise.cli.shared import REPORT_FORMATS, ReportFormat, input_paths
 from treewise.cli.stored_parses import read_parses
 from treewise.cli.treebanks import DEFAULT_TREEBANKS, Treebanks
-from treewise.core.errors import ConfigError, InputError, quoted
+from treewise.core.errors import ConfigError, InputError, quoted, with_hint
 from treewise.core.files import source_name
 from treewise.core.options import Transitions
 from treewise.core.settings import check_count
@@ -23,6 +23,7 @@ from treewise.drawing.svg import to_svg
 from treewise.drawing.terminal import PAGE_WIDTH, key_line, terminal_width, to_text
 from treewise.pictures import Format, diagrams_of
 from treewise.transitions.systems import action_names
+from treewise.trees.brackets import OutsideTreeError
 from treewise.trees.counts import treebank_stats
 from treewise.trees.reader import LocatedTree
 
@@ -188,11 +189,11 @@ def _read_to_draw(
         return list(read_parses(paths, files.encoding))
     try:
         return [(entry, []) for entry in files.locate(paths, clean)]
-    except InputError as error:
-        if not error.problem.startswith("text outside any tree: '{"):
+    except OutsideTreeError as error:
+        if not error.text.startswith("{"):
             raise
         hint = "for the JSON that `treewise parse` writes, add --input json"
-        raise InputError(error.source, error.line, error.problem, hint) from None
+        raise with_hint(error, hint) from None
 
 
 def _read_selection(text: str | None) -> slice:

@@ -1,5 +1,7 @@
 """Errors that the user can fix. Any other exception is a bug in treewise."""
 
+from copy import copy
+
 
 class TreewiseError(Exception):
     """The base of every error that the user can fix. Its message says what to do.
@@ -45,6 +47,13 @@ class EncodingError(InputError):
     def asking_for_utf8(self) -> InputError:
         """Return the error for a file to which --encoding does not apply."""
         return InputError(self.source, self.line, self.problem, "save it as UTF-8")
+
+
+def with_hint(error: InputError, hint: str) -> InputError:
+    """Return an error of the same type and fields, with another hint."""
+    other = copy(error)
+    other.hint, other.args = hint, (error.source, error.line, error.problem, hint)
+    return other
 
 
 def quoted(text: str, limit: int = 40) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from treewise.core.errors import ConfigError, InputError
+from treewise.core.errors import ConfigError, InputError, with_hint
 from treewise.core.files import open_bytes, read_all_lines, source_name
 from treewise.core.settings import check_choice
 from treewise.evaluation.documents import parse_json
@@ -14,7 +14,7 @@ from treewise.tables.delimited import parse_delimited
 from treewise.tables.dialects import Quoting, choose_delimiter
 from treewise.tables.files import read_table
 from treewise.tables.stray_rows import warn_of_stray_rows
-from treewise.tables.table import Table, find_column
+from treewise.tables.table import NoColumnError, Table, find_column
 
 _FORMS = ("sentence_{}", "{}_sentence", "{} sentence", "{}")
 _GOOD = [form.format(word) for form in _FORMS for word in ("good", "grammatical", "acceptable")]
@@ -117,9 +117,7 @@ class PairReader:
         for name in self._names["good"]:
             try:
                 return read(name)
-            except InputError as error:
-                if not error.problem.startswith("no column is named"):
-                    raise
+            except NoColumnError as error:
                 errors.append(error)
         raise _with_advice(errors[0])
 
@@ -131,8 +129,7 @@ class PairReader:
 
 
 def _with_advice(error: InputError) -> InputError:
-    hint = "; ".join(filter(None, [_NAME_THEM, error.hint]))
-    return InputError(error.source, error.line, error.problem, hint)
+    return with_hint(error, "; ".join(filter(None, [_NAME_THEM, error.hint])))
 
 
 def _is_workbook(path: str) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import repeat
 
-from treewise.core.errors import InputError, quoted
+from treewise.core.errors import InputError, quoted, with_hint
 from treewise.core.limits import TABLE_CELLS
 from treewise.tables.dialects import Quoting, Record, long_cells, records, split_unquoted
 from treewise.tables.header import HEADER_ROWS, find_header, numbered_header
@@ -126,7 +126,7 @@ def _find_header(
         ):
             raise
         hint = f"{error.hint}\nhint: name what separates the columns, as in --delimiter space"
-        raise InputError(source, error.line, error.problem, hint) from None
+        raise with_hint(error, hint) from None
 
 
 def _like_prose(row: Row, delimiter: str) -> bool:

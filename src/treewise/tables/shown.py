@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from treewise.core.errors import InputError, quoted
+from treewise.core.errors import InputError, quoted, with_hint
 from treewise.core.files import PathLike, read_all_lines, source_name
 from treewise.core.formats import ending
 from treewise.tables.files import read_table
 from treewise.tables.groups import group_key
 from treewise.tables.repeats import plain_words
-from treewise.tables.table import WORKBOOKS, Table, find_column
+from treewise.tables.table import WORKBOOKS, NoColumnError, Table, find_column
 from treewise.tables.texts import row_keys
 
 
@@ -83,9 +83,9 @@ def _open(path: PathLike, group: Sequence[str], encoding: str | None) -> Table:
             return read_table(path, name, encoding)
         except InputError as error:
             errors.append(error)
-    other = next((own for own in errors if not own.problem.startswith("no column")), None)
+    other = next((own for own in errors if not isinstance(own, NoColumnError)), None)
     hint = "with --group, --texts takes a table of those columns and the text"
-    raise other or InputError(errors[0].source, errors[0].line, errors[0].problem, hint)
+    raise other or with_hint(errors[0], hint)
 
 
 def _describe(names: Sequence[str], key: Sequence[str]) -> str:

@@ -142,6 +142,10 @@ def find_column(header: Sequence[str], name: str) -> list[int]:
     return exact or [k for k, cell in enumerate(names) if cell.casefold() == wanted.casefold()]
 
 
+class NoColumnError(InputError):
+    """A table that lacks a column which was asked for."""
+
+
 def no_column(source: str, likeliest_header: Row | None, name: str, hint: str = "") -> InputError:
     """Return the error for a column that a table lacks. The usual hint suggests other columns."""
     if likeliest_header is None:
@@ -152,4 +156,4 @@ def no_column(source: str, likeliest_header: Row | None, name: str, hint: str = 
         f"did you mean {close[0]}?" if close else "the columns are " + ", ".join(map(quoted, names))
     )
     line = likeliest_header.line or None
-    return InputError(source, line, f"no column is named {quoted(name)}", hint)
+    return NoColumnError(source, line, f"no column is named {quoted(name)}", hint)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from treewise.core.errors import InputError, quoted
+from treewise.core.errors import InputError, quoted, with_hint
 from treewise.core.limits import LINE_LENGTH, TREE_DEPTH
 from treewise.trees.other_formats import format_hint
 
@@ -36,6 +36,13 @@ LEAVE_OUT = "to leave the file out, move it, or name only the treebank's files, 
 
 class NoTreesError(InputError):
     """A file of markup with no tree in it."""
+
+
+class OutsideTreeError(InputError):
+    """Text that stands outside any tree, as when a file is not a treebank."""
+
+    text = ""
+    """Its first word."""
 
 
 @dataclass(slots=True)
@@ -129,7 +136,9 @@ class _Parser(Generic[Built]):
             if not self.found_tree:
                 problem += " (this looks like XML)" if self.first_markup else ""
                 hint += f"; {LEAVE_OUT}"
-            raise InputError(self.source, number, problem, hint)
+            error = OutsideTreeError(self.source, number, problem, hint)
+            error.text = text
+            raise error
         node = self.open[-1]
         if node.children or (not node.label and "(" in text):
             raise self._untagged(text, number)
@@ -200,8 +209,7 @@ def parse_brackets(
                 yield found
         except InputError as error:
             if entry is not None:
-                hint = format_hint(entry[1], error.hint)
-                error = InputError(error.source, error.line, error.problem, hint)
+                error = with_hint(error, format_hint(entry[1], error.hint))
             if on_error is None or isinstance(error, NoTreesError):
                 raise error from None
             on_error(error)
