@@ -1,6 +1,7 @@
 """The public training functions. Each names its parts and their jobs, and one driver runs them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -22,7 +23,6 @@ from treewise.sentiment.structure import Parser
 from treewise.sentiment.training import SentimentData, plan_sentiment
 from treewise.store.folders import find_part, read_card
 from treewise.tables.dialects import Quoting
-from treewise.training.checkpoint import checkpoint_path
 from treewise.training.config import read_config
 from treewise.training.corpus import Treebank
 from treewise.training.driver import run_jobs
@@ -69,14 +69,13 @@ def _train(
         parts=parts,
         flags=settings.chosen() if settings else {},
         tables=read_config(config, kinds[parts[0]], kinds) if config else {},
-        origins={}
-        if from_model is None
-        else _open_origins(from_model, parts, Path(output), resume),
         resume=resume,
         encoding=encoding,
         device=find_device(device),
         quiet=quiet,
     )
+    if from_model is not None:
+        request = replace(request, origins=_open_origins(from_model, request))
     check_model_folder(request.output, parts)
     for other in (name for name in PARTS if name not in parts):
         if found := find_part(request.output, other):
@@ -188,9 +187,9 @@ def train_sentiment(
         parser: The model that parses raw text; by default `output`, or else `from_model`, or else
             the bundled English or Chinese one. If `output` has no parser, it gets a copy.
         allow_unknown: Accept text that seems to be in a language that the parser does not know.
-        from_model: A model whose sentiment part is fine-tuned to the classes of `train`. For
-            English raw text it is "en" by default, unless `vectors` is given, or the settings
-            name a composition, a number of hidden units or an encoder.
+        from_model: A model whose sentiment part is fine-tuned to the classes of `train`. By
+            default it is "en" for English raw text and "zh" for Chinese, unless `vectors` is
+            given, or the settings name a composition, a number of hidden units or an encoder.
     """
     data = SentimentData(
         train=train,
@@ -221,7 +220,7 @@ def train_sentiment(
     def open_bundled(request: Request, name: str) -> Origin | None:
         if find_part(BUNDLED / name, "sentiment") is None:
             return None
-        return _open_origins(name, ["sentiment"], request.output, request.resume)["sentiment"]
+        return _open_origins(name, request)["sentiment"]
 
     def plan(request: Request) -> list[Job]:
         openers = partial(open_parser, request), partial(open_bundled, request)
@@ -265,10 +264,8 @@ def train_cvg(
     return _train(["cvg"], plan, output, from_model, settings, **keywords)
 
 
-def _open_origins(
-    model: PathLike, parts: list[str], output: Path, resume: bool
-) -> dict[str, Origin]:
-    opened = load(model)
+def _open_origins(model: PathLike, request: Request) -> dict[str, Origin]:
+    opened, output = load(model), request.output
     name = model if isinstance(model, str) else opened.name
     if name.startswith(PLAIN_PREFIX):
         raise ConfigError(
@@ -278,30 +275,30 @@ def _open_origins(
     # A stopped run needs the part that it started from, so the run must not write over that.
     if opened.path.resolve() in [own.resolve() for own in (output, *kept_models(output))]:
         raise ConfigError(f"training in {output} would write over {name}; choose another --output")
-    found = opened.parts
-    for part in parts:
+    found, origins = opened.parts, {}
+    for part in request.parts:
         if found.find(part) is None:
             raise ConfigError(
                 f"{name} has no {part} part to fine-tune; it has {', '.join(found.folders())}\n"
                 f"hint: leave --from out, or name a model that has a {part} part"
             )
-
-    def origin(part: str) -> Origin:
-        """A stopped run outlives the release that it started from: its own part has the shape."""
-        is_replaced = False
-        is_stopped = resume and checkpoint_path(output, part).exists()
-        if is_stopped and opened.path.parent == BUNDLED and (own := find_part(output, part)):
-            first = read_card(own).get("started_from", {})
-            is_replaced = first.get("model") == name and first["fingerprint"] != found.fingerprint(
-                part
-            )
+        # If the part that a stopped run started from is gone, the run's own part has its shape.
+        is_replaced = _was_replaced(opened, name, part, request)
         home = load(output).parts if is_replaced else found
         network, stored = home.network(part), home.stored(part)
-        return Origin(
+        origins[part] = Origin(
             model=name, part=part, network=network, stored=stored, is_stand_in=is_replaced
         )
+    return origins
 
-    return {part: origin(part) for part in parts}
+
+def _was_replaced(model: Model, name: str, part: str, request: Request) -> bool:
+    """Return whether a resumed run started from a bundled part that a release has since changed."""
+    own = find_part(request.output, part)
+    if own is None or model.path.parent != BUNDLED or not request.checkpoint(part):
+        return False
+    first = read_card(own).get("started_from", {})
+    return bool(first.get("model") == name and first["fingerprint"] != model.fingerprint(part))
 
 
 def _plan_rnng(
