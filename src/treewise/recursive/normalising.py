@@ -30,15 +30,14 @@ class Normaliser:
     def sentences(self, words: Sequence[str]) -> list[list[str]]:
         """Return the words respelt, and cut before the first word after each closing mark."""
         found: list[list[str]] = [[]]
-        is_first = True
         for word in words:
             form = plain_emoji(self.conventions.form(word).lower())
             form = self.stand_ins.get(form, form)
             if _is_word(form):
-                if not is_first and is_closed(found[-1]):
+                if is_closed(found[-1]) and _has_a_word(found[-1]):
                     found.append([])
-                    is_first = True
-                form, is_first = form[0].upper() + form[1:] if is_first else form, False
+                if not _has_a_word(found[-1]):
+                    form = form[0].upper() + form[1:]
             found[-1].append(form)
         return found
 
@@ -71,9 +70,14 @@ def _is_word(token: str) -> bool:
     return token[:1].isalnum()
 
 
+def _has_a_word(tokens: Sequence[str]) -> bool:
+    return any(map(_is_word, tokens))
+
+
 def is_closed(words: Sequence[str]) -> bool:
     """Return whether a closing mark follows the last word."""
-    return any(map(_CLOSING_MARK.fullmatch, takewhile(lambda w: not _is_word(w), words[::-1])))
+    marks = takewhile(lambda token: not _is_word(token), reversed(words))
+    return any(map(_CLOSING_MARK.fullmatch, marks))
 
 
 def closed(words: Sequence[str]) -> list[str]:
