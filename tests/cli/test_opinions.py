@@ -10,6 +10,7 @@ import pytest
 import treewise
 from treewise.plots.figures import plot_opinions
 from treewise.recursive.indexed import IndexedTree
+from treewise.sentiment import structure
 from treewise.sentiment.opinion_ranker import readings
 from treewise.sentiment.opinion_summary import summarize_opinions
 from treewise.sentiment.opinions import judge_claims, why_no_opinions
@@ -68,6 +69,18 @@ def test_python_gives_the_same_beside_the_same_classes():
         plain.rows("opinion")
     (given,) = model.sentiment([plain.tree], opinions=True)  # labelled with classes, so parsed anew
     assert given.opinions == result.opinions
+
+
+def test_each_sentence_is_parsed_once(reviews, monkeypatch):
+    model, parse, parsed = treewise.load(), structure.greedy_trees, []
+    monkeypatch.setattr(
+        structure, "greedy_trees", lambda p, own: parsed.extend(own) or parse(p, own)
+    )
+    model.sentiment([TEXT, "It is Monday."], opinions=True)
+    assert [words[0] for words in parsed] == ["Great", "It"]
+    parsed.clear()
+    treewise.sentiment_table(model, reviews, key_phrase=True)
+    assert [words[0] for words in parsed] == ["We", "Great", "It"]
 
 
 def test_claims_that_share_leaves_get_the_classes_of_their_own_trees():

@@ -18,7 +18,7 @@ from treewise.sentiment.opinion_patterns import Claim, find_claims
 from treewise.sentiment.opinion_ranker import Judged, Weights, bundled_weights, readings
 from treewise.sentiment.parse_nodes import positions
 from treewise.sentiment.prediction import classify
-from treewise.sentiment.structure import Parser, parse_words
+from treewise.sentiment.structure import Parser, RememberingParser, parse_words
 from treewise.text.sentences import Sentence
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
@@ -56,6 +56,7 @@ def classify_with_opinions(
 ) -> list[Sentiment]:
     """Return what `classify` does, with each sentence's opinions."""
     check_opinions(network, parser())
+    parser = RememberingParser(parser)
     results = classify(network, parser, sentences)
     found = find_opinions(network, parser, sentences)
     return [replace(result, opinions=own) for result, own in zip(results, found, strict=True)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.recursive.indexed import IndexedTree
@@ -19,6 +18,21 @@ Parser = Callable[[], RNNG]
 """Gives the parser. It is called only if one is needed."""
 _TEXT_TO_SENTENCE = 20
 """How many times the limit on a sentence's tokens a whole text may have."""
+
+
+class RememberingParser:
+    """A `Parser` for a job that needs the same sentences' trees twice. It parses each once."""
+
+    def __init__(self, parser: Parser) -> None:
+        self._parser, self._trees = parser, dict[tuple[str, ...], Tree]()
+
+    def __call__(self) -> RNNG:
+        return self._parser()
+
+    def trees(self, texts: list[list[str]]) -> list[Tree]:
+        if new := [words for words in texts if tuple(words) not in self._trees]:
+            self._trees.update(zip(map(tuple, new), greedy_trees(self(), new), strict=True))
+        return [self._trees[tuple(words)] for words in texts]
 
 
 def binary_trees(
@@ -73,5 +87,5 @@ def parse_words(
 ) -> list[Tree]:
     if not texts:
         return []
-    parse = partial(greedy_trees, parser())
+    parse = (parser if isinstance(parser, RememberingParser) else RememberingParser(parser)).trees
     return normaliser.parse(parse, texts) if normaliser else parse(texts)

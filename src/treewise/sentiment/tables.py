@@ -9,7 +9,7 @@ from treewise.sentiment.key_phrase import as_quoted, find_key_phrase, with_targe
 from treewise.sentiment.opinion_tables import opinions_by_text, placed_sentences
 from treewise.sentiment.opinions import why_no_opinions
 from treewise.sentiment.prediction import classify
-from treewise.sentiment.structure import Parser, as_wholes
+from treewise.sentiment.structure import Parser, RememberingParser, as_wholes
 from treewise.sentiment.table_rows import Outcome, extend_by_text
 from treewise.tables.extended import ExtendedTable
 from treewise.tables.table import Table
@@ -27,8 +27,9 @@ def add_sentiment(
 
     def measure(texts: list[str]) -> Iterator[Outcome]:
         conventions, normaliser = network.vocabulary.conventions, network.encoder.normaliser
-        results = classify(network, parser, as_wholes(parser, texts, conventions, normaliser))
-        keys = iter(_key_phrases(network, parser, results) if key_phrase else ())
+        once = RememberingParser(parser)
+        results = classify(network, once, as_wholes(once, texts, conventions, normaliser))
+        keys = iter(_key_phrases(network, once, results) if key_phrase else ())
         for result in results:
             if result.name is None:
                 yield [], [result.message or f"the {column} cell is empty"]
