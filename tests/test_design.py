@@ -35,7 +35,7 @@ def test_only_its_own_file_uses_a_private_member_of_a_model():
     root = Path(treewise.__file__).parent
     uses = [
         f"{file}:{node.lineno}"
-        for file in {*root.rglob("*.py")} - {root / "model.py"}
+        for file in {*root.rglob("*.py")} - {root / "model/trained.py"}
         for node in ast.walk(ast.parse(file.read_bytes()))
         if isinstance(node, ast.Attribute) and node.attr in private
         if ast.unparse(node.value) != "self"

@@ -5,17 +5,16 @@ import logging
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import torch
 
 from treewise.backend.distributed import map_over_processes
-from treewise.backend.runtime import find_device
-from treewise.core.errors import ConfigError, InputError, ModelError, quoted
+from treewise.core.errors import ConfigError, InputError, quoted
 from treewise.core.files import PathLike
 from treewise.core.keywords import shows_keywords
 from treewise.core.limits import SENTENCE_TOKENS
@@ -39,9 +38,7 @@ from treewise.grammar.parsing import (
 from treewise.lexicon.coverage import check_coverage
 from treewise.outcomes import written_words
 from treewise.parsing.methods import ParseOptions, find_method, parse_sentences, parsing_conventions
-from treewise.parts import BUNDLED, PARTS, Parts
-from treewise.pretrained.causal import CausalModel
-from treewise.pretrained.hub import split_revision
+from treewise.parts import BUNDLED, Parts
 from treewise.recursive.phrases import embed_phrases
 from treewise.results import (
     Embedding,
@@ -59,9 +56,7 @@ from treewise.rnng.scoring import check_covers
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.opinions import classify_with_opinions
 from treewise.sentiment.prediction import classifier_trees, classify
-from treewise.store.folders import find_part
 from treewise.surprisal.base import LanguageModel, SpaceWith
-from treewise.surprisal.causal import CausalLanguageModel
 from treewise.surprisal.context import with_context
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.probability import as_generated, by_importance, joint_log_probs
@@ -76,10 +71,9 @@ from treewise.trees.tree import Tree
 
 log = logging.getLogger("treewise")
 
-PLAIN_PREFIX = "hf:"
-"""Begins the name of a `PlainModel`."""
-
 Others = Sequence["Model | PathLike"] | PathLike
+Loader = Callable[..., "Model"]
+"""`load`, with which a model opens the others that it needs."""
 
 
 class ScoringKeywords(TypedDict, total=False):
@@ -103,43 +97,6 @@ class ScoringKeywords(TypedDict, total=False):
     nbest: int
 
 
-def load(
-    model: PathLike | None = None, *, parser: PathLike | None = None, device: str = "cpu"
-) -> "Model":
-    """Open a model. By default it is "en", the bundled English one.
-
-    Args:
-        model: A model folder, or a bundled model: "en", "en-large", "en-large-top-down", "zh" or
-            "zh-large". Or "hf:NAME" for a causal Hugging Face model, by name or folder, which
-            gives word probabilities but no trees; "hf:NAME@REVISION" takes a branch, tag or
-            commit. A bundled name always means the bundled model; for a folder of that name,
-            write "./en" or give a `Path`.
-        parser: Another model, whose parser is used in place of this one's.
-        device: The torch device to run on. Only "cpu" is tested.
-    """
-    model = "en" if model is None else model
-    kind = PlainModel if os.fspath(model).startswith(PLAIN_PREFIX) else Model
-    path = Path(model) if kind is PlainModel else _locate(model)
-    return kind(path, None if parser is None else _locate(parser), find_device(device))
-
-
-def _locate(model: PathLike) -> Path:
-    name, bundled = os.fspath(model), sorted(path.name for path in BUNDLED.glob("*/"))
-    if model in bundled:  # never true of a `Path`
-        return BUNDLED / name
-    folder = Path(name)
-    if any(find_part(folder, part) for part in PARTS):
-        # Path("./en") prints as en, which would name the bundled model.
-        return folder.absolute() if str(folder) in bundled else folder
-    if not os.path.exists(name):
-        hint = f"\nhint: for a Hugging Face model, write {PLAIN_PREFIX}{name}"
-        hint = hint if re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) else ""
-        raise ModelError(f"{name}: no such model folder (bundled: {', '.join(bundled)}){hint}")
-    is_part = (Path(name) / "settings.json").exists()
-    hint = "name the folder above it" if is_part else "`treewise train rnng` makes one"
-    raise ModelError(f"{name}: not a model: it has no part such as parser/ or lm/\nhint: {hint}")
-
-
 class Model:
     """A trained model. Get one from `load`.
 
@@ -160,17 +117,20 @@ class Model:
     it is unpickled.
     """
 
-    def __init__(self, path: Path, parser_path: Path | None, device: torch.device) -> None:
+    def __init__(
+        self, path: Path, parser_path: Path | None, device: torch.device, load: Loader
+    ) -> None:
         self.path, self._parser_path, self.device = path, parser_path, device
+        self._load = load
         self._opened: dict[PathLike, Model] = {}
         self.parts = Parts(path, parser_path or path, device, self._why_no_parts())
         """Its networks, for the rest of the package."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as a reference to the folders, which must still hold the weights in use."""
-        path = self.path if isinstance(self, PlainModel) else self.path.absolute()
         parser_path = self._parser_path and self._parser_path.absolute()
-        return _reopen, (type(self), path, parser_path, self.device, self.parts.in_use())
+        arguments = self._lasting_path(), parser_path, self.device, self._load
+        return _reopen, (type(self), arguments, self.parts.in_use())
 
     def __repr__(self) -> str:
         return f"treewise.load({str(self.path)!r})"
@@ -496,6 +456,13 @@ class Model:
             generator, name, scoring.config, scoring.vocabulary, Doubt(), scoring.request
         )
 
+    def _lasting_path(self) -> Path:
+        """Return a path that names this model in any working directory."""
+        return self.path.absolute()
+
+    def _short_name(self) -> str:
+        return self.path.resolve().name
+
     def _why_no_parts(self) -> str:
         return ""
 
@@ -504,72 +471,11 @@ class Model:
         others: dict[str, Model] = {}
         for given in [also] if isinstance(also, str | os.PathLike | Model) else also:
             if not isinstance(given, Model) and given not in self._opened:
-                self._opened[given] = load(given, device=str(self.device))
+                self._opened[given] = self._load(given, device=str(self.device))
             other = given if isinstance(given, Model) else self._opened[given]
-            short = Path(str(other.path).removeprefix(PLAIN_PREFIX)).resolve().name
-            name = "surprisal_" + re.sub(r"\W", "_", short)
+            name = "surprisal_" + re.sub(r"\W", "_", other._short_name())
             others[f"{name}_{len(others) + 1}" if name in others else name] = other
         return others
-
-
-class PlainModel(Model):
-    """A causal Hugging Face model, named hf:NAME. It gives words' probabilities, but no trees."""
-
-    def __init__(self, path: Path, parser_path: Path | None, device: torch.device) -> None:
-        self.hub_name = path.as_posix().removeprefix(PLAIN_PREFIX)
-        if not self.hub_name:
-            raise ConfigError(f"name a model after {PLAIN_PREFIX}, as in hf:openai-community/gpt2")
-        super().__init__(path, parser_path, device)
-
-    def info(self) -> dict[str, dict[str, Any]]:
-        network = self._network
-        described = {"fingerprint": network.fingerprint, "vocabulary_size": len(network.texts)}
-        described["start_token"] = network.start_token
-        return {"lm": described | {"revision": network.revision, "window": network.window}}
-
-    def conventions(self, part: str) -> Conventions:
-        return CausalLanguageModel.conventions if part == "lm" else super().conventions(part)
-
-    def fingerprint(self, part: str) -> str:
-        return self._network.fingerprint if part == "lm" else super().fingerprint(part)
-
-    def open_all(self) -> None:
-        self.fingerprint("lm")
-        super().open_all()
-
-    def log_frequencies(self, tokens: Iterable[str]) -> list[float]:
-        return self._english.log_frequencies(tokens)
-
-    @cached_property
-    def _network(self) -> CausalModel:
-        network = CausalModel("language model", *split_revision(self.hub_name))
-        network.to(self.device)
-        return network
-
-    @cached_property
-    def _english(self) -> Model:
-        """The bundled model, whose word counts stand in for those that this one lacks."""
-        return load("en")
-
-    def _language_model(self, scoring: Scoring) -> LanguageModel:
-        refuse_unused(
-            f"to {self.name}, which has no trees, and so no analyses",
-            "choose a model with a generator, and name this one in --also",
-            analysis=scoring.analysis or None,
-            nbest=scoring.nbest or None,
-        )
-        if scoring.vocabulary == "closed":
-            raise ConfigError(f"{self.name} spells out every word, so is never closed")
-        network, name = self._network, PLAIN_PREFIX + self.hub_name
-        if scoring.start_token is not None:
-            network = network.starting_with(scoring.start_token)
-        return CausalLanguageModel(network, name, scoring.space_with or "previous")
-
-    def _why_no_parts(self) -> str:
-        return (
-            f"{PLAIN_PREFIX}{self.hub_name} is a language model with no trees\nhint: it "
-            "works in surprisal, perplexity, predict and the benchmarks of language models"
-        )
 
 
 def _is_users(text: Text, sentences: list[Sentence]) -> bool:
@@ -578,13 +484,7 @@ def _is_users(text: Text, sentences: list[Sentence]) -> bool:
     return bool(sentences) and not ready and not any(sentence.tree for sentence in sentences)
 
 
-def _reopen(
-    kind: type[Model],
-    path: Path,
-    parser_path: Path | None,
-    device: torch.device,
-    fingerprints: dict[str, str],
-) -> Model:
-    model = kind(path, parser_path, device)
+def _reopen(kind: type[Model], arguments: tuple[Any, ...], fingerprints: dict[str, str]) -> Model:
+    model = kind(*arguments)
     model.parts.expected = fingerprints
     return model
