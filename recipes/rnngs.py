@@ -16,7 +16,11 @@ from languages import ENCODERS, gold_trees
 from variants import everyday, retyped, short_sentences
 
 import treewise
-from treewise import TrainSettings
+from treewise import Model, TrainSettings, Tree
+from treewise.core.files import find_files
+from treewise.rnng.labelling import Labelling, RawText
+from treewise.training.folder import LABELLED
+from treewise.training.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,22 @@ class Recipe:
     settings: TrainSettings
     teacher: str | None = None
     files: dict[str, int] | None = None
-    """The most files of each genre of English text to learn from."""
+    """How many thousand sentences of each genre of English text to learn from."""
 
 
-_EVERYDAY = {"stories": 3, "tatoeba": 3}
-"""Wikipedia has few questions, commands or first persons, which these make up for."""
-_FEW = dict.fromkeys(("fiction", "oanc", "textbooks", "simple-wikipedia", "stories", "tatoeba"), 1)
-_SOME = _FEW | _EVERYDAY | {"fiction": 3, "oanc": 2, "speeches": 1, "wikipedia": 1}
-_MOST = dict.fromkeys(_SOME, 20) | {"wikipedia": 8, "simple-wikipedia": 10}
+_FEW = dict.fromkeys(("fiction", "oanc", "textbooks", "simple-wikipedia", "stories", "tatoeba"), 10)
+_MOST = dict.fromkeys((*_FEW, "speeches"), 200) | {"wikipedia": 80, "simple-wikipedia": 100}
 """Without these limits, fiction and Wikipedia would be three quarters of the text."""
+_MIXED = _FEW | {"fiction": 9, "textbooks": 7, "simple-wikipedia": 5, "wikipedia": 6, "speeches": 4}
+_MIXED |= {"tatoeba": 14, "restaurants": 6, "clothing": 7, "goemotions": 14, "dynasent": 3}
+_MIXED |= {"uci-sentences": 2, "vader-tweets": 2}
+"""Edited prose has few questions, commands, first persons or fragments, which the rest make up."""
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3)
-_ADAPTERS = TrainSettings(adapters=True, epochs=4, batch_size=32, learning_rate=0.002, min_count=6)
+_ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
+_MINILM = TrainSettings(
+    encoder="sentence-transformers/all-MiniLM-L6-v2", fine_tune=True, epochs=2, batch_size=64,
+    learning_rate=0.004, dropout=0.1, min_count=10,
+)  # fmt: skip
 RECIPES = {
     "en-large/parser": Recipe(_ADAPTERS),
     "zh-large/parser": Recipe(_ADAPTERS),
@@ -44,7 +53,7 @@ RECIPES = {
     ),
     "en-large/lm": Recipe(_BACKBONE, "en-large", _FEW),
     "en-large-top-down/lm": Recipe(replace(_BACKBONE, transitions="top-down"), "en-large", _FEW),
-    "en/parser": Recipe(TrainSettings(), "en-large", _SOME),
+    "en/parser": Recipe(_MINILM, "en-large", _MIXED),
     "en/lm": Recipe(TrainSettings(), "en", _MOST),
     "zh/parser": Recipe(TrainSettings(), "zh-large"),
     "zh/lm": Recipe(TrainSettings(hidden=192), "zh-large"),
@@ -58,21 +67,35 @@ def raw_text(recipe: Recipe, arguments: Namespace) -> list[Path]:
     return [path for path in paths if int(path.stem[-3:]) < recipe.files.get(path.stem[:-4], 0)]
 
 
+def model_labelled(teacher: Model, text: list[Path], dev: list[Tree], output: Path) -> list[Tree]:
+    """Return the teacher's trees for the text. Training finds them in `output`, and uses them."""
+    parts = teacher.parts
+    parts.parser().encoder.speed_up()
+    origin = Origin(model="", part="parser", network=parts.parser(), stored=parts.stored("parser"))
+    labelling = Labelling(origin, RawText(find_files(text)), dev, output / LABELLED)
+    return [*labelling.read(labelling.label(None, None, resume=True, quiet=False))]
+
+
 def train_part(name: str, arguments: Namespace) -> None:
     (model, part), recipe = name.split("/"), RECIPES[name]
     train, dev = gold_trees(model[:2], arguments.data)
+    output, frozen = (arguments.work / "models" / own for own in (model, f"{model}-frozen"))
+    text = recipe.teacher and raw_text(recipe, arguments)
+    teacher = recipe.teacher and newest_part(f"{recipe.teacher}/parser", arguments).parent
     if model.startswith("en") and part == "parser":
-        train += chain(*everyday(train).values(), retyped(train[::40]), short_sentences(train))
+        opened = teacher and treewise.load(teacher, device=arguments.device)
+        more = model_labelled(opened, text, dev, output) if opened else []
+        variants = everyday(train + more, 2500 if more else 450).values()
+        train += chain(*variants, retyped((train + more)[::40]), short_sentences(train))
     elif model.startswith("en"):
         train += retyped(train[::10])
-    frozen = arguments.work / "models" / f"{model}-frozen"
     getattr(treewise, f"train_{part}")(
         train,
         dev=dev,
-        raw_text=recipe.teacher and raw_text(recipe, arguments),
-        teacher=recipe.teacher and newest_part(f"{recipe.teacher}/parser", arguments).parent,
+        raw_text=text,
+        teacher=teacher,
         from_model=recipe.settings.adapters and (frozen if frozen.exists() else model),
-        output=arguments.work / "models" / model,
+        output=output,
         settings=replace(recipe.settings, minutes=arguments.minutes),
         resume=True,
         device=arguments.device,

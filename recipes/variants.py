@@ -1,4 +1,4 @@
-"""English trees made by rule from gold ones, of kinds that the treebanks lack.
+"""English trees made by rule from others, of kinds that the treebanks lack.
 
 Their shortest trees are mostly headings and fragments. A parser that has seen only those takes
 "John sleeps." for a noun phrase. And few are questions, commands, headlines or chat.
@@ -6,6 +6,7 @@ Their shortest trees are mostly headings and fragments. A parser that has seen o
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import cycle
 
 from treewise import Tree
 
@@ -19,7 +20,7 @@ _LONGEST_SUBJECT = 3
 _CLITICS = {"n't": "nt", "'s": "s", "'m": "m", "'ve": "ve", "'re": "re"}
 _AUXILIARIES = {"is", "are", "was", "were", "can", "could", "will", "would", "should"}
 _STOP, _QUERY = Tree(".", "."), Tree(".", "?")
-_LONGEST, _EACH_KIND = 16, 450  # words, and trees
+_LONGEST = 16  # words
 
 
 def shortened(clause: Tree) -> Tree | None:
@@ -95,6 +96,12 @@ def _recast(phrase: Tree, verbs: set[str]) -> Iterator[tuple[str, Tree]]:
     if verb.label not in {"MD", *_DO} or {"CC", "RB"} & {own.label for own in rest}:
         return
     word, noun = str(verb.word), (first.children[0] if first.depth() > 2 else first).tags()[-1]
+    if noun.startswith("NN") and [own.label for own in rest] == ["VP"]:
+        if word == "will":  # Firm to close plant
+            predicate = Tree("VP", [Tree("TO", "to"), *rest])
+            yield "verbless headline", Tree("S", [subject, predicate]).fold(_without_articles)
+        elif word in ("was", "were") and rest[0].tags()[0] == "VBN" and rest[0].depth() > 2:
+            yield "verbless headline", Tree("S", [subject, *rest]).fold(_without_articles)
     stems = [word[:-1], word[:-2], word[:-3] + "y"] if word.endswith(("s", "ed")) else []
     base = word if verb.label == "VBP" else next((own for own in stems if own in verbs), None)
     if base and verb.label in _DO and word not in _NEVER_ALONE:
@@ -118,8 +125,15 @@ def _recast(phrase: Tree, verbs: set[str]) -> Iterator[tuple[str, Tree]]:
         yield kind, Tree("SBARQ", [wh, Tree("SQ", [verb, subject, *rest]), _QUERY])
 
 
-def everyday(trees: Sequence[Tree]) -> dict[str, list[Tree]]:
-    """Return trees by kind, preferring short ones with a verb that is also a noun."""
+def _linked(first: Tree, second: Tree, link: str) -> Tree:
+    """Join two headlines, as in *Prices fall after talks end*."""
+    subject, predicate = first.children
+    clause = Tree("SBAR", [Tree("IN", link), _typed(second, str.lower, True)])
+    return Tree("S", [subject, Tree("VP", [*predicate.children, clause])])
+
+
+def everyday(trees: Sequence[Tree], most: int = 450) -> dict[str, list[Tree]]:
+    """Return up to `most` trees of each kind, preferring short ones whose verb can be a noun."""
     tagged = {pair for tree in trees for pair in zip(tree.tags(), tree.leaves(), strict=True)}
     verbs, nouns = ({word for tag, word in tagged if tag in own} for own in ({"VB"}, {"NN", "NNS"}))
     phrases = [*dict.fromkeys(phrase for tree in trees for phrase in _phrases(tree))]
@@ -128,8 +142,12 @@ def everyday(trees: Sequence[Tree]) -> dict[str, list[Tree]]:
     phrases.sort(key=lambda own: not nouns & {n.word for n in own.subtrees() if "VB" in n.label})
     made: dict[str, list[Tree]] = {}
     for kind, tree in (pair for phrase in phrases for pair in _recast(phrase, verbs)):
-        if len(made.setdefault(kind, [])) < _EACH_KIND:
+        if len(made.setdefault(kind, [])) < (most // 4 if "verbless" in kind else most):
             made[kind].append(_typed(tree, lambda own: own[0].upper() + own[1:], True))
+    short = [own for own in made.get("headline", []) if len(own.leaves()) < _LONGEST / 2]
+    made["two headlines"] = [
+        *map(_linked, short[::2], short[1::2], cycle(("as", "after", "while")))
+    ]
     mixed, titles = [tree for own in made.values() for tree in own], made.get("headline", [])[::2]
     made["title"] = [_typed(own, lambda w: w[0].upper() + w[1:] if w[2:] else w) for own in titles]
     made["capitals"] = [_typed(tree, str.upper) for tree in mixed[::5]]

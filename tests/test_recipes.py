@@ -56,6 +56,19 @@ def test_clauses_are_recast_as_everyday_sentences():
     }
 
 
+@pytest.mark.parametrize(
+    ("auxiliary", "verb", "expected"),
+    [
+        ("MD will", "VB hoist", "Crew to hoist at dawn"),
+        ("VBD was", "VBN paid", "Crew paid at dawn"),
+    ],
+)
+def test_a_headline_may_lack_a_finite_verb(auxiliary, verb, expected):
+    predicate = f"(VP ({auxiliary}) (VP ({verb}) (PP (IN at) (NP (NN dawn)))))"
+    made = everyday([Tree.from_string(f"(S (NP (DT The) (NN crew)) {predicate})")])
+    assert made["verbless headline"][0].leaves() == expected.split()
+
+
 def test_only_an_intransitive_clause_gives_a_short_sentence():
     subject = "(NP (NP (DT the) (NNS bells)) (PP (IN of) (NP (NNP Rome))))"
     clause = f"(S {subject} (VP (VBD rang) (ADVP (RB loudly))))"

@@ -14,19 +14,21 @@ from torch.nn import functional
 from torch.testing import assert_close
 
 import treewise
-from treewise.pretrained.encoder import PretrainedEncoder, windows
+from treewise.pretrained.encoder import PretrainedEncoder
+from treewise.pretrained.piece_encoder import windows
 from treewise.training.steps import Trainer
 
 PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "dog", "cat", "see", "##s", ".", "a"]
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def save_encoder(folder, seed):
+def save_encoder(folder, seed, activation="gelu"):
     """Write a random BERT with three layers and a window of eight pieces."""
     import transformers
 
     torch.manual_seed(seed)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    sizes["hidden_act"] = activation
     config = transformers.BertConfig(
         vocab_size=len(PIECES), num_hidden_layers=3, max_position_embeddings=12, **sizes
     )
@@ -77,19 +79,23 @@ def test_vectors_are_the_transformers_own_averaged_over_pieces(tiny):
     assert (found[4:44].norm(dim=1) > 1).all()
 
 
-@pytest.mark.parametrize("fine_tune", [False, True])
+@pytest.mark.parametrize(
+    ("fine_tune", "activation"), [(False, "gelu"), (True, "gelu"), (True, "relu")]
+)
 def test_a_parser_learns_saves_and_takes_sentences_beyond_the_window(
-    toy, tiny, tmp_path, fine_tune
+    toy, tmp_path, fine_tune, activation
 ):
-    model = train(toy, tmp_path, tiny, fine_tune=fine_tune, epochs=5, dropout=0.0)
+    tiny = save_encoder(tmp_path / "encoder", 0, activation)
+    model = train(toy, tmp_path / "model", tiny, fine_tune=fine_tune, epochs=5, dropout=0.0)
     assert treewise.evaluate_parser(model, toy / "dev.mrg").f1 > 90
     words = ["the", "dogs", "see", "the", "cats", "and"] * 9
     assert model.parse([words], input="tokens")[0].tree.leaves() == words
 
     saved = model.parts.parser().state_dict()
     name = "encoder.layer.0.output.dense.weight"
-    assert (f"encoder.tuned.{name}" in saved) == fine_tune
-    if fine_tune:
+    assert (f"encoder.tuned.{name}" in saved) == (activation == "relu")
+    assert ("encoder.table" in saved) == (fine_tune and activation == "gelu")
+    if activation == "relu":
         begun = PretrainedEncoder(str(tiny), None, True, str).state_dict()
         assert not torch.equal(saved[f"encoder.tuned.{name}"], begun[f"tuned.{name}"])
 

@@ -1,55 +1,33 @@
-"""A vector for each word in its sentence, from a pretrained transformer."""
+"""A Hugging Face encoder, run by `transformers`: frozen, with adapters, or fine-tuned."""
 
-import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from treewise.backend.batching import in_batches
 from treewise.backend.eight_bit import HAS_EIGHT_BIT, round_products
 from treewise.backend.products import Linear
 from treewise.backend.runtime import has_bfloat16
 from treewise.backend.tensors import indices
-from treewise.core.arrays import starts
 from treewise.core.errors import ModelError
 from treewise.pretrained.adapters import attach_adapters
 from treewise.pretrained.hub import open_encoder
+from treewise.pretrained.piece_encoder import (
+    LONGEST_WINDOW,
+    RATE_SHARE,
+    PieceEncoder,
+    mean_of_upper,
+)
 
 _FROZEN_DEPTH = 2 / 3  # syntax is clearest in the middle layers, and the rest only cost time
-_LONGEST_WINDOW = 512
-_PIECES_PER_WORD = 32
-_BATCH_PIECES = 1024
-_RATE_SHARE = 0.015  # of the learning rate, for weights that are already trained
-_UNSPACED = re.compile(r"[,.;:!?%)\]]|n't|'(?:s|m|d|ll|re|ve)")
 _PROBE = ("Time", "flies", "时间", ".")
 _SAMPLE = "In 1905 , when the old bridge fell , nobody in Paris was told why . 我们 不 知道 。"
 
 
-def windows(length: int, size: int) -> list[tuple[slice, slice]]:
-    """Cover `length` pieces with windows that overlap by half.
-
-    Returns:
-        For each window: the pieces that it reads, and those of its own rows that are used. Each
-        piece is taken from the window in which it is nearest the middle.
-    """
-    begins = [*range(0, length - size, max(1, size // 2)), max(0, length - size)]
-    cuts = [0, *((left + right + size) // 2 for left, right in pairwise(begins)), length]
-    return [
-        (slice(begin, begin + size), slice(start - begin, end - begin))
-        for begin, (start, end) in zip(begins, pairwise(cuts), strict=True)
-    ]
-
-
-class PretrainedEncoder(nn.Module):
-    """A word's vector is the mean, over its pieces, of the upper half of the layers in use.
-
-    A frozen transformer is no part of this module's weights, so is neither trained nor saved.
+class PretrainedEncoder(PieceEncoder):
+    """A frozen transformer is no part of this module's weights, so is neither trained nor saved.
 
     Args:
         name: A Hugging Face model's name or folder.
@@ -69,21 +47,14 @@ class PretrainedEncoder(nn.Module):
         revision: str | None = None,
         adapters: bool = False,
     ) -> None:
-        super().__init__()
-        self._name, self._form = name, form
         opened = open_encoder(name, revision, layers, 1 if fine_tune else _FROZEN_DEPTH)
-        self._tokenizer, network, self.revision = opened.tokenizer, opened.network, opened.revision
-        self.pieces = lru_cache(maxsize=1 << 16)(self._split)
-        marked = self._tokenizer("a", return_special_tokens_mask=True)
-        ids, special = marked["input_ids"], marked["special_tokens_mask"]
-        self._before, self._after = (
-            ids[: special.index(0)],
-            ids[len(ids) - special[::-1].index(0) :],
-        )
+        tokenizer, network = opened.tokenizer, opened.network
+        marked = tokenizer("a", return_special_tokens_mask=True)
         # RoBERTa and its kin number their positions from 2.
-        positions = getattr(network.config, "max_position_embeddings", _LONGEST_WINDOW) - 2
-        longest = min(positions, self._tokenizer.model_max_length, _LONGEST_WINDOW)
-        self.window: int = longest - len(self._before) - len(self._after)
+        positions = getattr(network.config, "max_position_embeddings", LONGEST_WINDOW) - 2
+        longest = min(positions, tokenizer.model_max_length)
+        super().__init__(form, marked["input_ids"], marked["special_tokens_mask"], longest)
+        self._name, self._tokenizer, self.revision = name, tokenizer, opened.revision
 
         for module in network.modules():
             if type(module) is nn.Linear:
@@ -95,7 +66,7 @@ class PretrainedEncoder(nn.Module):
         self.layers: int = network.config.num_hidden_layers
         for module in network.modules():  # a share of the parser's rate, and no weight decay
             own = module.named_parameters(recurse=False)
-            module.tuning = {key: (_RATE_SHARE, 0.0) for key, _ in own}
+            module.tuning = {key: (RATE_SHARE, 0.0) for key, _ in own}
         self.memory: dict[tuple[str, ...], Tensor] | None = None
 
         self.probe: Tensor
@@ -115,6 +86,11 @@ class PretrainedEncoder(nn.Module):
         """The Hugging Face model."""
         return self._network[0]
 
+    @property
+    def piece_vectors(self) -> Tensor:
+        vectors: Tensor = self.network.get_input_embeddings().weight
+        return vectors
+
     def speed_up(self) -> None:
         """Multiply frozen weights in bfloat16 from now on, or else in 8 bits, if the device can.
 
@@ -123,7 +99,7 @@ class PretrainedEncoder(nn.Module):
         if self.tuned is None and has_bfloat16(self.probe.device):
             self.network.to(torch.bfloat16)
         elif self.tuned is None and self.probe.is_cpu and HAS_EIGHT_BIT:
-            round_products(self.network, lambda: self._encode([_SAMPLE.split()]))
+            round_products(self.network, lambda: PieceEncoder.forward(self, [_SAMPLE.split()]))
 
     def remember(self, sentences: Sequence[Sequence[str]] = ()) -> None:
         """Keep a frozen encoder's vectors, in half precision, for sentences that will recur.
@@ -134,9 +110,8 @@ class PretrainedEncoder(nn.Module):
         self._memorise(sentences)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """Return [slots, width], with zeros in the slot after each sentence."""
         if self.memory is None:
-            return torch.cat(self._encode(sentences)).to(self.probe.dtype)
+            return super().forward(sentences)
         self._memorise(sentences)
         return torch.cat([self.memory[tuple(words)] for words in sentences]).to(self.probe.dtype)
 
@@ -144,31 +119,10 @@ class PretrainedEncoder(nn.Module):
         if self.memory is None:
             return
         if new := [key for key in dict.fromkeys(map(tuple, sentences)) if key not in self.memory]:
-            self.memory.update(zip(new, (own.half() for own in self._encode(new)), strict=True))
+            vectors = torch.split(super().forward(new), [len(words) + 1 for words in new])
+            self.memory.update(zip(new, (own.half() for own in vectors), strict=True))
 
-    def _encode(self, sentences: Sequence[Sequence[str]]) -> tuple[Tensor, ...]:
-        texts: list[list[int]] = []
-        used: list[slice] = []
-        counts: list[int] = []
-        for words in sentences:
-            split = [self.pieces(word) for word in words]
-            counts += [*map(len, split), 0]
-            ids = [piece for pieces in split for piece in pieces]
-            for read, kept in windows(len(ids), self.window):
-                texts.append([*self._before, *ids[read], *self._after])
-                used.append(kept)
-        states = in_batches(
-            [*map(len, texts)],
-            _BATCH_PIECES,
-            lambda batch: self._run([texts[k] for k in batch]),
-        )
-        pieces = torch.cat([own[kept] for own, kept in zip(states, used, strict=True)])
-        rows, offsets = np.arange(len(pieces)), starts(np.array(counts))
-        means = functional.embedding_bag(indices(rows, pieces), pieces, indices(offsets, pieces))
-        return torch.split(means, [len(words) + 1 for words in sentences])
-
-    def _run(self, texts: list[list[int]]) -> tuple[Tensor, ...]:
-        """Return [longest, width] for each window, beginning at its first ordinary piece."""
+    def _run(self, texts: list[list[int]]) -> Sequence[Tensor]:
         network, device = self.network, self.probe.device
         if network.device != device:
             network.to(device)
@@ -181,16 +135,12 @@ class PretrainedEncoder(nn.Module):
             attention_mask=indices(mask.astype(int), self.probe),
             output_hidden_states=True,
         ).hidden_states[1:]
-        upper = [own.to(self.probe.dtype) for own in layers[len(layers) // 2 :]]
-        upper = [functional.layer_norm(own, own.shape[-1:]) for own in upper]
-        return torch.stack(upper).mean(0)[:, len(self._before) :].unbind()
+        return mean_of_upper([own.to(self.probe.dtype) for own in layers]).unbind()
 
-    def _split(self, word: str) -> list[int]:
-        form = self._form(word).encode("utf-8", "replace").decode()
-        text = form if _UNSPACED.fullmatch(form) else " " + form
+    def _tokenize(self, text: str) -> list[int]:
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         pieces: list[int] = self._tokenizer(text, **options)["input_ids"]
-        return pieces[:_PIECES_PER_WORD] or [self._tokenizer.unk_token_id or 0]
+        return pieces or [self._tokenizer.unk_token_id or 0]
 
     def _check_same(self, saved: dict[str, Tensor], prefix: str, *_: object) -> None:
         before, now = saved[prefix + "probe"].float(), self.probe.cpu().float()

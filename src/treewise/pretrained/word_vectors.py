@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from treewise.core.arrays import starts
-from treewise.pretrained.encoder import PretrainedEncoder
+from treewise.pretrained.piece_encoder import PieceEncoder
 
 
-def word_vectors(encoder: PretrainedEncoder, words: Sequence[str], size: int) -> Tensor:
+def word_vectors(encoder: PieceEncoder, words: Sequence[str], size: int) -> Tensor:
     """Return [words, size]: the principal components of the mean vector of each word's pieces.
 
     Each vector's elements have a root mean square of 1.
@@ -20,7 +20,7 @@ def word_vectors(encoder: PretrainedEncoder, words: Sequence[str], size: int) ->
     split = [*map(encoder.pieces, words)]
     pieces = torch.tensor([piece for own in split for piece in own])
     offsets = torch.from_numpy(starts(np.array([*map(len, split)])))
-    inputs = encoder.network.get_input_embeddings().weight.detach().float().cpu()
+    inputs = encoder.piece_vectors.detach().float().cpu()
     table = functional.normalize(functional.embedding_bag(pieces, inputs, offsets), dim=1)
     table -= table.mean(dim=0)
     table = table @ torch.linalg.eigh(table.T @ table)[1].flip(1)[:, :size]

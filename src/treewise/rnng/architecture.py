@@ -42,6 +42,8 @@ class Architecture:
     """A pretrained transformer that a parser's reader reads too; see `PretrainedEncoder`."""
     encoder_layers: int | None = None
     fine_tune: bool = False
+    standalone: bool = False
+    """Whether the fine-tuned encoder is a `Bert`. In a plan: whether it is to be, if it can."""
     adapters: bool = False
     backbone: str | None = None
     """A frozen causal transformer that a generator reads and predicts through; see `Backbone`."""
@@ -67,6 +69,11 @@ class Architecture:
             raise ConfigError("the backbone's name is empty")
         if self.backbone is not None and (not self.generative or self.reader != "none"):
             raise ConfigError("only a generator with the default preset can have a backbone")
+
+    @property
+    def needs_hub(self) -> bool:
+        """Whether the network runs a Hugging Face model."""
+        return bool(self.backbone or (self.encoder and not self.standalone))
 
     @property
     def state_size(self) -> int:

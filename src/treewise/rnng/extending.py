@@ -55,7 +55,7 @@ def extend_network(
             resplit=True,
             conventions=conventions,
         )
-        network = RNNG(plan.architecture, vocabulary, labels, tags)
+        network = RNNG(plan.architecture, vocabulary, labels, tags, old.bert)
         weights |= _word_weights(old, network, tagged)
         if plan.architecture.adapters and not old.architecture.adapters:
             weights = network.encoder.state_dict(prefix="encoder.") | weights

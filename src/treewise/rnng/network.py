@@ -1,6 +1,6 @@
 """The RNNG's weights, and the probability of known trees."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,10 @@ from treewise.layers.lstm import LSTM
 from treewise.lexicon.piece_speller import PieceSpeller
 from treewise.lexicon.vocabulary import Vocabulary
 from treewise.lexicon.words import ClassSoftmax, WordEmbedding
+from treewise.pretrained.bert import Bert, is_plain_bert
 from treewise.pretrained.encoder import PretrainedEncoder
+from treewise.pretrained.hub import open_encoder
+from treewise.pretrained.piece_encoder import PieceEncoder
 from treewise.rnng.architecture import Architecture
 from treewise.rnng.batch import Batch
 from treewise.rnng.composition import BiLSTMComposition
@@ -36,7 +39,8 @@ class RNNG(nn.Module):
     """A parser with a tagger head, or a generator with a class-factored word softmax.
 
     Both choose the next action by a softmax, over the legal actions, of the state
-    u = tanh(W [stack; history; words] + c).
+    u = tanh(W [stack; history; words] + c). `bert` describes a standalone encoder that is trained
+    already; without it, the encoder is opened by name.
     """
 
     hidden_modules = (
@@ -50,6 +54,7 @@ class RNNG(nn.Module):
         vocabulary: Vocabulary,
         labels: Sequence[str],
         tags: Sequence[str] = (),
+        bert: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__()
         a = self.architecture = architecture
@@ -57,6 +62,8 @@ class RNNG(nn.Module):
         self.transitions = SYSTEMS[a.transitions](labels, a.max_open, a.max_unary)
 
         self._add_reader()
+        if a.encoder:
+            self._add_encoder(a.encoder, bert)
         self.label_vectors = nn.Parameter(torch.randn(1 + len(labels), a.hidden) * 0.3)
         self.composition = BiLSTMComposition(a.hidden)
         self.stack = LSTM(a.hidden, a.hidden, a.layers, a.dropout, a.weight_dropout)
@@ -76,14 +83,23 @@ class RNNG(nn.Module):
         a = self.architecture
         self.embedding = WordEmbedding(self.vocabulary, a.hidden, a.word_dropout)
         self.reader = READERS[a.reader](a)
-        if a.encoder:
-            form = self.vocabulary.conventions.form
+
+    def _add_encoder(self, name: str, bert: Mapping[str, Any] | None) -> None:
+        a, form = self.architecture, self.vocabulary.conventions.form
+        self.encoder: PieceEncoder
+        if bert:
+            self.encoder = Bert(bert, form, a.revision)
+        elif a.standalone and is_plain_bert(
+            opened := open_encoder(name, a.revision, a.encoder_layers, 1)
+        ):
+            self.encoder = Bert.copied_from(opened, form)
+        else:
             self.encoder = PretrainedEncoder(
-                a.encoder, a.encoder_layers, a.fine_tune, form, a.revision, a.adapters
+                name, a.encoder_layers, a.fine_tune, form, a.revision, a.adapters
             )
-            self.architecture = replace(a, revision=self.encoder.revision)
-            self.from_encoder = Linear(self.encoder.width, self.reader.width)
-            self.from_encoder.tuning = {"weight": (0.3, 0.05)}  # type: ignore[assignment]
+        self.architecture = replace(a, revision=self.encoder.revision, standalone=bool(self.bert))
+        self.from_encoder = Linear(self.encoder.width, self.reader.width)
+        self.from_encoder.tuning = {"weight": (0.3, 0.05)}  # type: ignore[assignment]
 
     def _add_word_head(self) -> None:
         if self.architecture.generative:
@@ -99,13 +115,16 @@ class RNNG(nn.Module):
         return self.transitions.labels
 
     @property
+    def bert(self) -> Mapping[str, Any] | None:
+        """The description of a standalone encoder, if there is one."""
+        encoder = getattr(self, "encoder", None)
+        return encoder.description if isinstance(encoder, Bert) else None
+
+    @property
     def workers(self) -> int:
-        """How many batches to work on at once. A transformer's products use every thread."""
-        return (
-            1
-            if self.architecture.encoder or self.architecture.backbone
-            else threads.count_workers(self.label_vectors.device)
-        )
+        """How many batches to work on at once. A Hugging Face model runs in one thread."""
+        hub = self.architecture.needs_hub
+        return 1 if hub else threads.count_workers(self.label_vectors.device)
 
     def look_up(self, words: Sequence[str]) -> Integers:
         """Return [words + 1, features + 1]: the entries to read, and then the one to predict."""
@@ -199,6 +218,7 @@ class RNNG(nn.Module):
         settings = {"architecture": asdict(self.architecture)}
         words = self.vocabulary.to_json()
         symbols = {"labels": self.transitions.labels, "tags": self.tags, "words": words}
+        symbols |= {"bert": self.bert} if self.bert else {}
         return StoredPart(settings, symbols, self.state_dict(), card)
 
     @staticmethod
@@ -206,7 +226,8 @@ class RNNG(nn.Module):
         """Return a network into which a saved part's weights fit."""
         words, labels, tags = (part.vocabulary[key] for key in ("words", "labels", "tags"))
         architecture = from_mapping(Architecture, part.settings["architecture"])
-        return RNNG(architecture, Vocabulary.from_json(words), labels, tags)
+        bert = part.vocabulary.get("bert")
+        return RNNG(architecture, Vocabulary.from_json(words), labels, tags, bert)
 
     @staticmethod
     def load(folder: Path, device: torch.device) -> "RNNG":

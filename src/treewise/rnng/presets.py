@@ -112,6 +112,7 @@ def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0, trees
         chosen.setdefault("reader_hidden", settings.hidden)
     if settings.encoder is not None:
         plan = _changed(plan, _FINE_TUNED if settings.fine_tune or settings.adapters else _FROZEN)
+        plan = _changed(plan, {"standalone": bool(settings.fine_tune)})
     if settings.backbone is not None:
         plan = _changed(plan, _WITH_BACKBONE)
     elif part == "lm" and plan.preset == "default":

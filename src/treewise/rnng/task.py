@@ -112,7 +112,7 @@ class RNNGTask:
     ) -> None:
         self.network = network
         self._generative = network.architecture.generative
-        self.divisible = not network.architecture.encoder
+        self.divisible = not network.architecture.encoder or network.architecture.standalone
         self._counts = np.array(network.vocabulary.counts)
         self._tag_ids = {tag: number for number, tag in enumerate(network.tags)}
         self._trees = [train.trees[k] for k in self._buildable(train.trees, train.name, "training")]

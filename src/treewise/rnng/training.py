@@ -106,9 +106,10 @@ def _plan(
         if origin
         else make_plan(part, settings, words, trees)
     )
-    if checkpoint := request.checkpoint(part):  # it has the head if it began with one
-        look_ahead = read_identity(checkpoint)["look_ahead"] and plan.architecture.look_ahead
-        plan = replace(plan, architecture=replace(plan.architecture, look_ahead=look_ahead))
+    if checkpoint := request.checkpoint(part):  # it has these only if it began with them
+        saved = read_identity(checkpoint)
+        lacking = {name: False for name in ("look_ahead", "standalone") if not saved[name]}
+        plan = replace(plan, architecture=replace(plan.architecture, **lacking))
     return settings, plan
 
 

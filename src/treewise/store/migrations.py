@@ -2,7 +2,7 @@
 
 Format 2 added optional settings. Format 3 added transition systems, moved what decides a part's
 behaviour from its card to its settings, and gave the settings a checksum. Format 4 added the
-look-ahead head, adapters and the Muon optimiser.
+look-ahead head, adapters, standalone encoders and the Muon optimiser.
 
 A part that is copied or tuned is saved under today's number with its other files unchanged, so
 most steps here look at what is stored and not at the number.
@@ -66,6 +66,7 @@ def upgrade_checkpoint(header: dict[str, Any]) -> dict[str, Any]:
     """Bring a checkpoint's header up to date, in place."""
     header["identity"].setdefault("the part that --from names", "none")
     header["identity"].setdefault("look_ahead", False)
+    header["identity"].setdefault("standalone", False)
     header["identity"].setdefault("optimizer", "adamw")
     if header["format"] < 3:
         header["identity"]["transitions"] = "top-down"

@@ -49,6 +49,7 @@ class Answers:
         """Return the Hugging Face models that loading a route's parts would open."""
         parts = [] if self._loaded or route in self.missing else self._needs[route]
         shapes = (read_settings(self._model.parts.folder(part))["architecture"] for part in parts)
+        shapes = (own for own in shapes if not own.get("standalone"))
         named = ((own.get("encoder") or own.get("backbone"), own.get("revision")) for own in shapes)
         return [model for model in dict.fromkeys(named) if model[0]]
 
