@@ -35,7 +35,9 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
         card["data"]["dev"]["sources"] = [dev]
     card.pop("started_from", None)  # the same model's frozen stage
     if labelled := card["data"].get("model-labelled"):  # its paths are those of this machine
-        labelled["sources"] = [Path(source).name for source in labelled["sources"]]
+        labelled["sources"] = sorted(
+            {Path(x).stem.rstrip("-0123456789") for x in labelled["sources"]}
+        )
         labelled["teacher"]["model"] = Path(labelled["teacher"]["model"]).name
     save_part(BUNDLED / model, name, replace(part, weights=quantise(part.weights), card=card))
     if name == "parser" and "large" not in model:

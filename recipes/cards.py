@@ -44,6 +44,7 @@ ENCODERS = {
     "zh": f"BERT: Devlin et al. 2019 ({_APACHE})",
 }
 TREEBANKS = ("mctb-en", "mctb-zh", "masc", "gum", "craft")
+MINILM = f"all-MiniLM-L6-v2: Wang et al. 2020, and Sentence Transformers ({_APACHE}); fine-tuned"
 GPT2 = f"GPT-2: Radford et al. 2019 ({_MIT})"
 SENTIMENT_ENCODERS = {
     "en-large": [ENCODERS["en"]],
@@ -62,6 +63,8 @@ REVIEWS = {
     "product-features": f"Hu and Liu 2004; Ding, Liu and Yu 2008 ({_BY})",
     "opinion-words": f"Hu and Liu 2004 ({_BY})",
 }
+PARSED_REVIEWS = [name for name in REVIEWS if not name.startswith(("pro", "opinion"))]
+"""The sets of whole sentences as people typed them."""
 CHINESE_REVIEWS = {
     "zh-restaurants": f"ASAP, by Bu et al. 2021 and the reviewers ({_APACHE})",
     "zh-opinion-words": f"NTUSD, by Ku and Chen 2007 ({_MIT})",
@@ -83,6 +86,7 @@ _CHINESE_TREES = (
     "worse."
 )
 _CHOSEN = " The dev split also chose its epoch and its reranking weight."
+_VECTORS = ", and gave the first word vectors"
 _CALIBRATED = " Its temperature was fitted on that split too."
 _LARGE_GENERATOR = (
     "GPT-2 read web text that was never published, so it may have seen your stimuli. The texts "
@@ -168,6 +172,7 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
     language, tier = model[:2], "large" if "large" in model else "small"
     texts = english_texts(data) if language == "en" else CHINESE_TEXTS
     credits, terms = CREDITS[language], TERMS
+    teacher = f"{ENCODERS[language]}. It is behind the raw text's model-labelled trees"
     if part == "sentiment":
         labelled = REVIEWS | (CHINESE_REVIEWS if language == "zh" else {})
         texts = dict.fromkeys(("sst", *labelled), "some or all of its training split")
@@ -178,12 +183,12 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
     elif tier == "large" and part == "parser":
         texts = {name: own for name, own in texts.items() if name in TREEBANKS}
         credits = [*(own for own in credits if own.startswith(TREEBANKS)), ENCODERS[language]]
-    elif tier == "large":
-        use = "It is behind the raw text's model-labelled trees"
-        credits = [*credits, GPT2, f"{ENCODERS[language]}. {use}"]
+    elif (model, part) == ("en", "parser"):
+        texts |= dict.fromkeys(PARSED_REVIEWS, "some sentences of its training split")
+        texts["variants"] = "made by rule from gold and model-labelled trees, and counted in train"
+        credits = [*credits, *(f"{x}: {REVIEWS[x]}" for x in PARSED_REVIEWS), MINILM, teacher]
     else:
-        use = "It gave the first word vectors, and is behind the raw text's model-labelled trees"
-        credits = [*credits, f"{ENCODERS[language]}. {use}"]
+        credits = [*credits, GPT2, teacher] if tier == "large" else [*credits, teacher + _VECTORS]
     return {
         "command": f"python recipes/build.py DATA WORK --steps {tier}",
         "texts": texts,

@@ -34,9 +34,9 @@ class Recipe:
 _FEW = dict.fromkeys(("fiction", "oanc", "textbooks", "simple-wikipedia", "stories", "tatoeba"), 10)
 _MOST = dict.fromkeys((*_FEW, "speeches"), 200) | {"wikipedia": 80, "simple-wikipedia": 100}
 """Without these limits, fiction and Wikipedia would be three quarters of the text."""
-_MIXED = _FEW | {"fiction": 9, "textbooks": 7, "simple-wikipedia": 5, "wikipedia": 6, "speeches": 4}
-_MIXED |= {"tatoeba": 14, "restaurants": 6, "clothing": 7, "goemotions": 14, "dynasent": 3}
-_MIXED |= {"uci-sentences": 2, "vader-tweets": 2}
+_MIXED = {"fiction": 8, "oanc": 8, "textbooks": 6, "simple-wikipedia": 4, "wikipedia": 5}
+_MIXED |= {"speeches": 3, "stories": 8, "tatoeba": 14, "goemotions": 12, "vader-tweets": 2}
+_MIXED |= {"restaurants": 5, "clothing": 6, "dynasent": 3, "uci-sentences": 2}
 """Edited prose has few questions, commands, first persons or fragments, which the rest make up."""
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)

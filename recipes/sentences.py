@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from arguments import parse_arguments
+from cards import PARSED_REVIEWS
 from languages import ENGLISH
 from sentiment_texts import table
 
@@ -19,7 +20,6 @@ from treewise.text.sentences import read_sentences
 
 _FILE_SENTENCES = 1000
 _LENGTHS = range(2, 71)
-_REVIEWS = ("restaurants", "clothing", "goemotions", "dynasent", "uci-sentences", "vader-tweets")
 _NOT_PROSE = re.compile(r"[*|\[\]{}<>=]|\b[A-Z]{3,} [A-Z]{2,}\b|^Chapter |\([\s,;]*\)|\( ?[,;]")
 
 
@@ -37,8 +37,8 @@ if __name__ == "__main__":
         genre.name: chain(*(chain(read_lines(str(path)), [""]) for path in genre.iterdir()))
         for genre in (given.data / "text").iterdir()
     }
-    for name in _REVIEWS:
-        genres[name] = chain(*((row["text"], "") for row in table(given.data, name, "train")))
+    for name in PARSED_REVIEWS:
+        genres[name] = chain(*((row["text"], "") for row in table(given.data, name)))
     for genre, lines in genres.items():
         own = sorted({*prose(lines)})
         random.Random(0).shuffle(own)

@@ -18,7 +18,7 @@ LONGEST_WINDOW = 512
 RATE_SHARE = 0.015
 """Of the learning rate, for weights that are already trained."""
 _PIECES_PER_WORD = 32
-_BATCH_PIECES = 512
+_BATCH_PIECES = 1024
 _UNSPACED = re.compile(r"[,.;:!?%)\]]|n't|'(?:s|m|d|ll|re|ve)")
 
 
