@@ -13,6 +13,7 @@ from pathlib import Path
 from arguments import parse_arguments
 from calibrate import calibrate
 from cards import card_entries
+from languages import MINILM
 
 import treewise
 from treewise.backend.runtime import find_device
@@ -39,6 +40,8 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
             {Path(x).stem.rstrip("-0123456789") for x in labelled["sources"]}
         )
         labelled["teacher"]["model"] = Path(labelled["teacher"]["model"]).name
+    if part.settings["architecture"].get("standalone"):  # it names a rounded copy in WORK
+        part.settings["architecture"]["encoder"] = MINILM
     save_part(BUNDLED / model, name, replace(part, weights=quantise(part.weights), card=card))
     if name == "parser" and "large" not in model:
         trees = treewise.read_trees(arguments.data / dev)

@@ -183,9 +183,10 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
     elif tier == "large" and part == "parser":
         texts = {name: own for name, own in texts.items() if name in TREEBANKS}
         credits = [*(own for own in credits if own.startswith(TREEBANKS)), ENCODERS[language]]
-    elif (model, part) == ("en", "parser"):
-        texts |= dict.fromkeys(PARSED_REVIEWS, "some sentences of its training split")
-        texts["variants"] = "made by rule from gold and model-labelled trees, and counted in train"
+    elif model == "en":  # the parser is the generator's teacher
+        if part == "parser":
+            texts |= dict.fromkeys(PARSED_REVIEWS, "some sentences of its training split")
+            texts["variants"] = "made by rule from gold and model-labelled trees; counted in train"
         credits = [*credits, *(f"{x}: {REVIEWS[x]}" for x in PARSED_REVIEWS), MINILM, teacher]
     else:
         credits = [*credits, GPT2, teacher] if tier == "large" else [*credits, teacher + _VECTORS]

@@ -12,13 +12,15 @@ from itertools import chain
 from pathlib import Path
 
 from arguments import newest_part, parse_arguments
-from languages import ENCODERS, gold_trees
+from languages import ENCODERS, MINILM, gold_trees
 from variants import everyday, retyped, short_sentences
 
 import treewise
 from treewise import Model, TrainSettings, Tree
 from treewise.core.files import find_files
+from treewise.pretrained.hub import open_encoder
 from treewise.rnng.labelling import Labelling, RawText
+from treewise.store.quantised import FOUR_BITS, dequantise, quantise
 from treewise.training.folder import LABELLED
 from treewise.training.origin import Origin
 
@@ -40,10 +42,8 @@ _MIXED |= {"restaurants": 5, "clothing": 6, "dynasent": 3, "uci-sentences": 2}
 """Edited prose has few questions, commands, first persons or fragments, which the rest make up."""
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
-_MINILM = TrainSettings(
-    encoder="sentence-transformers/all-MiniLM-L6-v2", fine_tune=True, epochs=2, batch_size=64,
-    learning_rate=0.004, dropout=0.1, min_count=10,
-)  # fmt: skip
+_MINILM = TrainSettings(fine_tune=True, epochs=2, batch_size=64, learning_rate=0.004, dropout=0.1)
+_MINILM = replace(_MINILM, reader_hidden=160, min_count=16)  # to keep the package under 100 MB
 RECIPES = {
     "en-large/parser": Recipe(_ADAPTERS),
     "zh-large/parser": Recipe(_ADAPTERS),
@@ -65,6 +65,16 @@ def raw_text(recipe: Recipe, arguments: Namespace) -> list[Path]:
         return [arguments.data / "text-zh"]
     paths = sorted((arguments.work / "sentences").iterdir())
     return [path for path in paths if int(path.stem[-3:]) < recipe.files.get(path.stem[:-4], 0)]
+
+
+def rounded_minilm(folder: Path) -> str:
+    """Save MiniLM with its input vectors as they will be bundled, so that it learns on those."""
+    opened = open_encoder(MINILM, None, None, 1)
+    table = opened.network.get_input_embeddings().weight
+    table.data = dequantise(quantise({FOUR_BITS: table.data}))[FOUR_BITS]
+    for own in (opened.network, opened.tokenizer):
+        own.save_pretrained(folder)
+    return str(folder)
 
 
 def model_labelled(teacher: Model, text: list[Path], dev: list[Tree], output: Path) -> list[Tree]:
@@ -89,6 +99,9 @@ def train_part(name: str, arguments: Namespace) -> None:
         train += chain(*variants, retyped((train + more)[::40]), short_sentences(train))
     elif model.startswith("en"):
         train += retyped(train[::10])
+    settings = replace(recipe.settings, minutes=arguments.minutes)
+    if settings.fine_tune:
+        settings = replace(settings, encoder=rounded_minilm(arguments.work / "minilm"))
     getattr(treewise, f"train_{part}")(
         train,
         dev=dev,
@@ -96,7 +109,7 @@ def train_part(name: str, arguments: Namespace) -> None:
         teacher=teacher,
         from_model=recipe.settings.adapters and (frozen if frozen.exists() else model),
         output=output,
-        settings=replace(recipe.settings, minutes=arguments.minutes),
+        settings=settings,
         resume=True,
         device=arguments.device,
     )

@@ -108,7 +108,8 @@ def _recast(phrase: Tree, verbs: set[str]) -> Iterator[tuple[str, Tree]]:
         yield "statement", Tree("S", [subject, *others, _STOP])
         if subject.leaves() in (["I"], ["it"]):
             yield "no subject", Tree("S", [*others, _STOP])
-        if noun.startswith("NN") and (verb.label != "VBD" or base[-1] not in "shxyo"):
+        is_regular = base[-1] not in "shxyo" and base != "use" and "CC" not in subject.tags()
+        if noun.startswith("NN") and (verb.label != "VBD" or is_regular):
             present = Tree("VBP", base) if noun.endswith("S") else Tree("VBZ", base + "s")
             predicate = Tree("VP", [present if verb.label == "VBD" else verb, *rest])
             yield "headline", Tree("S", [subject, predicate]).fold(_without_articles)
@@ -144,7 +145,8 @@ def everyday(trees: Sequence[Tree], most: int = 450) -> dict[str, list[Tree]]:
     for kind, tree in (pair for phrase in phrases for pair in _recast(phrase, verbs)):
         if len(made.setdefault(kind, [])) < (most // 4 if "verbless" in kind else most):
             made[kind].append(_typed(tree, lambda own: own[0].upper() + own[1:], True))
-    short = [own for own in made.get("headline", []) if len(own.leaves()) < _LONGEST / 2]
+    simple = (own for own in made.get("headline", []) if str(own).count("(VP") == 1)
+    short = [own for own in simple if len(own.leaves()) < _LONGEST / 2]
     made["two headlines"] = [
         *map(_linked, short[::2], short[1::2], cycle(("as", "after", "while")))
     ]

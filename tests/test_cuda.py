@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import treewise
+from tests.pretrained.test_encoder import save_encoder
 from tests.support import PRESETS, tiny_network
 from treewise import SentimentSettings, StructureSettings, TrainSettings, Tree
 from treewise.rnng.graph import build_graph
@@ -21,6 +22,7 @@ KINDS = {
     "paper": {"preset": "paper"},
     "pieces": {"word_pieces": True},
     "pretrained": {},
+    "bert": {"fine_tune": True},
 }
 
 
@@ -30,6 +32,8 @@ def pair(request, toy, causal, tmp_path_factory):
     settings, folder = replace(SMALL, **KINDS[request.param]), tmp_path_factory.mktemp("cuda")
     if request.param == "pretrained":
         settings = replace(settings, backbone=str(causal), encoder=str(causal), fine_tune=True)
+    if request.param == "bert":
+        settings = replace(settings, encoder=str(save_encoder(tmp_path_factory.mktemp("bert"), 0)))
     given = {"dev": toy / "dev.mrg", "output": folder, "device": "cuda", "quiet": True}
     treewise.train_rnng(toy / "train.mrg", settings=settings, **given)
     longer = replace(settings, epochs=4)

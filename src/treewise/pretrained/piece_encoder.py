@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from treewise.backend.batching import in_batches
 from treewise.backend.tensors import indices
+from treewise.backend.threads import stop_if_abandoned
 from treewise.core.arrays import starts
 
 LONGEST_WINDOW = 512
@@ -96,11 +97,12 @@ class PieceEncoder(nn.Module):
             for read, kept in windows(len(ids), self.window):
                 texts.append([*self._before, *ids[read], *self._after])
                 used.append(slice(len(self._before) + kept.start, len(self._before) + kept.stop))
-        states = in_batches(
-            [*map(len, texts)],
-            _BATCH_PIECES,
-            lambda batch: self._run([texts[k] for k in batch]),
-        )
+
+        def run(batch: list[int]) -> Sequence[Tensor]:
+            stop_if_abandoned()
+            return self._run([texts[k] for k in batch])
+
+        states = in_batches([*map(len, texts)], _BATCH_PIECES, run, padded=True)
         pieces = torch.cat([own[kept] for own, kept in zip(states, used, strict=True)])
         rows, offsets = np.arange(len(pieces)), starts(np.array(counts))
         return functional.embedding_bag(indices(rows, pieces), pieces, indices(offsets, pieces))

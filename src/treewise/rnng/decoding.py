@@ -76,7 +76,7 @@ def tag(parser: RNNG, sentences: Sequence[Words]) -> list[list[str]]:
         encoded = parser.read([sentences[k] for k in batch])
         return _best_tags(parser, encoded.vectors, np.array([len(sentences[k]) for k in batch]))
 
-    return in_batches([len(words) for words in sentences], _BATCH_WORDS, compute)
+    return in_batches([len(words) for words in sentences], _BATCH_WORDS, compute, parser.workers)
 
 
 def _best_tags(parser: RNNG, vectors: torch.Tensor | None, lengths: Integers) -> list[list[str]]:

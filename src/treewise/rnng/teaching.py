@@ -167,7 +167,9 @@ def _teacher_flags(request: Request) -> dict[str, Any]:
     chosen = request.chosen("parser")
     flags = {name: chosen[name] for name in _TEACHER_SETTINGS if name in chosen}
     if minutes := request.chosen().get("minutes"):
-        flags["minutes"] = minutes * _TRAINING_SHARES["encoder" in flags]
+        origin = request.origins.get("parser")
+        has_encoder = "encoder" in flags or bool(origin and origin.network.architecture.encoder)
+        flags["minutes"] = minutes * _TRAINING_SHARES[has_encoder]
     return flags
 
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 _SCALE = "/scale"
 _SMALL = 20_000  # a matrix of fewer weights saves too little to be worth any rounding
-_FOUR_BITS = "encoder.table"
+FOUR_BITS = "encoder.table"
 
 
 def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -24,7 +24,7 @@ def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
             stored[name] = value.half()
         else:
             largest = value.float().abs().amax(dim=1, keepdim=True).clamp(min=1e-20)
-            if name == _FOUR_BITS:
+            if name == FOUR_BITS:
                 scale = largest / 7.5
                 low, high = (value / scale + 7.5).round().to(torch.uint8).chunk(2, dim=1)
                 stored[name], stored[name + _SCALE] = low + 16 * high, scale
