@@ -67,5 +67,4 @@ if __name__ == "__main__":
     for chosen in given.models:
         for folder in sorted((given.work / "models" / chosen).glob("*/card.json")):
             bundle(chosen, folder.parent.name, given)
-        if any((given.work / "models" / chosen / own).exists() for own in ("parser", "lm")):
-            tune_and_score(chosen, given)
+        tune_and_score(chosen, given)
