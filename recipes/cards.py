@@ -79,13 +79,16 @@ TERMS = (
 )
 SST_TERMS = " The sentiment treebank was published for research, with no licence stated."
 
-_ENGLISH_TREES = " It has no traces or NML, and splits hyphenated words."
-_CHINESE_TREES = (
-    " Its gold trees are some 3,750 sentences of medicine, law, fiction and product descriptions, "
-    "with no news or conversation. Its scores are on the treebank's own words; raw text parses "
-    "worse."
-)
 _CHOSEN = " The dev split also chose its epoch and its reranking weight."
+_ENGLISH_PARSER = (
+    "It errs most on coordination, the attachment of prepositional phrases, fragments and garden "
+    "paths. It has no traces or NML, and splits hyphenated words." + _CHOSEN
+)
+_CHINESE_PARSER = (
+    "It errs most on long sentences of many clauses. Its gold trees are some 3,750 sentences of "
+    "medicine, law, fiction and product descriptions, with no news or conversation. Its scores are "
+    "on the treebank's own words; raw text parses worse."
+)
 _VECTORS = ", and gave the first word vectors"
 _CALIBRATED = " Its temperature was fitted on that split too."
 _LARGE_GENERATOR = (
@@ -99,17 +102,10 @@ _SENTIMENT = (
     "misses irony, and facts that are good or bad only to someone who knows the subject."
 )
 LIMITS = {
-    "en/parser": "It errs most on coordination, the attachment of prepositional phrases, "
-    "fragments and garden paths." + _ENGLISH_TREES + _CHOSEN + _CALIBRATED,
-    "en-large/parser": "It errs most on coordination, attachment, fragments and garden paths, and "
-    "may leave quoted speech with no clause of its own." + _ENGLISH_TREES + _CHOSEN,
-    "zh/parser": "It errs most on long sentences of many clauses."
-    + _CHINESE_TREES
-    + _CHOSEN
-    + _CALIBRATED,
-    "zh-large/parser": "It errs most on long sentences of many clauses."
-    + _CHINESE_TREES
-    + " The dev split also chose its epoch.",
+    "en/parser": _ENGLISH_PARSER + _CALIBRATED,
+    "en-large/parser": _ENGLISH_PARSER,
+    "zh/parser": _CHINESE_PARSER + _CHOSEN + _CALIBRATED,
+    "zh-large/parser": _CHINESE_PARSER + " The dev split also chose its epoch.",
     "en/lm": "It reads each sentence by itself. Its text is 30% Wikipedia and 30% novels from "
     "before 1923, and little is conversation. It knows nothing after 2021. Nearly all its trees "
     "are model-labelled, by a small parser, and have that parser's errors.",

@@ -42,7 +42,7 @@ _MIXED |= {"restaurants": 5, "clothing": 6, "dynasent": 3, "uci-sentences": 2}
 """Edited prose has few questions, commands, first persons or fragments, which the rest make up."""
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
-_MINILM = TrainSettings(fine_tune=True, epochs=3, batch_size=64, learning_rate=0.004, dropout=0.1)
+_MINILM = TrainSettings(fine_tune=True, epochs=2, batch_size=64, learning_rate=0.004, dropout=0.1)
 _MINILM = replace(_MINILM, reader_hidden=160, min_count=16)  # to keep the package under 100 MB
 RECIPES = {
     "en-large/parser": Recipe(_ADAPTERS),

@@ -1,6 +1,7 @@
 """The bundled models."""
 
 import math
+import sys
 from pathlib import Path
 
 import pytest
@@ -81,6 +82,17 @@ def test_the_card_gives_the_parsers_score(english):
     f1 = treewise.evaluate_parser(english, DATA / "mctb-en" / "dev").f1
     stated = english.info()["parser"]["scores"]["mctb-en/dev F1"]
     assert 80 <= f1 == pytest.approx(stated, abs=0.1)
+
+
+def test_the_parser_is_fine_tuned_with_no_extra(english, toy, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    trees, text = treewise.read_trees(toy / "dev.mrg")[:8], "Water the plants."
+    settings = treewise.TrainSettings(epochs=1, learning_rate=1e-5)
+    tuned = treewise.train_parser(
+        trees, dev=trees, output=tmp_path, from_model="en", settings=settings, quiet=True
+    )
+    assert tuned.fingerprint("parser") != english.fingerprint("parser")
+    assert tuned.parse(text)[0].tree == english.parse(text)[0].tree
 
 
 def test_raw_chinese_is_split_segmented_and_parsed(run):
