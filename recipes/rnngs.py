@@ -97,6 +97,8 @@ def train_part(name: str, arguments: Namespace) -> None:
         more = model_labelled(opened, text, dev, output) if opened else []
         variants = everyday(train + more, 2500 if more else 450).values()
         train += chain(*variants, retyped((train + more)[::40]), short_sentences(train))
+        # Mending drops this label, but importance sampling needs every label of a generator.
+        train.append(Tree("X", [Tree("SYM", "*")]))
     elif model.startswith("en"):
         train += retyped(train[::10])
     settings = replace(recipe.settings, minutes=arguments.minutes)

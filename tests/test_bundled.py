@@ -115,6 +115,12 @@ def test_info_gives_each_text_and_credit_a_line(run):
     assert {*treewise.load().info()["lm"]["credits"]} <= {*lines}
 
 
+@pytest.mark.parametrize("name", ["en", "zh", "en-large", "en-large-top-down"])
+def test_a_parser_and_its_generator_have_the_same_labels(name):
+    described = treewise.load(name).info()
+    assert described["parser"]["labels"] == described["lm"]["labels"]
+
+
 def test_the_weights_are_small():
     sizes = [path.stat().st_size for path in BUNDLED.rglob("*.*")]
     assert sum(sizes) < 100e6

@@ -96,5 +96,6 @@ def checksum(file: str, data: bytes) -> str:
 
 
 def json_bytes(content: Mapping[str, Any], indent: int | None = 2) -> bytes:
-    text = json.dumps(content, ensure_ascii=False, indent=indent) + "\n"
+    separators = None if indent else (",", ":")
+    text = json.dumps(content, ensure_ascii=False, indent=indent, separators=separators) + "\n"
     return text.encode("utf-8", "backslashreplace")
