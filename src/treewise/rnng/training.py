@@ -108,7 +108,7 @@ def _plan(
     )
     if checkpoint := request.checkpoint(part):  # it has these only if it began with them
         saved = read_identity(checkpoint)
-        lacking = {name: False for name in ("look_ahead", "standalone") if not saved[name]}
+        lacking = {name: saved[name] for name in ("look_ahead", "standalone") if not saved[name]}
         plan = replace(plan, architecture=replace(plan.architecture, **lacking))
     return settings, plan
 
