@@ -32,7 +32,7 @@ _SOURCES = {
     "output_norm": ("output.LayerNorm",),
 }
 """Hugging Face's names for what each module of a layer is made of."""
-_SMALL_WIDTH, _SMALL_SPEED_UP = 384, 4  # a small transformer learns best at a higher rate
+_SMALL_WIDTH, _SMALL_SPEED_UP = 384, 4  # the rate at which MiniLM was tuned for en
 
 
 def is_plain_bert(opened: Pretrained) -> bool:

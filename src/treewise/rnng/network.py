@@ -122,7 +122,7 @@ class RNNG(nn.Module):
 
     @property
     def workers(self) -> int:
-        """How many batches to work on at once. A Hugging Face model runs in one thread."""
+        """How many batches to work on at once. A Hugging Face model takes one at a time."""
         hub = self.architecture.needs_hub
         return 1 if hub else threads.count_workers(self.label_vectors.device)
 
