@@ -11,6 +11,7 @@ from torch.testing import assert_close
 
 import treewise
 from tests.pretrained.test_encoder import save_encoder, train
+from treewise.pretrained import hub
 from treewise.pretrained.bert import Bert
 from treewise.pretrained.encoder import PretrainedEncoder
 from treewise.pretrained.hub import open_encoder
@@ -71,6 +72,13 @@ def test_a_run_that_began_through_transformers_ends_so(toy, tiny, tmp_path, monk
             treewise.train_parser(data, **options)
     resumed = treewise.train_parser(data, resume=True, **options)
     assert isinstance(resumed.parts.parser().encoder, PretrainedEncoder)
+
+
+def test_an_encoder_that_is_no_plain_bert_is_opened_once(toy, tmp_path, monkeypatch):
+    folder, opening, calls = save_encoder(tmp_path / "encoder", 0, "relu"), hub._open, []
+    monkeypatch.setattr(hub, "_open", lambda *given: calls.append(given) or opening(*given))
+    train(toy, tmp_path / "model", folder, fine_tune=True, epochs=1)
+    assert len(calls) == 1
 
 
 @pytest.mark.parametrize(("name", "steps"), [("encoder.table", 15), ("widen.weight", 254)])

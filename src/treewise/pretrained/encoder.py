@@ -13,7 +13,7 @@ from treewise.backend.runtime import has_bfloat16
 from treewise.backend.tensors import indices
 from treewise.core.errors import ModelError
 from treewise.pretrained.adapters import attach_adapters
-from treewise.pretrained.hub import open_encoder
+from treewise.pretrained.hub import Pretrained, open_encoder
 from treewise.pretrained.piece_encoder import (
     LONGEST_WINDOW,
     RATE_SHARE,
@@ -36,6 +36,7 @@ class PretrainedEncoder(PieceEncoder):
         form: Gives the spelling to read for a word.
         revision: The hub's commit to open; None for the latest.
         adapters: Whether it stays frozen, but has adapters that learn.
+        opened: The model, if the caller has opened it already, cut to its layers.
     """
 
     def __init__(
@@ -46,8 +47,9 @@ class PretrainedEncoder(PieceEncoder):
         form: Callable[[str], str],
         revision: str | None = None,
         adapters: bool = False,
+        opened: Pretrained | None = None,
     ) -> None:
-        opened = open_encoder(name, revision, layers, 1 if fine_tune else _FROZEN_DEPTH)
+        opened = opened or open_encoder(name, revision, layers, 1 if fine_tune else _FROZEN_DEPTH)
         tokenizer, network = opened.tokenizer, opened.network
         marked = tokenizer("a", return_special_tokens_mask=True)
         # RoBERTa and its kin number their positions from 2.

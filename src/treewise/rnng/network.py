@@ -87,15 +87,16 @@ class RNNG(nn.Module):
     def _add_encoder(self, name: str, bert: Mapping[str, Any] | None) -> None:
         a, form = self.architecture, self.vocabulary.conventions.form
         self.encoder: PieceEncoder
+        opened = None
+        if a.standalone and not bert:
+            opened = open_encoder(name, a.revision, a.encoder_layers, 1)
         if bert:
             self.encoder = Bert(bert, form, a.revision)
-        elif a.standalone and is_plain_bert(
-            opened := open_encoder(name, a.revision, a.encoder_layers, 1)
-        ):
+        elif opened and is_plain_bert(opened):
             self.encoder = Bert.copied_from(opened, form)
         else:
             self.encoder = PretrainedEncoder(
-                name, a.encoder_layers, a.fine_tune, form, a.revision, a.adapters
+                name, a.encoder_layers, a.fine_tune, form, a.revision, a.adapters, opened
             )
         self.architecture = replace(a, revision=self.encoder.revision, standalone=bool(self.bert))
         self.from_encoder = Linear(self.encoder.width, self.reader.width)
