@@ -13,6 +13,7 @@ from treewise.core.errors import ConfigError, ModelError
 from treewise.grammar.scorer import TreeScorer, VectorGrammar
 from treewise.grammar.settings import StructureSettings
 from treewise.lexicon.vocabulary import Vocabulary
+from treewise.rnng.architecture import hub_model
 from treewise.rnng.backbone import rnng_shaped_for
 from treewise.rnng.network import RNNG
 from treewise.rnng.reranking import stored_parser_weight
@@ -31,7 +32,6 @@ log = logging.getLogger("treewise")
 BUNDLED = Path(__file__).parent / "models"
 
 _PARSER_LENDERS = {BUNDLED / "en-large-top-down": BUNDLED / "en-large"}
-_PRETRAINED = ("encoder", "backbone")
 _NOT_LEARNT = (".probe", ".pretrained", "backbone_fingerprint")
 """The ends of the names of what is stored with a network's weights, but is not one of them."""
 
@@ -226,7 +226,7 @@ class Parts:
     def _outline(self, name: str) -> tuple[int, Vocabulary, Sequence[str]]:
         """Return a part's number of weights, its words and its labels, with no download."""
         part = self.stored(name)
-        if name in self._networks or not any(map(part.settings["architecture"].get, _PRETRAINED)):
+        if name in self._networks or not hub_model(part.settings["architecture"]):
             network = self.network(name)
             return sum(w.numel() for w in network.parameters()), network.vocabulary, network.labels
         weights, saved = dequantise(part.weights), part.vocabulary

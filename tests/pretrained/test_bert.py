@@ -50,7 +50,10 @@ def test_the_parser_opens_and_is_fine_tuned_with_nothing_else(toy, tiny, tmp_pat
     vectors = trained.parts.parser().read(SENTENCES).vectors
     shutil.rmtree(tiny)
     monkeypatch.setitem(sys.modules, "transformers", None)
+    described = treewise.load(trained.path).parts.describe("parser")
     before = treewise.load(trained.path).parts.parser()
+    assert described["weights"] == sum(own.numel() for own in before.parameters())
+    assert not before.architecture.needs_hub
     assert_close(before.read(SENTENCES).vectors, vectors)
 
     data, settings = toy / "dev.mrg", treewise.TrainSettings(epochs=1)

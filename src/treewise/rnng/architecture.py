@@ -1,11 +1,23 @@
 """The shape of an RNNG, as saved with it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from treewise.core.errors import ConfigError
 from treewise.core.options import Transitions
 from treewise.core.settings import check_range, check_types
+
+
+def hub_model(architecture: Mapping[str, Any]) -> tuple[str, str | None] | None:
+    """Return the name and revision of the Hugging Face model that a part runs, if it runs one.
+
+    `architecture` is the entry in the stored settings of any kind of part.
+    """
+    name = architecture.get("encoder") or architecture.get("backbone")
+    if not name or architecture.get("standalone"):
+        return None
+    return name, architecture.get("revision")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,7 +85,7 @@ class Architecture:
     @property
     def needs_hub(self) -> bool:
         """Whether the network runs a Hugging Face model."""
-        return bool(self.backbone or (self.encoder and not self.standalone))
+        return hub_model(asdict(self)) is not None
 
     @property
     def state_size(self) -> int:

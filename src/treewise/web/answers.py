@@ -11,6 +11,7 @@ from treewise.model import Model, PlainModel
 from treewise.parsing.methods import METHODS, usable_methods
 from treewise.pictures import draw
 from treewise.results import SentenceResult
+from treewise.rnng.architecture import hub_model
 from treewise.sentiment.opinions import why_no_opinions
 from treewise.store.folders import read_settings
 from treewise.surprisal.scorer import Scoring
@@ -49,9 +50,7 @@ class Answers:
         """Return the Hugging Face models that loading a route's parts would open."""
         parts = [] if self._loaded or route in self.missing else self._needs[route]
         shapes = (read_settings(self._model.parts.folder(part))["architecture"] for part in parts)
-        shapes = (own for own in shapes if not own.get("standalone"))
-        named = ((own.get("encoder") or own.get("backbone"), own.get("revision")) for own in shapes)
-        return [model for model in dict.fromkeys(named) if model[0]]
+        return [*dict.fromkeys(filter(None, map(hub_model, shapes)))]
 
     def load(self, route: str) -> None:
         """Load the parts that a route needs, unless they are loaded already."""
