@@ -16,13 +16,12 @@ from languages import ENCODERS, MINILM, gold_trees
 from variants import everyday, retyped, short_sentences
 
 import treewise
-from treewise import Model, TrainSettings, Tree
-from treewise.core.files import find_files
+from treewise import TrainSettings, Tree
+from treewise.backend.runtime import find_device
 from treewise.pretrained.hub import open_encoder
 from treewise.rnng.labelling import Labelling, RawText
+from treewise.rnng.teaching import open_teacher
 from treewise.store.quantised import FOUR_BITS, dequantise, quantise
-from treewise.training.folder import LABELLED
-from treewise.training.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -77,15 +76,6 @@ def rounded_minilm(folder: Path) -> str:
     return str(folder)
 
 
-def model_labelled(teacher: Model, text: list[Path], dev: list[Tree], output: Path) -> list[Tree]:
-    """Return the teacher's trees for the text. Training finds them in `output`, and uses them."""
-    parts = teacher.parts
-    parts.parser().encoder.speed_up()
-    origin = Origin(model="", part="parser", network=parts.parser(), stored=parts.stored("parser"))
-    labelling = Labelling(origin, RawText(find_files(text)), dev, output / LABELLED)
-    return [*labelling.read(labelling.label(None, None, resume=True, quiet=False))]
-
-
 def train_part(name: str, arguments: Namespace) -> None:
     (model, part), recipe = name.split("/"), RECIPES[name]
     train, dev = gold_trees(model[:2], arguments.data)
@@ -93,8 +83,9 @@ def train_part(name: str, arguments: Namespace) -> None:
     text = recipe.teacher and raw_text(recipe, arguments)
     teacher = recipe.teacher and newest_part(f"{recipe.teacher}/parser", arguments).parent
     if model.startswith("en") and part == "parser":
-        opened = teacher and treewise.load(teacher, device=arguments.device)
-        more = model_labelled(opened, text, dev, output) if opened else []
+        device, more = find_device(arguments.device), []
+        if teacher:  # training finds these trees in `output`, and does not label the text again
+            more += Labelling(open_teacher(teacher, device), RawText(text), dev, output).trees()
         variants = everyday(train + more, 2500 if more else 450).values()
         train += chain(*variants, retyped((train + more)[::40]), short_sentences(train))
         # Mending drops this label, but importance sampling needs every label of a generator.

@@ -14,7 +14,7 @@ import numpy as np
 
 from treewise.backend import distributed
 from treewise.core.errors import EncodingError, InputError
-from treewise.core.files import read_lines, replacing, source_name, writing
+from treewise.core.files import Paths, find_files, read_lines, replacing, source_name, writing
 from treewise.core.progress import Progress, say
 from treewise.lexicon.coverage import check_coverage
 from treewise.lexicon.vocabulary import Vocabulary
@@ -23,6 +23,7 @@ from treewise.rnng.network import RNNG
 from treewise.store.errors import reporting_damage
 from treewise.text.passages import read_passages
 from treewise.text.sentences import Sentence, read_sentences
+from treewise.training.folder import LABELLED
 from treewise.training.origin import Origin
 from treewise.trees.tree import TOP, Tree
 
@@ -78,7 +79,8 @@ NO_TREES = LabelledTrees()
 class RawText:
     """The distinct passages of some files, shuffled, so that any start of them is a fair sample."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, sources: Paths) -> None:
+        paths = find_files(sources)
         self.name = ", ".join(map(source_name, paths))
         self._samples: dict[str, list[str]] = {}
         distinct: dict[bytes, None] = {}
@@ -108,19 +110,19 @@ class RawText:
 
 
 class Labelling:
-    """One teacher's work on one text, in a folder of its own under `parent`.
+    """One teacher's work on one text, kept in the folder of the `student` model.
 
     Args:
         held_out: The dev trees, whose sentences are left out.
     """
 
     def __init__(
-        self, teacher: Origin, text: RawText, held_out: Sequence[Tree], parent: Path
+        self, teacher: Origin, text: RawText, held_out: Sequence[Tree], student: Path
     ) -> None:
         self._teacher: RNNG = teacher.network
         self._text, self._held_out = text, {_letters(tree.leaves()) for tree in held_out}
         known = [own.encode() for own in (teacher.fingerprint, *sorted(self._held_out))]
-        self.folder = parent / _checksum([*known, *chain(*text.pieces)])[:12]
+        self.folder = student / LABELLED / _checksum([*known, *chain(*text.pieces)])[:12]
         self._clock = self.folder / ".seconds"
 
     @property
@@ -129,11 +131,29 @@ class Labelling:
         with reporting_damage(self._clock):
             return float(json.loads(self._clock.read_bytes())) if self._clock.exists() else 0.0
 
-    def label(self, files: int | None, seconds: float | None, resume: bool, quiet: bool) -> int:
-        """Label the text, or its first `files` pieces, for at most `seconds`.
+    def trees(
+        self,
+        files: int | None = None,
+        seconds: float | None = None,
+        resume: bool = True,
+        quiet: bool = False,
+    ) -> LabelledTrees:
+        """Return the trees of the text, or of its first `files` pieces.
 
-        Files that are there already are kept. Return how many there are to learn from.
+        Files that are there already are kept. The rest are labelled, for at most `seconds`.
         """
+        if self._teacher.architecture.encoder:
+            self._teacher.encoder.speed_up()
+        trees = LabelledTrees()
+        for number in range(self._label(files, seconds, resume, quiet)):
+            trees.add_file(self._path(number))
+        if not trees:
+            problem = f"no sentence of 2 to {_LONGEST} tokens that is not also in dev"
+            raise InputError(self._text.name, None, problem)
+        return trees
+
+    def _label(self, files: int | None, seconds: float | None, resume: bool, quiet: bool) -> int:
+        """Write the missing files, and return how many there are to learn from."""
         total, world = min(files or sys.maxsize, len(self._text.pieces)), distributed.world_size()
         missing = [number for number in range(total) if not self._path(number).exists()]
         spent = self.seconds if resume else 0.0
@@ -153,15 +173,6 @@ class Labelling:
                 share = progress.elapsed / max(seconds - spent, 1e-9) if seconds else 0
                 progress.update(max((start + world) / len(missing), share))
         return total
-
-    def read(self, files: int) -> LabelledTrees:
-        trees = LabelledTrees()
-        for number in range(files):
-            trees.add_file(self._path(number))
-        if not trees:
-            problem = f"no sentence of 2 to {_LONGEST} tokens that is not also in dev"
-            raise InputError(self._text.name, None, problem)
-        return trees
 
     def _path(self, number: int) -> Path:
         return self.folder / f"{number:05}.mrg"

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
+
+import torch
 
 from treewise.backend import distributed
 from treewise.core.errors import ConfigError
-from treewise.core.files import Paths, find_files
+from treewise.core.files import Paths
 from treewise.core.progress import say
 from treewise.lexicon.vocabulary import Vocabulary, build_vocabulary
 from treewise.pretrained.word_vectors import word_vectors
@@ -17,11 +20,11 @@ from treewise.rnng.network import RNNG
 from treewise.rnng.presets import ENCODER_SETTINGS, make_plan
 from treewise.rnng.settings import TrainSettings
 from treewise.rnng.task import count_symbols
-from treewise.store.parts import load_part
+from treewise.store.parts import load_part, restore_network
 from treewise.text.chinese import is_chinese
 from treewise.training.checkpoint import read_identity
 from treewise.training.corpus import READING_SETTINGS, Corpus
-from treewise.training.folder import LABELLED, TEACHER, check_model_folder, start_afresh
+from treewise.training.folder import TEACHER, check_model_folder, start_afresh
 from treewise.training.jobs import Request
 from treewise.training.origin import Origin
 from treewise.trees.scoring import score
@@ -81,7 +84,7 @@ def prepare_lessons(
     train_parser: Callable[[Request], None],
 ) -> Lessons:
     """Have the text labelled by `teacher`, or else by a parser that is trained first."""
-    text = RawText(find_files(paths))
+    text = RawText(paths)
     if teacher:
         _check_teacher(teacher, request, dev)
     else:
@@ -104,14 +107,12 @@ def prepare_lessons(
         spent = teacher.stored.card["training"]["minutes"]
         _check_own_teacher(teacher)
     network: RNNG = teacher.network
-    if has_encoder := bool(network.architecture.encoder):
-        network.encoder.speed_up()
+    has_encoder = bool(network.architecture.encoder)
 
-    labelling = Labelling(teacher, text, dev.trees, request.output / LABELLED)
+    labelling = Labelling(teacher, text, dev.trees, request.output)
     seconds = 60 * minutes * _LABELLING_SHARES[has_encoder] if minutes and not files else None
-    count = labelling.label(files[0] if files else None, seconds, request.resume, request.quiet)
-    trees = labelling.read(count)
-    share, words = count / len(text.pieces), sum(trees.sizes)
+    trees = labelling.trees(files[0] if files else None, seconds, request.resume, request.quiet)
+    share, words = trees.files / len(text.pieces), sum(trees.sizes)
     message = f"labelled {len(trees):,} sentences of {words:,} words"
     cut = (
         f", {share:.0%} of the text; a new run with more --minutes would reach more"
@@ -182,6 +183,12 @@ def _train_teacher(request: Request, train: Callable[[Request], None], trained: 
         origins = {} if "encoder" in flags else request.origins
         own = replace(request, output=output, parts=["parser"], flags=flags, tables={})
         train(replace(own, origins={k: v for k, v in origins.items() if k == "parser"}))
-    folder = output / "parser"
-    network, stored = RNNG.load(folder, request.device), load_part(folder)
-    return Origin(model=str(output), part="parser", network=network, stored=stored)
+    return open_teacher(output, request.device)
+
+
+def open_teacher(model: Path, device: torch.device) -> Origin:
+    """Open the parser in a model folder."""
+    folder = model / "parser"
+    stored = load_part(folder)
+    network = restore_network(folder, stored, device, RNNG.shaped_for)
+    return Origin(model=str(model), part="parser", network=network, stored=stored)
