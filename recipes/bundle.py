@@ -3,7 +3,7 @@
     python recipes/bundle.py DATA WORK --models en zh
 
 A small parser's confidence and each pair's reranking are then tuned on the dev split, and each
-part's scores go in its card.
+part's scores go in its card. A card keeps the `limits` of the one that it replaces.
 """
 
 from argparse import Namespace
@@ -29,6 +29,7 @@ MODELS = ("en", "zh", "en-large", "en-large-top-down", "zh-large")
 def bundle(model: str, name: str, arguments: Namespace) -> None:
     part = load_part(arguments.work / "models" / model / name)
     card, dev = {**part.card, **card_entries(model, name, arguments.data)}, f"mctb-{model[:2]}/dev"
+    card["limits"] = read_card(BUNDLED / model / name)["limits"]
     card["scores"] = {f"{dev} {measure}": value for measure, value in card["dev"].items()}
     if name == "sentiment":
         card["scores"] = {"printed polarity on dev": card["dev"]}

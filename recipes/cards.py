@@ -1,4 +1,4 @@
-"""What the bundled parts' cards say of their training texts, credits, terms and limits."""
+"""What the bundled parts' cards say of their training texts, credits and terms."""
 
 import csv
 from pathlib import Path
@@ -78,47 +78,7 @@ TERMS = (
     f"({_CC}/by-sa/4.0/), as some of their training text is share-alike."
 )
 SST_TERMS = " The sentiment treebank was published for research, with no licence stated."
-
-_CHOSEN = " The dev split also chose its epoch and its reranking weight."
-_ENGLISH_PARSER = (
-    "It errs most on coordination, the attachment of prepositional phrases, fragments and garden "
-    "paths. It has no traces or NML, and splits hyphenated words." + _CHOSEN
-)
-_CHINESE_PARSER = (
-    "It errs most on long sentences of many clauses. Its gold trees are some 3,750 sentences of "
-    "medicine, law, fiction and product descriptions, with no news or conversation. Its scores are "
-    "on the treebank's own words; raw text parses worse."
-)
 _VECTORS = ", and gave the first word vectors"
-_CALIBRATED = " Its temperature was fitted on that split too."
-_LARGE_GENERATOR = (
-    "GPT-2 read web text that was never published, so it may have seen your stimuli. The texts "
-    "listed here are only those that taught this part its syntax, and of the raw ones it read "
-    "only a random sample of the sentences. Most of its trees are model-labelled, by the parser "
-    "of en-large, and have that parser's errors. What it generates can be offensive."
-)
-_SENTIMENT = (
-    "It learnt from reviews of films, food, clothes and electronics, and from social media. It "
-    "misses irony, and facts that are good or bad only to someone who knows the subject."
-)
-LIMITS = {
-    "en/parser": _ENGLISH_PARSER + _CALIBRATED,
-    "en-large/parser": _ENGLISH_PARSER,
-    "zh/parser": _CHINESE_PARSER + _CHOSEN + _CALIBRATED,
-    "zh-large/parser": _CHINESE_PARSER + " The dev split also chose its epoch.",
-    "en/lm": "It reads each sentence by itself. Its text is 30% Wikipedia and 30% novels from "
-    "before 1923, and little is conversation. It knows nothing after 2021. Nearly all its trees "
-    "are model-labelled, by a small parser, and have that parser's errors.",
-    "zh/lm": "It learnt from little text, mostly Wikipedia: enough to rerank, but it has not been "
-    "checked against reading times. Nearly all its trees are model-labelled, by zh-large.",
-    "en-large/lm": _LARGE_GENERATOR,
-    "en-large-top-down/lm": _LARGE_GENERATOR,
-    "en/sentiment": _SENTIMENT,
-    "en-large/sentiment": _SENTIMENT + " A phrase's class depends on the rest of its sentence.",
-    "zh/sentiment": "It learnt mostly from English labels, through a multilingual encoder, and "
-    "from few Chinese reviews. It misses slang and irony, and its strengths are rough.",
-}
-
 
 _SPELLINGS = {"Gullivers": "Gulliver's", "Solomons": "Solomon's", "Wallstreet": "Wall Street"}
 _SPELLINGS |= {"Ironmills": "Iron Mills", "Nevernever": "Never-Never", "Mcchesney": "McChesney"}
@@ -164,7 +124,7 @@ CHINESE_TEXTS = {
 
 
 def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
-    """Return what a bundled part's card has beyond what training wrote."""
+    """Return the entries of a bundled part's card that follow from its recipe."""
     language, tier = model[:2], "large" if "large" in model else "small"
     texts = english_texts(data) if language == "en" else CHINESE_TEXTS
     credits, terms = CREDITS[language], TERMS
@@ -191,5 +151,4 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
         "texts": texts,
         "credits": credits,
         "terms": terms,
-        "limits": LIMITS[f"{model}/{part}"],
     }
