@@ -9,25 +9,55 @@ part's scores go in its card. A card keeps the `limits` of the one that it repla
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from arguments import parse_arguments
-from calibrate import calibrate
 from cards import card_entries
 from languages import MINILM
 
 import treewise
+from treewise import Tree
 from treewise.backend.runtime import find_device
+from treewise.core.options import FLATTEN
+from treewise.parsing.confidence import bracket_shares
 from treewise.parts import BUNDLED, parser_home
+from treewise.rnng.decoding import greedy_trees
+from treewise.rnng.network import RNNG
 from treewise.rnng.reranking import tune_pair
 from treewise.store.folders import read_card, update_card
-from treewise.store.parts import load_part, save_part
+from treewise.store.parts import StoredPart, load_part, restore_network, save_part
 from treewise.store.quantised import quantise
+from treewise.trees.numbering import numbered_spans
 
 MODELS = ("en", "zh", "en-large", "en-large-top-down", "zh-large")
+_TEMPERATURES = (1.0, 1.1, 1.2, 1.3, 1.4, 1.5)
+_SAMPLES = 30
+
+
+def fit_temperature(parser: RNNG, trees: list[Tree]) -> float:
+    """Return the one at which greedy brackets' mean confidence is nearest to the share right."""
+    words = [tree.leaves() for tree in trees]
+    golds, parses = ([*map(numbered_spans, own)] for own in (trees, greedy_trees(parser, words)))
+    brackets = [(k, span) for k, spans in enumerate(parses) for span in spans]
+    right = fmean(span in golds[k] for k, span in brackets)
+
+    def gap(temperature: float) -> float:
+        flatten = FLATTEN / temperature
+        shares = bracket_shares(parser, words, samples=_SAMPLES, seed=0, flatten=flatten)
+        return abs(fmean(shares[k].get(span, 0) for k, span in brackets) - right)
+
+    return min(_TEMPERATURES, key=gap)
+
+
+def with_temperature(part: StoredPart, temperature: float) -> StoredPart:
+    """Divide a parser's action scores. Its greedy trees stay the same."""
+    scaled = {name: part.weights[name] / temperature for name in ("actions.weight", "actions.bias")}
+    card = {**part.card, "temperature": part.card.get("temperature", 1) * temperature}
+    return replace(part, weights=part.weights | scaled, card=card)
 
 
 def bundle(model: str, name: str, arguments: Namespace) -> None:
-    part = load_part(arguments.work / "models" / model / name)
+    part = load_part(folder := arguments.work / "models" / model / name)
     card, dev = {**part.card, **card_entries(model, name, arguments.data)}, f"mctb-{model[:2]}/dev"
     card["limits"] = read_card(BUNDLED / model / name)["limits"]
     card["scores"] = {f"{dev} {measure}": value for measure, value in card["dev"].items()}
@@ -43,10 +73,12 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
         labelled["teacher"]["model"] = Path(labelled["teacher"]["model"]).name
     if part.settings["architecture"].get("standalone"):  # it names a rounded copy in WORK
         part.settings["architecture"]["encoder"] = MINILM
-    save_part(BUNDLED / model, name, replace(part, weights=quantise(part.weights), card=card))
-    if name == "parser" and "large" not in model:
-        trees = treewise.read_trees(arguments.data / dev)
-        calibrate(BUNDLED / model / name, trees, find_device(arguments.device))
+    part = replace(part, weights=quantise(part.weights), card=card)
+    if name == "parser" and "large" not in model:  # a student is too sure of its teacher's trees
+        parser = restore_network(folder, part, find_device(arguments.device), RNNG.shaped_for)
+        temperature = fit_temperature(parser, treewise.read_trees(arguments.data / dev))
+        part = with_temperature(part, temperature)
+    save_part(BUNDLED / model, name, part)
 
 
 def tune_and_score(model: str, arguments: Namespace) -> None:

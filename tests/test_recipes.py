@@ -1,15 +1,16 @@
 """The rules by which the recipes edit and label their training trees."""
 
-import shutil
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
 import treewise
-from recipes.calibrate import apply_temperature, fit_temperature
 from recipes.harmonise import harmonise, mend
 from recipes.variants import everyday, retyped, short_sentences
 from treewise import Tree
 from treewise.parts import BUNDLED
+from treewise.store.parts import load_part, save_part
 
 _SPEECH = "(NP (PRP I)) (VP (VBD ran))"
 _SAID = "(S (`` \") {} (, ,) ('' \") (NP (PRP she)) (VP (VBD said)))"
@@ -85,9 +86,14 @@ def test_a_tree_is_retyped_as_in_chat():
     ]
 
 
-def test_a_temperature_keeps_the_tree_and_lowers_its_confidence(tmp_path):
-    shutil.copytree(BUNDLED / "zh" / "parser", tmp_path / "parser")
-    apply_temperature(tmp_path / "parser", 2)
+@pytest.fixture
+def bundle(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "recipes")
+    return import_module("bundle")
+
+
+def test_a_temperature_keeps_the_tree_and_lowers_its_confidence(bundle, tmp_path):
+    save_part(tmp_path, "parser", bundle.with_temperature(load_part(BUNDLED / "zh/parser"), 2))
     text = "我们 明天 去 北京 。"
     (before,), (after,) = (
         treewise.load(own).parse(text, input="tokens", confidence=True) for own in ("zh", tmp_path)
@@ -96,9 +102,9 @@ def test_a_temperature_keeps_the_tree_and_lowers_its_confidence(tmp_path):
     assert sum(b.probability for b in after.brackets) < sum(b.probability for b in before.brackets)
 
 
-def test_a_parser_that_is_always_wrong_gets_a_higher_temperature():
+def test_a_parser_that_is_always_wrong_gets_a_higher_temperature(bundle):
     model = treewise.load("zh")
     right = model.parse("我们 明天 去 北京 。", input="tokens")[0].tree
     wrong = Tree("X", [Tree("X", word) for word in right.leaves()])
-    found = [fit_temperature(model.parts.parser(), [tree] * 4) for tree in (right, wrong)]
+    found = [bundle.fit_temperature(model.parts.parser(), [tree] * 4) for tree in (right, wrong)]
     assert found[0] < found[1]
