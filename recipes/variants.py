@@ -53,15 +53,13 @@ def short_sentences(trees: Iterable[Tree]) -> list[Tree]:
 def retyped(trees: Sequence[Tree]) -> list[Tree]:
     """Drop each tree's closing mark, and every second tree's capitals and apostrophes."""
 
-    def retype(node: Tree, below: Sequence[Tree]) -> Tree:
-        if node.word is None:
-            return Tree(node.label, below)
-        word = node.word.replace("’", "'")
-        return Tree(node.label, word if "RB-" in word else _CLITICS.get(word, word.lower()))
+    def as_chat(word: str) -> str:
+        word = word.replace("’", "'")
+        return word if "RB-" in word else _CLITICS.get(word, word.lower())
 
     stopped = [tree for tree in trees if len(tree.children) > 1 and tree.children[-1].label == "."]
     bare = [Tree(tree.label, tree.children[:-1]) for tree in stopped]
-    return bare[::2] + [tree.fold(retype) for tree in bare[1::2]]
+    return bare[::2] + [_typed(tree, as_chat) for tree in bare[1::2]]
 
 
 def _phrases(node: Tree) -> Iterator[Tree]:
