@@ -45,7 +45,7 @@ _MINILM = TrainSettings(fine_tune=True, epochs=2, batch_size=64, learning_rate=0
 _MINILM = replace(_MINILM, reader_hidden=160, min_count=16)  # to keep the package under 100 MB
 RECIPES = {
     "en-large/parser": Recipe(_ADAPTERS),
-    "zh-large/parser": Recipe(_ADAPTERS),
+    "zh-large/parser": Recipe(replace(_ADAPTERS, epochs=3)),
     "en-large-frozen/parser": Recipe(TrainSettings(encoder=ENCODERS["en"], epochs=14, min_count=6)),
     "zh-large-frozen/parser": Recipe(
         TrainSettings(encoder=ENCODERS["zh"], tokenizer="chinese", min_count=6)
