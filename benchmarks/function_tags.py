@@ -20,7 +20,7 @@ from treewise.parsing.function_tagger import bundled_tagger
 from treewise.trees.numbering import NumberedSpan, numbered_spans
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))  # ahead of this file's namesake
-from function_tags import bare, read, split_files
+from function_tags import read, split_files
 
 _PUNCTUATION = {",", ".", ":", "``", "''"}
 
@@ -83,7 +83,7 @@ def main() -> None:
         parses = model.parse(words, input="tokens", function_tags=True, allow_unknown=True)
         trees = [parse.tree for parse in parses]
     else:
-        trees = [tag(bare(gold)) for gold in golds]
+        trees = [tag(treewise.normalize(gold)) for gold in golds]
     print(f"{len(golds)} sentences", *report(golds, trees), sep="\n")
 
 

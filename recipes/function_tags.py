@@ -17,7 +17,7 @@ from harmonise import harmonise
 from torch.nn.functional import cross_entropy, dropout, embedding_bag
 from torch.nn.utils.rnn import pad_sequence
 
-from treewise import Tree, read_trees
+from treewise import Tree, normalize, read_trees
 from treewise.parsing.function_tagger import WEIGHTS, FunctionTagger
 from treewise.parsing.places import features, places
 
@@ -64,10 +64,6 @@ def read(paths: Sequence[Path]) -> list[Tree]:
     return [tree.fold(show) for tree in trees if tree]
 
 
-def bare(tree: Tree) -> Tree:
-    return tree.fold(lambda n, below: n if n.word else Tree(n.label.split("-")[0], below))
-
-
 def with_vocatives(trees: Iterable[Tree]) -> Iterator[Tree]:
     """Yield each tree, and a copy of some commands and questions that says who is addressed."""
     chance, comma = random.Random(0), Tree(",", ",")
@@ -88,7 +84,7 @@ def examples(trees: Iterable[Tree], corpus: str) -> list[Example]:
     """The corpora use the tags differently, so all but MASC's phrases say where they are from."""
     found = []
     for tree in with_vocatives(trees):
-        for place, (tagged, _, _) in zip(places(bare(tree)), tree.spans(), strict=True):
+        for place, (tagged, _, _) in zip(places(normalize(tree)), tree.spans(), strict=True):
             if (label := place.label) in LABELS:
                 function = tagged[len(label) :]
                 moves = place.parent and place.parent.content.kind == "move"

@@ -206,7 +206,7 @@ def test_the_gradient_is_the_one_found_by_enumeration(recipe):
     at_start, nudges = loss(weights), 1e-6 * np.eye(len(weights))
     gradient = [(loss(weights + nudge) - at_start) / 1e-6 for nudge in nudges]
 
-    sentence = recipe("segment_crf").Sentence(["看看", "一", "三2008看，word"], 200)
+    sentence = recipe("segmenter").Sentence(["看看", "一", "三2008看，word"], 200)
     rows, found = sentence.rows(np.ones(sentence.slots.shape, bool)), np.zeros_like(weights)
     np.add.at(found, rows, sentence.slopes(weights[rows].sum(axis=1))[:, None])
 
@@ -215,7 +215,7 @@ def test_the_gradient_is_the_one_found_by_enumeration(recipe):
 
 
 def test_words_of_like_length_and_use_share_a_class(recipe):
-    training, texts = recipe("segment_crf"), ["我们 爱 猫", "他们 爱 狗", "爱猫 的 人"]
+    training, texts = recipe("segmenter"), ["我们 爱 猫", "他们 爱 狗", "爱猫 的 人"]
     sentences = [training.Sentence(text.split(), 200) for text in texts]
     rows = training.lexicon(sentences, defaultdict(itertools.count().__next__))
     sharing = defaultdict(set)
@@ -226,7 +226,7 @@ def test_words_of_like_length_and_use_share_a_class(recipe):
 
 
 def test_a_trained_segmenter_cuts_new_sentences_after_saving(recipe, tmp_path):
-    training = recipe("segment_crf")
+    training = recipe("segmenter")
     choices = ["我们", "他", "研究生"], ["研究", "爱"], ["生命", "猫", "2008年", "T恤"], "。！"
     held_out, *sentences = itertools.product(*choices)
     training.train(sentences[1:], slots=5000).save(tmp_path / "own.npz")
@@ -234,5 +234,6 @@ def test_a_trained_segmenter_cuts_new_sentences_after_saving(recipe, tmp_path):
     assert found == [*held_out]
 
 
-def test_a_word_is_right_if_both_its_ends_are(recipe):
-    assert recipe("segmented").word_f1([["我", "们", "我们"]], [["我们", "我们"]]) == 40
+def test_a_word_is_right_if_both_its_ends_are(recipe, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    assert recipe("chinese_words").word_f1([["我", "们", "我们"]], [["我们", "我们"]]) == 40
