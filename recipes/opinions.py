@@ -3,7 +3,7 @@
 python recipes/opinions.py DATA WORK
 
 It learns from the train split of DATA/reviews/product-features.tsv.gz (Hu and Liu 2004; Ding, Liu
-and Yu 2008; CC BY 4.0), with the newest parser and sentiment part of `en`, in under a minute.
+and Yu 2008; CC BY 4.0), with the newest parser and sentiment part of `en`, in about a minute.
 It prints the scores of benchmarks/opinions.py on held-out products, for each least chance.
 """
 

@@ -15,6 +15,7 @@ BAD = {"bad", "small", "broke", "problems", "complaint", "差"}
 NOT = {"not", "n't", "no", "none", "不"}
 FOOD, IT, ME = "(NP (DT the) (NN food))", "(NP (PRP it))", "(NP (PRP I))"
 IS_GOOD = "(VP (VBZ is) (ADJP (JJ good)))"
+CHOSE = f"(VP (VBD chose) {FOOD})"
 
 
 def polarity(nodes):
@@ -96,16 +97,33 @@ CASES = {
         f"(S (S {ME} (VP (VBD had) {FOOD})) (CC and) (S {IT} {IS_GOOD}))",
         "food + good",
     ),
-    "a complement has no antecedent": (
-        f"(S (S {ME} (VP (VBD had) {FOOD})) (CC and)"
-        f" (S {ME} (VP (VBD tried) (S (VP (TO to) (VP (VB be) (ADJP (JJ good))))))))",
-        "",
-    ),
     "easy to": (
         f"(S {IT} (VP (VBZ is) (ADJP (JJ easy) (S (VP (TO to) (VP (VB use)))))))",
         "use + easy",
     ),
     "manner": (f"(S {IT} (VP (VBZ fits) (ADVP (RB well))))", "fits + fits well"),
+    "only mentioned": (
+        f"(S {ME} (VP (VBP am) (ADJP (JJ happy) (SBAR (S {ME} {CHOSE})))) (. .))",
+        "food + I am happy I chose the food",
+    ),
+    "mentioned conjuncts": (
+        "(NP (NP (NN love)) (PP (IN for) (NP (NN bed) (CC and) (NN bath))))",
+        "bed + love for bed and bath | bath + love for bed and bath",
+    ),
+    "a mention stops at a contrast": (
+        f"(S (S {ME} {CHOSE}) (CC but) (S {ME} (VP (VBP am) (ADJP (JJ happy)))))",
+        "",
+    ),
+    "a mention gives way": (
+        f"(S (S (NP (NN inn)) (VP (VBZ is) (ADVP (RB here)))) (CC and) (S {FOOD} {IS_GOOD}))",
+        "food + good",
+    ),
+    "a judge is no target": (f"(S (NP (PRP$ my) (NN son)) (VP (VBD loved) {IT}))", ""),
+    "nor is a speaker": (f"(S (S {IT} {IS_GOOD}) (, ,) (NP (NN Jo)) (VP (VBD said)))", ""),
+    "a condition lends no polarity": (
+        f"(S (SBAR (IN if) (S {IT} {IS_GOOD})) {ME} {CHOSE})",
+        "",
+    ),
     "condition": (f"(SBAR (IN if) (S {FOOD} {IS_GOOD}))", ""),
     "wish": (f"(S {ME} (VP (VBP wish) (SBAR (S {FOOD} {IS_GOOD}))))", ""),
     "question": (f"(SQ (VBZ is) {FOOD} (ADJP (JJ good)))", ""),
@@ -123,6 +141,12 @@ def test_each_pattern(brackets, expected):
     signs, found = {"positive": "+", "negative": "-"}, opinions(Tree.from_string(brackets))
     shown = (f"{own.target} {signs[own.opinion_sentiment]} {own.opinion}" for own in found)
     assert " | ".join(shown) == expected
+
+
+def test_a_complement_has_no_antecedent():
+    tried = "(VP (VBD tried) (S (VP (TO to) (VP (VB be) (ADJP (JJ good))))))"
+    tree = Tree.from_string(f"(S (S {ME} (VP (VBD had) {FOOD})) (CC and) (S {ME} {tried}))")
+    assert {own.relation for own in find_claims(tree)} == {"inner", "object", "mentioned"}
 
 
 def test_a_targets_word_can_admit_a_claim_but_not_win_it_anothers_words():

@@ -6,7 +6,7 @@ Claims are proposed freely, often several for the same words, and `opinion_ranke
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile
+from itertools import groupby, islice, pairwise, takewhile
 
 from treewise.sentiment.opinion_targets import complement, compounds, subject_targets, targets
 from treewise.sentiment.parse_nodes import (
@@ -30,7 +30,9 @@ _WISHES = {
     "expect", "expects", "expected", "expecting", "want", "wants", "wanted", "希望",
 }  # fmt: skip
 # The subject of these words is the judge, and not what is judged.
-_LIKING = re.compile("(lov|(dis)?lik|hat|ador)e[sd]?|(enjoy|recommend)(s|ed)?|喜欢|讨厌|推荐")
+_JUDGING = re.compile(
+    "(lov|(dis)?lik|hat|ador)e[sd]?|(enjoy|recommend)(s|ed)?|says|said|喜欢|讨厌|推荐"
+)
 # These only report a purchase, though good reviews have them most.
 _PURCHASES = {"bought", "ordered", "purchased", "received"}
 _PLEASED = re.compile("(dis|un)?(happy|pleased|satisfied|impressed|disappointed|thrilled)")
@@ -63,7 +65,8 @@ def find_claims(tree: Tree) -> list[Claim]:
     """Pair the things that a sentence names with all that it may assert of them."""
     claims: list[Claim] = []
     named: list[ParseNode] = []
-    for node in filter(_is_asserted, ParseNode.of(tree).descend(_is_asserted)):
+    asserted = [*filter(_is_asserted, ParseNode.of(tree).descend(_is_asserted))]
+    for node in asserted:
         if node.label in ("NP", "WHNP", "FRAG") and not _is_setting(node):
             claims += _modifiers(node)
             if node.parent and node.parent.label != "NP" and targets(node):
@@ -73,7 +76,24 @@ def find_claims(tree: Tree) -> list[Claim]:
             for above, parts in _predicates(node):
                 if parts[0].word not in _PURCHASES or any(own.negates for own in above):
                     claims += _about(node, above, parts, earlier)
-    return claims
+    return [*claims, *_mentions(asserted)]
+
+
+def _mentions(nodes: Nodes) -> Iterator[Claim]:
+    """Pair each thing named with all the words round it, as far as a word such as *but*.
+
+    This serves where no other pattern does, as in *I am so glad that we chose this campsite*.
+    """
+    runs = {run[0].words()[0]: run for o in nodes if o.label == "NP" for run in compounds(o)}
+    for predicate in filter(_is_predicate, nodes):
+        subject = _subject(predicate)
+        if subject and any(_has_judge(parts) for _, parts in _predicates(predicate)):
+            for word in subject.words():
+                runs.pop(word, None)
+    for _, words in groupby((own for own in nodes if own.word), lambda own: own.contrasts):
+        said = [*words]
+        shown = [own for own in said if own.label not in MARKS]
+        yield from (Claim("mentioned", runs[own], said, shown) for own in said if own in runs)
 
 
 def _is_asserted(node: ParseNode) -> bool:
@@ -254,8 +274,8 @@ def _has_judge(parts: Nodes) -> bool:
     """Return True for *loved the spa* and *was happy with it*, but not for *is recommended*."""
     level = [own for part in parts for own in part.descend(lambda o: o.label == "ADJP")]
     is_active = any(own.label == "NP" for own in parts) or parts[0].label != "VBN"
-    is_liking = is_active and _LIKING.fullmatch(parts[0].word)
-    return bool(is_liking) or any(_PLEASED.fullmatch(own.word) for own in level)
+    is_judging = is_active and _JUDGING.fullmatch(parts[0].word)
+    return bool(is_judging) or any(_PLEASED.fullmatch(own.word) for own in level)
 
 
 def _shown(above: Nodes, parts: Nodes) -> Nodes:

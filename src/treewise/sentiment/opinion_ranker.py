@@ -20,6 +20,7 @@ WEIGHTS = Path(__file__).with_suffix(".npz")
 Weights = Mapping[str, float]
 
 _LEAD = 1 / 3  # of one polarity's probability over the other's, below which a claim is a fact
+_MENTION_LEAD = 0.6  # the same for a whole sentence, which may lean one way from facts alone
 _AS_ENGLISH = {"IP": "S", "VA": "JJ", "VV": "VBZ", "AD": "RB", "NR": "NNP", "P": "IN", "PU": ","}
 
 
@@ -51,7 +52,7 @@ class Judged:
 
     @property
     def is_polar(self) -> bool:
-        return self.lead >= _LEAD
+        return self.lead >= (_MENTION_LEAD if self.claim.relation == "mentioned" else _LEAD)
 
     def chance(self, weights: Weights, with_words: bool = True) -> float:
         names = [*self.features, *(self.target_words if with_words else ())]

@@ -14,7 +14,7 @@ _NO_TARGETS = {
     *(a + b for a in ("any", "every", "no", "some") for b in ("thing", "one", "body")),
     *("none", "one", "ones", "mine", "thing", "things", "way", "lot", "lots", "bit", "plenty"),
     *("fact", "people", "problem", "problems", "issue", "issues", "complaint", "complaints"),
-    *("trouble", "time", "times"),
+    *("trouble", "time", "times", "part", "downside", "drawback", "flaw"),
 }
 """Pro-forms, and nouns that name nothing until their sentence says what they stand for."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -16,14 +17,14 @@ from treewise.rnng.network import RNNG
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.sentiment.opinion_patterns import Claim, find_claims
 from treewise.sentiment.opinion_ranker import Judged, Weights, bundled_weights, readings
-from treewise.sentiment.parse_nodes import positions
+from treewise.sentiment.parse_nodes import CONJUNCTIONS, ParseNode, positions
 from treewise.sentiment.prediction import classify
 from treewise.sentiment.structure import Parser, RememberingParser, parse_words
 from treewise.text.sentences import Sentence
 from treewise.trees.normal import category
 from treewise.trees.tree import Tree
 
-_LEAST_CHANCE = 0.2
+_LEAST_CHANCE = 0.25
 """How likely a claim must be to match an annotator's. recipes/opinions.py shows the trade-off."""
 
 
@@ -127,19 +128,23 @@ def _parses(
 def choose_opinions(
     sentence: Sentence, judged: Sequence[Judged], weights: Weights, least: float = _LEAST_CHANCE
 ) -> tuple[Opinion, ...]:
-    """Give each judging word to its likeliest claim. Opinions come in the order of their words."""
+    """Give each judging word to its likeliest claim, and to a mere mention only if it has no other.
+
+    Opinions come in the order of their words.
+    """
     likely = [own for own in judged if own.chance(weights) >= least]
     modifiers = positions(
         [n for o in likely if o.claim.relation == "modified" for n in o.claim.said]
     )
 
-    def rank(own: Judged) -> tuple[bool, float]:
+    def rank(own: Judged) -> tuple[bool, bool, float]:
         claim = own.claim
         is_action = claim.relation in ("subject", "antecedent") and not claim.is_copular
         # *Takes great pictures* is about the pictures, more exactly than about the camera.
         gives_way = claim.relation == "inner" or (is_action and modifiers & positions(claim.shown))
         # The target's own words have no say here, or *price* would win in every sentence.
-        return bool(gives_way), -own.chance(weights, with_words=False)
+        chance = own.chance(weights, with_words=False)
+        return claim.relation == "mentioned", bool(gives_way), -chance
 
     kept: list[Judged] = []
     for own in sorted(likely, key=rank):
@@ -152,8 +157,17 @@ def choose_opinions(
 def _are_rivals(one: Claim, other: Claim) -> bool:
     """Return whether claims share words, other than as in *the bed and the bath were good*."""
     if (one.relation, one.said) == (other.relation, other.said):
+        if one.relation == "mentioned":
+            return not _are_conjuncts(one.target[0], other.target[0])
         return one.relation == "antecedent"
     return not positions(one.shown).isdisjoint(positions(other.shown))
+
+
+def _are_conjuncts(one: ParseNode, other: ParseNode) -> bool:
+    """Return whether two nouns are joined as in *bed and bath*, or *the bed and the bath*."""
+    near = {*islice(other.ancestors(), 2)}
+    both = next((own for own in islice(one.ancestors(), 2) if own in near), None)
+    return bool(both and both.label == "NP" and both.having(*CONJUNCTIONS))
 
 
 def as_opinion(sentence: Sentence, judged: Judged) -> Opinion:
