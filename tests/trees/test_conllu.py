@@ -4,8 +4,18 @@ import random
 import pytest
 
 from tests.support import CASES
-from treewise import read_trees, score, write_trees
+from treewise import (
+    ConfigError,
+    Tree,
+    measure_trees,
+    normalize,
+    read_trees,
+    score,
+    search_trees,
+    write_trees,
+)
 from treewise.core.errors import InputError
+from treewise.training.corpus import read_corpus
 from treewise.trees.dependencies import Word, to_phrases
 from treewise.trees.treebank import locate_trees
 
@@ -82,7 +92,53 @@ def test_conversion_and_reading_it_back(text, tree, write, tmp_path):
 
 def test_relations_are_function_tags(write):
     (tree,) = read_trees(write(SEA), keep_function_tags=True)
-    assert [label for label, _, _ in tree.spans()] == ["NOUNP-obl:arg", "VERBP-root"]
+    assert str(tree) == (
+        "(VERBP-root (VERB Gosto) (NOUNP-obl:arg (ADP-case do) (NOUN mar)) (PUNCT-punct .))"
+    )
+    assert [normalize(tree)] == read_trees(write(SEA))
+    assert score([tree], write(SEA)).all.tagging_accuracy == 100
+    (learnt,) = read_corpus(write(SEA), encoding=None, learn=False, keep_function_tags=True).trees
+    assert (learnt.tags(), learnt.spans()) == (["VERB", "ADP", "NOUN", "PUNCT"], tree.spans())
+
+
+def test_the_tags_of_other_treebanks_stay_whole():
+    tree = Tree.from_string("(S (ADV-int où) (pron-det o) (NUM-N 3))")
+    assert normalize(tree) == tree
+
+
+@pytest.mark.parametrize("options", [{}, {"clean": True, "keep_function_tags": True}])
+def test_a_search_finds_subjects_of_one_word_too(options, write):
+    path = write(GEESE + conllu("1|The|DET|2|det", "2|cat|NOUN|3|nsubj:pass", "3|fed|VERB|0|root"))
+    counts = {"/nsubj/": 2, "NOUN": 2, "NOUN-nsubj": 1, "/nsubj:pass/": 1, "VERB:DET": 1}
+    assert {own: len([*search_trees(own, path, **options)]) for own in counts} == counts
+    with pytest.raises(ConfigError, match="write /nsubj:pass/"):
+        search_trees("VERBP < (NOUNP-nsubj:pass)", path)
+
+
+def test_a_relation_that_a_tag_cannot_carry_is_named_once(write, caplog):
+    read_trees(write(GEESE + GEESE.replace("nsubj", "subj") * 2), keep_function_tags=True)
+    (message,) = caplog.messages
+    assert "a.conllu:5: 'NOUN-subj' is not" in message
+
+
+def test_measures_that_need_penn_labels_have_no_value(write, caplog):
+    paths = [write(GEESE), write("(S (NP (NN a)) (VP (VBD b)))", "b.mrg")]
+    paths.append(write("(NP (NN a))", "c.mrg"))
+    rows = measure_trees(paths, by="file", per_thousand=True)
+    names = ("clauses", "clauses_per_1000", "frazier_max", "yngve_max")
+    assert [[row[name] for name in names] for row in rows] == [
+        [None, None, None, 1],
+        [1, 500, 2.5, 1],
+        [0, 0, 1, 0],
+    ]
+    (message,) = caplog.messages
+    assert "a.conllu: these need the Penn Treebank's labels, not ones like 'VERBP'" in message
+    (row,) = measure_trees(paths[0], l2sca=True)  # too short to be refused
+    assert (row["MLS"], row["C"], row["T/S"]) == (2, None, None)
+
+
+def test_an_empty_last_column_is_a_column(write):
+    assert [*map(str, read_trees(write(GEESE.replace("\t_\n", "\t\r\n"))))] == [GEESE_TREE]
 
 
 def test_a_cycle_is_named_and_joins_the_root(write, caplog):
@@ -133,7 +189,9 @@ def test_phrases_of_random_trees_with_crossing_arcs():
         (GEESE[:-1] + GEESE, 4, "where word 4 should come"),
         (conllu("1|a|X|0|root", "2|b|X|7|dep"), 2, "HEAD of 'b' is 7"),
         (conllu("1|a|X|0|root", "2|b|X|-1|dep"), 2, "HEAD of 'b' is -1"),
-        (conllu("1|a|X|0|root", "2|b|X|x|dep"), 2, "not a number"),
+        (conllu("1|a|X|0|root", "2|b|X|x|dep"), 2, "the HEAD 'x' is not a number"),
+        (conllu("1-2|ab|_|x"), 1, "(?<=: )the HEAD 'x' is not"),
+        (conllu("x|a|X|0|root"), 1, "the ID 'x' is not a number"),
         (conllu("1|a|X"), 1, "no HEAD"),
         (conllu("1|a|X|0|root", "2|b|X|0|root"), 2, "second root"),
         (conllu("1|a|X|2|dep", "2|b|X|1|dep"), 1, "no root"),

@@ -10,6 +10,11 @@ from treewise.trees.tree import TOP, Tree
 
 _CLAUSES = frozenset({"S", "SINV", "SQ", "IP"})
 _SENTENCE_NODES = _CLAUSES | {"SBAR", "SBARQ", "CP"}
+_PENN_LABELS = re.compile(
+    r"(WH)?(NP|PP|ADJP|ADVP)|VP|QP|CONJP|FRAG|INTJ|LST|NAC|NML|NX|PRN|PRT|RRC|UCP|X|EDITED|META"
+    r"|CLP|DNP|DP|DVP|LCP|FLR|VCD|VCP|VNV|VPT|VRD|VSB"
+)
+"""The other phrase labels of the English and Chinese treebanks."""
 _BRACKET = re.compile(r"-[LR][RSC]B-")
 
 
@@ -45,6 +50,19 @@ def complexity(tree: Tree) -> Complexity:
         yngve=yngve,
         frazier=frazier,
     )
+
+
+def foreign_label(phrases: Counter[str]) -> str:
+    """Return a label which shows that a corpus's clauses have unknown labels, or ''.
+
+    A corpus that has some known clauses is judged by the majority of its phrases.
+    """
+    others = Counter[str]()
+    for label, count in phrases.items():
+        if label not in _SENTENCE_NODES and not _PENN_LABELS.fullmatch(label):
+            others[label] = count
+    mostly_penn = _SENTENCE_NODES & phrases.keys() and 2 * others.total() <= phrases.total()
+    return "" if mostly_penn else max(others, key=others.__getitem__, default="")
 
 
 def is_word(token: str) -> bool:

@@ -1,6 +1,7 @@
 """A table of a corpus's syntactic measures, by sentence, by text or by file."""
 
-from collections import Counter
+import logging
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Literal
@@ -10,11 +11,13 @@ from treewise.core.escapes import unescape
 from treewise.core.settings import check_choice
 from treewise.corpus import l2sca as lu
 from treewise.corpus.checks import checked
-from treewise.corpus.complexity import complexity
+from treewise.corpus.complexity import complexity, foreign_label
 from treewise.corpus.patterns import TreePattern
 from treewise.corpus.searching import find_nodes
 from treewise.corpus.sources import CorpusTree, Searchable, corpus_trees, warn_of_no_words
-from treewise.trees.tree import Tree
+from treewise.trees.tree import TOP, Tree
+
+log = logging.getLogger("treewise")
 
 MeasureUnit = Literal["sentence", "file"]
 Unit = Literal[MeasureUnit, "row"]
@@ -27,6 +30,7 @@ _PLACES = {
 _SHARED = ("clauses", "yngve_mean", "yngve_max", "frazier_mean", "frazier_max")
 _OF_ONE = ("tokens", "words", "depth", *_SHARED)
 _OF_SEVERAL = ("sentences", "tokens", "words", "depth_mean", "depth_max", *_SHARED)
+_NEED_PENN_LABELS = {"clauses", "frazier_mean", "frazier_max", *lu.COUNTS[2:], *lu.RATIOS[1:]}
 _PHRASES = "phrases"
 _BY_LABEL = f"{_PHRASES}_"
 _RATE = "_per_1000"
@@ -94,7 +98,10 @@ class MeasureTable:
         self._fixed = (*own, *count) if l2sca else (*own, *count, _PHRASES)
         self._counts = (*lu.COUNTS[1:], *count) if l2sca else ("clauses", *count, _PHRASES)
         self._per_thousand = per_thousand
-        self._rows: list[tuple[tuple[Any, ...], Counter[str]]] = []
+        self._rows: list[tuple[str, tuple[Any, ...], Counter[str]]] = []
+        self._need_penn = [name for name in own if name in _NEED_PENN_LABELS]
+        self._seen: dict[str, Counter[str]] = defaultdict(Counter)
+        """The phrase labels of each file."""
         self._labels: set[str] = set()
 
     def add(self, trees: Iterable[CorpusTree]) -> None:
@@ -112,6 +119,15 @@ class MeasureTable:
                     self._add_row({"source": source, "line": line}, text_trees)
             if len(self._rows) == before:
                 warn_of_no_words(source)
+        if foreign := self._foreign_labels():
+            source, label = next(iter(foreign.items()))
+            log.warning(
+                "%s: these need the Penn Treebank's labels, not ones like %s, and so are NA: %s; "
+                "to count your own clauses, use --count NAME=PATTERN",
+                source + (f" and {len(foreign) - 1} more" if len(foreign) > 1 else ""),
+                quoted(label),
+                ", ".join(self._need_penn),
+            )
 
     def columns(self) -> Sequence[str]:
         by_label = [_BY_LABEL + label for label in sorted(self._labels)]
@@ -120,12 +136,20 @@ class MeasureTable:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         columns, labels = self.columns(), sorted(self._labels)
-        for cells, phrases in self._rows:
+        foreign = self._foreign_labels()
+        for source, cells, phrases in self._rows:
             row = dict(zip(columns, (*cells, *(phrases[label] for label in labels)), strict=False))
+            row |= dict.fromkeys(self._need_penn if source in foreign else ())
             words = row["W" if self._structures else "words"]
             for name in columns[len(row) :]:
-                row[name] = 1000 * row[name.removesuffix(_RATE)] / words if words else None
+                count = row[name.removesuffix(_RATE)]
+                row[name] = 1000 * count / words if words and count is not None else None
             yield row
+
+    def _foreign_labels(self) -> dict[str, str]:
+        return {
+            source: label for source, own in self._seen.items() if (label := foreign_label(own))
+        }
 
     def _line_of_row(self, pair: tuple[CorpusTree, Tree]) -> int | None:
         return pair[0].line if self.by == "row" else None
@@ -135,6 +159,7 @@ class MeasureTable:
         # How often each value occurs, so that a file of any length takes the same memory.
         values: dict[str, Counter[float]] = {k: Counter() for k in ("depth", "yngve", "frazier")}
         for entry, tree in trees:
+            self._seen[entry.source].update(label for label, _, _ in tree.spans() if label != TOP)
             for name, pattern in self.patterns.items():
                 matches[name] += len(find_nodes(pattern, entry))
             if self._structures:
@@ -152,5 +177,5 @@ class MeasureTable:
             row[f"{name}_max"] = max(seen, default=None)
         row = {**row, **totals, "depth": row["depth_max"], _PHRASES: phrases.total()}
         row |= {**(lu.ratios(totals) if self._structures else {}), **matches}
-        self._rows.append((tuple(row[name] for name in self._fixed), phrases))
+        self._rows.append((row["source"], tuple(row[name] for name in self._fixed), phrases))
         self._labels.update(phrases)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from treewise.core.escapes import unescape
 from treewise.trees.corpussearch import is_phrase_label, tree_id
+from treewise.trees.dependencies import plain_tag
 from treewise.trees.lemmas import word_of
 from treewise.trees.normal import WRAPPERS, category
 from treewise.trees.tree import TOP, Tree
@@ -39,7 +40,7 @@ class Nodes:
     labels: list[str]
     """A phrase's label, a tag, or a word without its lemma and with its round brackets restored."""
     phrasal: list[bool]
-    """Whether the label is a phrase's, and so may have function tags and indices."""
+    """Whether the label may have, as a phrase's does, function tags and indices."""
     parents: list[int]
     """The root's is -1."""
     trees: list[Tree]
@@ -68,7 +69,8 @@ class Nodes:
                 labels += node.label, unescape(node.word)
                 if labels[-1] != node.word:  # so that /-LRB-/ finds it, as well as /\(/
                     aliases[number + 1] = node.word, "RB"
-                phrasal += is_phrase_label(node.label), False  # as in (NP-SBJ *pro*)
+                # As in (NP-SBJ *pro*) and (PRON-nsubj she).
+                phrasal += is_phrase_label(node.label) or plain_tag(node.label) != node.label, False
                 parents += parent, number
                 trees += node, node
                 words.append(number + 1)

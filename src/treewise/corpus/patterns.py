@@ -1,8 +1,9 @@
 """Tregex patterns over trees."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
+
+import regex
 
 from treewise.core.errors import ConfigError, quoted
 from treewise.corpus.annotations import names_function_tag, names_trace
@@ -13,7 +14,7 @@ NAME = r"[^\W\d][\w.-]*"
 """What a pattern may be called."""
 NO_HEAD_RULES = "the rules for heads (<#, >#) are for the Penn Treebank's English"
 HEADS_HINT = "name the child or its place instead, as in IP < VP or NP <- NN"
-_NAMED = re.compile(rf"\s*({NAME})\s*=(.*)", re.DOTALL)
+_NAMED = regex.compile(rf"\s*({NAME})\s*=(.*)", regex.DOTALL)
 
 
 class TreePattern:

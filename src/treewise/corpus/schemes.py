@@ -5,6 +5,7 @@ import re
 from treewise.corpus.complexity import is_word
 from treewise.corpus.descriptions import basic_category
 from treewise.corpus.nodes import Nodes
+from treewise.trees.dependencies import UNIVERSAL_TAGS
 
 OTHER_CLAUSES = frozenset({"IP", "CP"})
 """As in the Chinese and the historical treebanks."""
@@ -13,7 +14,6 @@ _PENN_TAGS = (
     r"NNP?S?|VB[DGNPZ]?|(JJ|RB)[RS]?|(PRP|WP)\$?|[PW]?DT|WRB|IN|TO|CC|CD|MD|UH|FW|LS|POS|RP|EX"
     r"|SYM|ADD|AFX|GW|AUXG?"
 )
-_UNIVERSAL_TAGS = "ADJ|ADP|ADV|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|VERB|X"
 _MARGIN = 5  # words, so that an odd first sentence does not condemn a corpus
 
 
@@ -24,7 +24,7 @@ class SchemeJudge:
     """
 
     def __init__(self, *, or_converted: bool = False) -> None:
-        self._known = re.compile(f"{_PENN_TAGS}|{_UNIVERSAL_TAGS}" if or_converted else _PENN_TAGS)
+        self._known = re.compile(f"{_PENN_TAGS}|{UNIVERSAL_TAGS}" if or_converted else _PENN_TAGS)
         self._lead = 0
         """How many more words have had other tags than the Penn Treebank's."""
 

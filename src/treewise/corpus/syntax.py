@@ -54,6 +54,7 @@ _GRAMMAR = r"""
     %ignore / +/
 """
 _DEEPEST = 150  # rules within rules, of which a bracketed link takes three
+_SUBTYPE = re.compile(r"\b([a-z]+:)[a-z][a-z:]*")  # of a dependency relation, as in nsubj:pass
 _QUOTE_IT = 'put a label or word with punctuation in double quotes, as in "PRP$", "," or "U.S."'
 
 Rule = Tree[Token]
@@ -142,6 +143,10 @@ class PatternReader:
         return self._any_links(*rules)
 
     def _segments(self, first: Rule, *others: Rule) -> Condition:
+        for found in _SUBTYPE.finditer(self._line):
+            if any(rule.meta.start_pos == found.end(1) for rule in others):
+                hint = f"for the relation, write /{found[0]}/; or else put spaces round the colon"
+                self._refuse(found.end(1) - 1, "a colon here would join two patterns", hint)
         return self._all(
             self._read(rule) if rule is first else self._link(ANYWHERE, rule)
             for rule in (first, *others)

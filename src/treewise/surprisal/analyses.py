@@ -1,8 +1,9 @@
 """What a user may ask about the analyses of the words so far, and the ranked list of them."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+
+import regex
 
 from treewise.core.errors import ConfigError, quoted
 from treewise.core.options import MOST_SAMPLES, SAMPLES, refuse_unused
@@ -45,7 +46,7 @@ class AnalysisRequest:
         self.words: list[Name] = []
         """The names in the patterns that can match only a word."""
         for name, pattern in (analysis or {}).items():
-            if not (isinstance(name, str) and re.fullmatch(NAME, name)):
+            if not (isinstance(name, str) and regex.fullmatch(NAME, name)):
                 problem = f"{quoted(str(name))} cannot name an analysis"
                 raise ConfigError(f"{problem}; begin with a letter, and use no spaces")
             _refuse_clash(name, (*_COLUMNS, *self.patterns))

@@ -14,6 +14,7 @@ from treewise.text.conventions import Conventions
 from treewise.text.input_warnings import InputWarner
 from treewise.text.prose import paragraphs, sentence_spans
 from treewise.text.tokens import Token, split_at_spaces, tokenize
+from treewise.trees.dependencies import with_plain_tags
 from treewise.trees.normal import normalize
 from treewise.trees.reader import TreebankReader
 from treewise.trees.tree import Tree
@@ -156,7 +157,7 @@ def _from_string(text: str, kind: InputKind, conventions: Conventions) -> list[S
 def _from_item(item: object, kind: InputKind | None, conventions: Conventions) -> Sentence:
     if isinstance(item, Tree):
         tree = normalize(item, keep_function_tags=True)
-        return from_tree(tree) if tree else Sentence("", ())
+        return from_tree(with_plain_tags(tree)) if tree else Sentence("", ())
     if isinstance(item, str) and kind in ("trees", "text"):
         try:
             if kind == "text":

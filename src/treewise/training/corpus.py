@@ -12,6 +12,7 @@ from treewise.core.files import Paths
 from treewise.core.limits import SENTENCE_TOKENS
 from treewise.text.conventions import Conventions
 from treewise.text.learning import learn_conventions
+from treewise.trees.dependencies import with_plain_tags
 from treewise.trees.tree import Tree
 from treewise.trees.treebank import gather_located
 
@@ -65,7 +66,7 @@ def read_corpus(
     located, paths = gather_located(treebank, encoding=encoding, **options)
     limit = SENTENCE_TOKENS.value
     kept = [entry for entry in located if len(entry.tree.leaves()) <= limit]
-    corpus = Corpus([entry.tree for entry in kept], paths)
+    corpus = Corpus([with_plain_tags(entry.tree) for entry in kept], paths)
     if skipped := len(located) - len(kept):
         message = "%s: trees skipped for having over %d words: %d (%s)"
         log.warning(message, corpus.name, limit, skipped, SENTENCE_TOKENS.hint)

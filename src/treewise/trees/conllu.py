@@ -7,7 +7,7 @@ from itertools import accumulate, chain, groupby, islice
 from typing import Any, NamedTuple
 
 from conllu.exceptions import ParseException
-from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_comment_line, parse_line
+from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, parse_int_value
 
 from treewise.core.errors import InputError, quoted
 from treewise.core.formats import ending
@@ -22,7 +22,7 @@ WORD_LINE = re.compile(
 )
 """The shape of a word's line: a number in the first column and the seventh."""
 _MOST_COMMENTS = 10_000  # lines that are held while looking for a file's first word or bracket
-_PARSERS = {name: DEFAULT_FIELD_PARSERS[name] for name in ("id", "head")}
+_PARSERS = {"id": parse_id_value, "head": parse_int_value}
 _NOT_IN_LABEL = re.compile(r"[\s()]")
 
 
@@ -57,9 +57,10 @@ def parse_conllu(
     """Yield each sentence, in normal form.
 
     Args:
-        relations: Whether each phrase has its head's relation as a function tag.
+        relations: Whether each word's relation is a function tag, on its phrase or its tag.
         on_error: Is given the error of a broken sentence, and reading goes on.
     """
+    warned = False
     for blank, block in groupby(enumerate(lines, 1), lambda entry: not entry[1].strip()):
         if blank:
             continue
@@ -69,6 +70,7 @@ def parse_conllu(
                 sentence.add(number, line)
             if sentence.rows or sentence.ranges:
                 yield sentence.convert(relations)
+                warned = warned or (relations and sentence.warn_of_other_scheme())
         except InputError as error:
             if on_error is None:
                 raise
@@ -112,15 +114,19 @@ class _Block:
 
     def _columns(self, number: int, line: str) -> dict[str, Any]:
         cells = line.strip().split("\t")
+        if len(cells) == len(DEFAULT_FIELDS) - 1 and line.rstrip(" \r\n").endswith("\t"):
+            cells.append("")  # MISC is empty
         if len(cells) != len(DEFAULT_FIELDS):
             problem = f"CoNLL-U has 10 columns with tabs between, and this line has {len(cells)}"
             hint = "write _ in an empty column, and # before a comment"
             raise InputError(self.source, number, problem, hint)
-        try:
-            row = parse_line(line.strip(), DEFAULT_FIELDS, _PARSERS)
-        except (ParseException, ValueError):
-            problem = f"the ID {quoted(cells[0])} or the HEAD {quoted(cells[6])} is not a number"
-            raise InputError(self.source, number, problem) from None
+        row: dict[str, Any] = dict(zip(DEFAULT_FIELDS, cells, strict=True))
+        for name, parse in _PARSERS.items():
+            try:
+                row[name] = parse(row[name])
+            except (ParseException, ValueError):
+                problem = f"the {name.upper()} {quoted(row[name])} is not a number"
+                raise InputError(self.source, number, problem) from None
         if not row["form"].strip():
             raise InputError(self.source, number, "the FORM column is empty")
         return {**row, "line": number}
@@ -142,6 +148,24 @@ class _Block:
         marked = None if all(spaces) else spaces
         name = "_".join((self._comments.get("sent_id") or "").split())
         return Converted(self._start, tree, name or None, shown or marked)
+
+    def warn_of_other_scheme(self) -> bool:
+        """Warn if a word's tag could not carry its relation, and return whether that is so."""
+        for row in self.rows:
+            if (
+                (word := self._word(row)).head is not None
+                and word.relation
+                and not word.is_universal
+            ):
+                log.warning(
+                    "%s:%d: %s is not a tag and relation of Universal Dependencies; a word with no "
+                    "dependents loses such a relation, so a search for it finds only phrases",
+                    self.source,
+                    row["line"],
+                    quoted(f"{word.tag}-{word.relation}"),
+                )
+                return True
+        return False
 
     def _word(self, row: dict[str, Any]) -> Word:
         form, head = row["form"], row["head"]

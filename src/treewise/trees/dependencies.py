@@ -1,9 +1,19 @@
 """Turning a dependency tree into a phrase-structure tree."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from treewise.trees.tree import Tree
+
+UNIVERSAL_TAGS = "ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X"
+_UNIVERSAL_RELATIONS = (
+    "acl|advcl|advmod|amod|appos|aux|case|cc|ccomp|clf|compound|conj|cop|csubj|dep|det|discourse"
+    "|dislocated|expl|fixed|flat|goeswith|iobj|list|mark|nmod|nsubj|nummod|obj|obl|orphan"
+    "|parataxis|punct|reparandum|root|vocative|xcomp"
+)
+_WITH_RELATION = re.compile(f"({UNIVERSAL_TAGS})-(?:{_UNIVERSAL_RELATIONS})(?::.*)?")
 
 
 class Word(NamedTuple):
@@ -12,6 +22,28 @@ class Word(NamedTuple):
     head: int | None
     """The index of its head in the sentence, from 0. None for the root."""
     relation: str
+
+    @property
+    def is_universal(self) -> bool:
+        """Whether its tag can carry its relation, as `plain_tag` knows how to cut it again."""
+        return bool(_WITH_RELATION.fullmatch(f"{self.tag}-{self.relation}"))
+
+
+@lru_cache(maxsize=4096)
+def plain_tag(tag: str) -> str:
+    """Cut PRON-nsubj to PRON. Other treebanks' tags, such as ADV-int or pron-det, stay whole."""
+    return found[1] if (found := _WITH_RELATION.fullmatch(tag)) else tag
+
+
+def with_plain_tags(tree: Tree) -> Tree:
+    """Return a tree in which only the phrases have relations."""
+    if all(plain_tag(tag) == tag for tag in tree.tags()):
+        return tree
+    return tree.fold(
+        lambda node, below: (
+            Tree(plain_tag(node.label), node.word) if node.word else Tree(node.label, below)
+        )
+    )
 
 
 def top_down(words: Sequence[Word]) -> list[int]:
@@ -49,6 +81,8 @@ def to_phrases(words: Sequence[Word], relations: bool) -> Tree:
         tree = Tree(word.tag, word.form)
         if left or right or word.head is None:
             tree = Tree(_label(word, relations), [*reversed(left), tree, *right])
+        elif relations and word.is_universal:
+            tree = Tree(f"{word.tag}-{word.relation}", word.form)
         finished[first], finished[last] = (tree, last), (tree, first)
         if word.head is not None:
             sizes[word.head] += sizes[k]

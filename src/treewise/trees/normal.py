@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from treewise.trees.corpussearch import is_corpussearch, shows_style_below, to_penn_style
+from treewise.trees.dependencies import plain_tag
 from treewise.trees.lemmas import find_separator, without_lemmas
 from treewise.trees.tree import TOP, Tree
 
@@ -29,9 +30,9 @@ def normalize(
     Empty elements and ID and CODE nodes are removed, along with any phrases that this leaves
     empty. An unlabelled inner node is replaced by its children. Outer wrappers are removed,
     except that one with several children becomes TOP. Phrase labels lose their indices and
-    (unless kept) their function tags. A CorpusSearch tree also loses its metadata, and leaves
-    such as `(NP-SBJ *pro*)` and `(C 0)`. `cut_lemmas` turns svaf-sofa into svaf, in a tree whose
-    words are nearly all written that way.
+    (unless kept) their function tags, and a tag such as PRON-nsubj its relation. A CorpusSearch
+    tree also loses its metadata, and leaves such as `(NP-SBJ *pro*)` and `(C 0)`. `cut_lemmas`
+    turns svaf-sofa into svaf, in a tree whose words are nearly all written that way.
     """
     in_style = is_corpussearch(tree)
     normal, in_doubt = _clean(to_penn_style(tree) if in_style else tree, keep_function_tags)
@@ -52,7 +53,8 @@ def _clean(tree: Tree, keep_function_tags: bool) -> tuple[Tree | None, bool]:
             if node.label in _DROPPED:
                 return []
             in_doubt = in_doubt or node.word == "0" or node.word[0] == "*"
-            return [node]
+            tag = node.label if keep_function_tags else plain_tag(node.label)
+            return [node if tag == node.label else Tree(tag, node.word)]
         label = category(node.label)
         children = [child for group in cleaned for child in group]
         if label in _DROPPED or not children:
