@@ -43,8 +43,8 @@ def test_a_workbook(tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("x,y\na,b\n", {}, "(?s)a.csv:1: no column.*--good and --bad"),
-        ("good,y\na,b\n", {}, "(?s)a.csv:1: no column.*--good and --bad"),
+        ("x,y\na,b\n", {}, "(?s)a.csv:1: no column is named 'good'.*--good and --bad"),
+        ("good,y\na,b\n", {}, "(?s)a.csv:1: no column is named 'bad'.*--good and --bad"),
         ("good,bad\na,b\n", {"bad": "good"}, "both in good"),
         ("good,bad\n", {}, "no pairs found"),
         ("", {}, "no pairs found"),

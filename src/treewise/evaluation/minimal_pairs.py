@@ -95,7 +95,7 @@ class PairReader:
             if not line.strip():
                 continue
             node = parse_json(line, source, number)
-            keys = self._choose(node.of(dict).__contains__)
+            keys = self._choose(node.of(dict).__contains__, prefix="sentence_")
             yield number, {role: node.get(key).of(str) for role, key in keys.items()}
 
     def _rows(self, read: Callable[[str], Table]) -> Iterator[Record]:
@@ -113,18 +113,18 @@ class PairReader:
 
     def _find_table(self, read: Callable[[str], Table]) -> Table:
         """Read a table by the first name of the good column that it has."""
-        errors = []
+        errors = {}
         for name in self._names["good"]:
             try:
                 return read(name)
             except NoColumnError as error:
-                errors.append(error)
-        raise _with_advice(errors[0])
+                errors[name] = error
+        raise _with_advice(errors[self.good or "good"])
 
-    def _choose(self, has: Callable[[str], bool]) -> dict[str, str]:
+    def _choose(self, has: Callable[[str], bool], prefix: str = "") -> dict[str, str]:
         """Return the name in use for each column. A sentence's column gets one even if absent."""
         found = {role: [*filter(has, names)] for role, names in self._names.items()}
-        usual = {role: self._names[role][0] for role in ("good", "bad")}
+        usual = {"good": self.good or f"{prefix}good", "bad": self.bad or f"{prefix}bad"}
         return usual | {role: names[0] for role, names in found.items() if names}
 
 
