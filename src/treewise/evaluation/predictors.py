@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from treewise.core.arrays import Floats, Integers
+from treewise.core.letters import last_base
 from treewise.core.spans import tokens_in
 from treewise.evaluation.timed_words import TimedWords, mean_of_known
 from treewise.model import Model
@@ -87,7 +88,7 @@ class Predictors:
         return np.array(rows, dtype=float).reshape(-1, 3)
 
     def punctuation(self) -> Floats:
-        return np.array([not word.text[-1:].isalnum() for word in self._words], dtype=float)
+        return np.array([not last_base(word.text).isalnum() for word in self._words], dtype=float)
 
     def measures(self, names: Sequence[str]) -> dict[str, Floats]:
         """Return the scorer's columns, with NaN where a word has no value."""

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from treewise.core.errors import InputError, quoted
+from treewise.core.letters import last_base
 from treewise.lexicon.unknown import is_type
 from treewise.lexicon.vocabulary import Vocabulary
 from treewise.text.chinese import HAN, is_chinese
@@ -59,7 +60,7 @@ class CoverageCheck:
                 self._foreign[word] += 1
             han = [] if form.isascii() else _HAN.findall(form)
             share = self._shares.get(form, 0)
-            if not han and (len(form) < _SHORTEST or not form[-1].isalpha()):
+            if not han and (len(form) < _SHORTEST or not last_base(form).isalpha()):
                 continue
             if share >= _RARE:
                 self._points += _COMMON_POINTS if share >= _COMMON else _KNOWN_POINTS

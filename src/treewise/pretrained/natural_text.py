@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from treewise.core.escapes import unescape
+from treewise.core.letters import last_base
 from treewise.core.words import WrittenWords
 from treewise.text.conventions import Conventions
 from treewise.text.folding import fold
@@ -58,7 +59,7 @@ def _guess_spaces(tokens: Sequence[str], conventions: Conventions) -> list[bool]
             opens = in_quotation = not in_quotation and bool(after)
             closes = not opens
         elif token == "-" and conventions.split_hyphens:
-            opens = closes = before[-1:].isalnum() and after[:1].isalnum()
+            opens = closes = last_base(before).isalnum() and after[:1].isalnum()
         if k and (closes or (before.lower(), token.lower()) in _ONE_WORD):
             spaces[k - 1] = False
         if opens and after:

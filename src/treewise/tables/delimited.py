@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import repeat
 
+import regex
+
 from treewise.core.errors import InputError, quoted, with_hint
 from treewise.core.limits import TABLE_CELLS
 from treewise.tables.dialects import Quoting, Record, long_cells, records, split_unquoted
@@ -120,7 +122,7 @@ def _find_header(
         return readings[find_header(source, [row for row, _ in readings], column, heads_table)]
     except InputError as error:
         if not any(
-            len(row.cells) == 1 and find_column(re.split(r"\W+", row.raw), column)
+            len(row.cells) == 1 and find_column(regex.split(r"\W+", row.raw), column)
             for row, _ in readings
             if row.line == error.line
         ):

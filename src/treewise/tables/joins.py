@@ -1,12 +1,13 @@
 """Telling a quoted cell of several paragraphs from rows that two stray quotes have joined."""
 
-import re
 from collections.abc import Sequence
+
+import regex
 
 from treewise.tables.dialects import split_unquoted
 from treewise.tables.table import Row
 
-_PARAGRAPH = re.compile(r'\n *\n|"|\w{3}[.!?] +\w|[。！？]\w')
+_PARAGRAPH = regex.compile(r'\n *\n|"|\w{3}[.!?] +\w|[。！？]\w')
 """A blank line, a quote that was escaped, or a line of several sentences."""
 
 

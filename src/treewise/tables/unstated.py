@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from treewise.core.errors import InputError, quoted
 from treewise.core.final_stop import final_stop
+from treewise.core.letters import last_base
 from treewise.tables.table import Table
 
 log = logging.getLogger("treewise")
@@ -189,7 +190,7 @@ def warn_of_restart(table: Table, texts: list[list[int]], text_column: int) -> N
         cells = [(k, words) for k in rows if (words := table.rows[k].cell(text_column).split())]
         for (_, before), (k, words) in pairwise(cells):
             repeats = words[0] == cells[0][1][0] and words[0].istitle() and words[0] != "I"
-            if repeats and before[-1][-1].isalnum():
+            if repeats and last_base(before[-1]).isalnum():
                 log.warning(
                     "%s:%d: this row is read as continuing the sentence above it; if it starts "
                     "another, add a --group column that tells them apart",

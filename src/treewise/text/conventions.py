@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+import regex
+
 from treewise.core.escapes import unescape
 from treewise.core.settings import check_types
 from treewise.text.chinese import simplify
@@ -24,7 +26,7 @@ _CORNER_QUOTES = str.maketrans("「」『』", "“”‘’")
 _MARKUP = re.compile(r"^(?:#(?=[^\W\d_])|_{1,2}(?=[^\W_]))|(?<=[^_])_{1,2}$")
 """The sign of a #hashtag, and the underscores of _italics_."""
 _SPACE = re.compile(r"\s")
-_HYPHENATED = re.compile(r"\w-\w")
+_HYPHENATED = regex.compile(r"\w-\w")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

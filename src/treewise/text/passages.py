@@ -1,8 +1,9 @@
 """Raw text for training, cut into passages that can be shuffled and split by themselves."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+
+import regex
 
 from treewise.core.errors import InputError
 from treewise.core.files import read_lines, source_name
@@ -11,7 +12,7 @@ from treewise.text.layout import LayoutCheck, ProseError
 
 _BLOCK_LINES, _JUDGED_LINES = 300, 40
 _PASSAGE = 2_000  # characters, after which a paragraph is cut at the next stop
-_LONG_STRETCH = re.compile(rf"(?s).{{{_PASSAGE}}}.*?(?:\w{{5}}[.!?](?=\s)|[。！？।]|$)|.+")
+_LONG_STRETCH = regex.compile(rf"(?s).{{{_PASSAGE}}}.*?(?:\w{{5}}[.!?](?=\s)|[。！？।]|$)|.+")
 """Part of a line, up to a stop that follows too long a word to be an abbreviation."""
 
 

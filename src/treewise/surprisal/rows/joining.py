@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import regex
 
+from treewise.core.letters import last_base
 from treewise.core.spans import Span
 from treewise.pretrained.natural_text import CLITIC, SPLIT_WORDS, joins_previous
 
@@ -131,7 +132,7 @@ def _close(quotations: list[str], mark: str, before: str, ahead: Sequence[str]) 
 
 def _links(before: str, word: str, ahead: Sequence[str]) -> bool:
     """Return whether a mark in a row of its own is inside a word, like a hyphen."""
-    if len(word) > 1 or not (ahead and before[-1:].isalnum() and ahead[0][0].isalnum()):
+    if len(word) > 1 or not (ahead and last_base(before).isalnum() and ahead[0][0].isalnum()):
         return False
     if word in _HYPHENS:
         return not _AFTER_DASH.fullmatch(ahead[0]) or _hyphenated(ahead[1:])
@@ -166,7 +167,10 @@ def _is_ending(before: str, word: str, ahead: Sequence[str]) -> bool:
             return True
     named = before[:1].isupper() or before[:1].isdigit()
     return bool(
-        named and before[-1].isalnum() and _NAME_ENDING.fullmatch(word) and not _quotes(ahead)
+        named
+        and last_base(before).isalnum()
+        and _NAME_ENDING.fullmatch(word)
+        and not _quotes(ahead)
     )
 
 
@@ -190,7 +194,7 @@ def _opens(before: str, word: str, ahead: Sequence[str]) -> bool:
 
 def _script_joins(before: str, word: str, unspaced: bool) -> bool:
     """Return whether the script has no space here. `unspaced` is true of most of the text."""
-    found = UNSPACED.findall(before[-1] + word[0])
+    found = UNSPACED.findall(last_base(before) + word[0])
     return len(found) == 2 or any(unspaced or not own.isalpha() for own in found)
 
 
@@ -205,5 +209,5 @@ def _joins(before: str, word: str, ahead: Sequence[str], dutch: bool) -> bool:
         or _BROKEN.search(before)
         or _PRICE.match(f"{before} {word}")
         or (before.lower(), word.lower()) in SPLIT_WORDS
-        or (regex.match(r"[-‐‑]\p{L}", word) and before[-1].isalnum())
+        or (regex.match(r"[-‐‑]\p{L}", word) and last_base(before).isalnum())
     )

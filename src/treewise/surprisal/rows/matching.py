@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice, pairwise
 
+import regex
+
+from treewise.core.letters import last_base
 from treewise.core.spans import Span
 from treewise.surprisal.rows.joining import UNSPACED
 from treewise.text.folding import STRAIGHT_QUOTES
@@ -17,6 +20,8 @@ _RESPELT, _MISCOUNTED, _JUMP = 2, 4, 8
 """The costs of a match: its case or punctuation differs; it is a few words from where it was
 expected, at one more for each word; it is anywhere else."""
 _NOT = re.compile(r"(?i)n['’]t\b")
+_LETTER = regex.compile(r"[\p{L}\p{N}\p{InSC=Vowel_Dependent}]")
+"""An accent is none, so that a text may lack it. An Indic vowel sign tells two words apart."""
 _MARKS = re.compile(r"\S+")
 
 
@@ -50,7 +55,7 @@ class _Match:
 @cache
 def _letter(character: str) -> str:
     plain = unicodedata.normalize("NFKD", character.translate(STRAIGHT_QUOTES)).casefold()
-    return "".join(filter(str.isalnum, plain)).replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
+    return "".join(_LETTER.findall(plain)).replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
 
 
 def _letters(text: str) -> str:
@@ -92,7 +97,7 @@ class ShownText:
         """Search with a beam. Each piece is sought only where it leaves room for the rest."""
         keys = [*map(_letters, pieces)]
         limits = self._latest_starts(keys)
-        punctuated = any(piece and not piece[-1].isalnum() for piece in pieces)
+        punctuated = any(piece and not last_base(piece).isalnum() for piece in pieces)
         beam = [_Match(-1, 0, 0, 0, None, None)]
         skip: int | None = 0
         for piece, (key, absent) in enumerate(zip(keys, missing, strict=True)):
