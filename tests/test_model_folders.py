@@ -11,6 +11,7 @@ import torch
 
 import treewise
 from treewise import ModelError, TrainSettings
+from treewise.rnng import reranking
 from treewise.store import quantised
 from treewise.store.folders import read_settings, update_settings
 from treewise.store.parts import load_part, save_part
@@ -174,3 +175,20 @@ def test_quantised_weights_are_a_quarter_of_the_size_and_give_the_same_trees(
     save_part(tmp_path, "parser", replace(part, weights=stored))
     text = "the old dog sees the cats of the king ."
     assert treewise.load(tmp_path).parse(text)[0].tree == model.parse(text)[0].tree
+
+
+@pytest.mark.parametrize(("seconds", "scored"), [(0.5, 1), (11, 11), (99, 20)])
+def test_tuning_keeps_to_its_time(seconds, scored, model, toy, folder, monkeypatch):
+    sentences, propose = [], reranking.shortlists
+
+    def counting(parser, batch, samples):
+        sentences.extend(batch)
+        return propose(parser, batch, samples)
+
+    monkeypatch.setattr(reranking, "shortlists", counting)
+    monkeypatch.setattr(reranking.Progress, "elapsed", property(lambda _: len(sentences)))
+    update_settings(folder / "lm", {"reranking": {}})
+    parts, dev = (folder / "parser", folder / "lm"), treewise.read_trees(toy / "dev.mrg")
+    reranking.tune_pair(*parts, parts[1], dev, torch.device("cpu"), seconds, quiet=True)
+    assert len(sentences) == scored
+    assert bool(read_settings(folder / "lm")["reranking"]) == (scored == len(dev))

@@ -10,12 +10,14 @@ from tests.pretrained.test_encoder import save_encoder
 from tests.support import toy_treebank
 from treewise import Tree
 from treewise.rnng import labelling, teaching
+from treewise.rnng.held_out import HeldOut
 from treewise.rnng.presets import make_plan
 from treewise.rnng.task import RNNGTask, build_network, count_symbols
 from treewise.text.passages import read_passages
 from treewise.training import folder
 from treewise.training.checkpoint import Position
 from treewise.training.corpus import Corpus
+from treewise.training.jobs import Request
 
 SMALL = ("--hidden", 8, "--reader-hidden", 8, "--epochs", 1)
 
@@ -64,6 +66,40 @@ def test_no_dev_sentence_is_labelled(train, model, toy, tmp_path):
     (tmp_path / "t.txt").write_text("\n".join([new, *map(typed, dev)]))
     train("parser", "--raw-text", tmp_path / "t.txt", "--teacher", model.path)
     assert [*map(typed, labelled(tmp_path))] == [new]
+
+
+@pytest.mark.parametrize(
+    ("dev", "text", "kept"),
+    [
+        ("Stop ! he said to me .", "Go .|Stop !|He said to me .|Stop !", "Go .|Stop !"),
+        ("Stop ! he said to me .", "Go .|He said to me .", "Go ."),
+        ("Oh ! No .", "Oh !|No .|Go .|No .", "Go .|No ."),
+        ("A very big headline", "A very big headline It rains .|It rains .", "It rains ."),
+        ("It rains . We go in", "So it rains .|We go in and sit .|We go .", "We go ."),
+        ("It rains .", "It rains|It rains a lot .", "It rains a lot ."),
+        ("I ca n't -LRB- now -RRB-", "I can't ( now ) .|I can .", "I can ."),
+        ("मुलगा आला .", "मुलगी आली .|मुलगा आला .", "मुलगी आली ."),
+        ("他 来 了 吗", "他来 了吗 我 问|他 来 了", "他 来 了"),
+    ],
+)
+def test_a_dev_sentence_is_found_however_the_text_is_split(dev, text, kept):
+    unseen = HeldOut([dev.split()]).unseen([own.split() for own in text.split("|")])
+    assert "|".join(map(" ".join, unseen)) == kept
+
+
+@pytest.mark.parametrize(("given", "epochs"), [(2, 2), (900, 50)])
+def test_epochs_limit_the_teacher(given, epochs, tmp_path):
+    request = Request(output=tmp_path, parts=["lm"], flags={"epochs": given, "hidden": 8})
+    assert teaching._teacher_flags(request) == {"epochs": epochs}
+
+
+def test_a_parser_that_learnt_nothing_draws_a_warning(train, monkeypatch):
+    monkeypatch.setattr(teaching, "_LEAST_F1", 101)
+    outcome = train("parser", "--quiet")
+    assert outcome.status == 0
+    assert "trees are poor; train again with more --epochs or more trees" in outcome.err
+    monkeypatch.setattr(teaching, "_LEAST_F1", 0)
+    assert "trees are poor" not in train("parser").err
 
 
 def test_the_encoder_is_the_teachers_alone_and_the_time_is_shared(
@@ -199,7 +235,8 @@ def test_a_teacher_is_never_written_over(train, model, text, tmp_path):
 
 def test_a_teacher_that_learnt_nothing_is_not_used(train, text, monkeypatch):
     monkeypatch.setattr(teaching, "_LEAST_F1", 101)
-    assert "too low to learn from" in train("parser", "--raw-text", text, "--minutes", 0.001).err
+    message = train("parser", "--raw-text", text).err
+    assert "too low to learn from\nhint: train again with more --epochs or more trees" in message
 
 
 def test_the_encoding_is_the_treebanks_alone(train, model, tmp_path):

@@ -19,6 +19,7 @@ from treewise.core.progress import Progress, say
 from treewise.lexicon.coverage import check_coverage
 from treewise.lexicon.vocabulary import Vocabulary
 from treewise.rnng.decoding import greedy_trees
+from treewise.rnng.held_out import HeldOut
 from treewise.rnng.network import RNNG
 from treewise.store.errors import reporting_damage
 from treewise.text.passages import read_passages
@@ -120,8 +121,8 @@ class Labelling:
         self, teacher: Origin, text: RawText, held_out: Sequence[Tree], student: Path
     ) -> None:
         self._teacher: RNNG = teacher.network
-        self._text, self._held_out = text, {_letters(tree.leaves()) for tree in held_out}
-        known = [own.encode() for own in (teacher.fingerprint, *sorted(self._held_out))]
+        self._text, self._held_out = text, HeldOut(tree.leaves() for tree in held_out)
+        known = [own.encode() for own in (teacher.fingerprint, *sorted(self._held_out.spellings))]
         self.folder = student / LABELLED / _checksum([*known, *chain(*text.pieces)])[:12]
         self._clock = self.folder / ".seconds"
 
@@ -187,9 +188,8 @@ class Labelling:
     def _label_file(self, number: int) -> None:
         passages = [*map(bytes.decode, self._text.pieces[number])]
         found = _sentences(passages, self._teacher.vocabulary)
-        sentences = [own.words for own in found if own.usable and 1 < len(own.tokens) <= _LONGEST]
-        unseen = [words for words in sentences if _letters(words) not in self._held_out]
-        trees = greedy_trees(self._teacher, unseen)
+        unseen = self._held_out.unseen([own.words for own in found if own.usable])
+        trees = greedy_trees(self._teacher, [own for own in unseen if 1 < len(own) <= _LONGEST])
         with replacing(self._path(number)) as stream:
             stream.write("".join(f"{tree}\n" for tree in trees).encode())
 
@@ -197,11 +197,6 @@ class Labelling:
 def _sentences(passages: Sequence[str], vocabulary: Vocabulary) -> Iterator[Sentence]:
     lines = "\n\n".join(passages).split("\n")
     return read_sentences(lines, "text", vocabulary.conventions)
-
-
-def _letters(words: Sequence[str]) -> str:
-    """Return what stays of a sentence however it is split, and its brackets and quotes written."""
-    return re.sub(r"-[LR][RSC]B-|\W", "", "".join(words)).casefold()
 
 
 def _checksum(lines: Sequence[bytes]) -> str:

@@ -25,6 +25,7 @@ log = logging.getLogger("treewise")
 _WEIGHTS = [k / 10 for k in range(1, 11)]
 _MOST_SENTENCES = 1000
 _CHUNK = 50
+_FEWEST_SENTENCES = 50  # on fewer, the best weight is mostly chance
 _UNTUNED = 0.5
 
 
@@ -78,10 +79,11 @@ def tune_pair(
     if problem := missing_labels(*networks):
         log.warning("%s, so it cannot rerank until it is trained on the same trees", problem)
         return
-    tuned = {
-        "parts": [*map(fingerprint, pair)],
-        **tune_parser_weight(networks[0], networks[1], dev, seconds, quiet),
-    }
+    tuned = tune_parser_weight(networks[0], networks[1], dev, seconds, quiet)
+    if tuned["sentences"] < min(_FEWEST_SENTENCES, len(dev)):
+        say(f"reranking: too few --minutes to tune, so the parser's weight is {_UNTUNED}", quiet)
+        return
+    tuned = {"parts": [*map(fingerprint, pair)], **tuned}
     update_settings(keeper, {"reranking": {key: tuned[key] for key in ("parts", "parser_weight")}})
     update_card(keeper, {"reranking": tuned})
     say(f"reranking: the parser's weight is {tuned['parser_weight']}", quiet)
@@ -95,8 +97,12 @@ def tune_parser_weight(
     gold: list[Tree] = []
     chosen: list[list[Tree]] = [[] for _ in _WEIGHTS]
     with Progress("tuning the reranker", quiet) as progress:
-        for start in range(0, len(order), _CHUNK):
-            trees = [dev[k] for k in order[start : start + _CHUNK]]
+        done = 0.0
+        while done < 1:
+            # With a time limit, chunks start small, and grow only as far as the time left allows.
+            affordable = min(len(gold), int(len(gold) * (1 - done) / done)) if done else 1
+            size = _CHUNK if seconds is None else min(max(affordable, 1), _CHUNK)
+            trees = [dev[k] for k in order[len(gold) : len(gold) + size]]
             sentences = [tree.leaves() for tree in trees]
             proposals = shortlists(parser, sentences, SAMPLES)
             joints = score_proposals(parser, generator, sentences, proposals)
@@ -105,9 +111,8 @@ def tune_parser_weight(
                     best = found.actions[mix(joint, found.log_probs, weight).argmax()]
                     picks.append(parser.transitions.decode(best, words, found.tags))
             gold += trees
-            progress.update(len(gold) / len(order))
-            if seconds is not None and progress.elapsed > seconds:
-                break
+            done = max(len(gold) / len(order), progress.elapsed / seconds if seconds else 0)
+            progress.update(done)
     f1 = np.array([score(gold, picks).f1 for picks in chosen])
     # Neighbouring weights differ by less than the noise, so each is judged with its neighbours.
     smoothed = np.convolve(np.pad(f1, 1, mode="edge"), [0.25, 0.5, 0.25], mode="valid")

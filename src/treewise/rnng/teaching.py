@@ -1,7 +1,8 @@
 """Learning from raw text: finding or training a teacher, and sharing out the time."""
 
+import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,10 @@ from treewise.pretrained.word_vectors import word_vectors
 from treewise.rnng.decoding import greedy_trees
 from treewise.rnng.labelling import LabelledTrees, Labelling, RawText
 from treewise.rnng.network import RNNG
-from treewise.rnng.presets import ENCODER_SETTINGS, make_plan
+from treewise.rnng.presets import ENCODER_SETTINGS, make_plan, plan_extension
 from treewise.rnng.settings import TrainSettings
 from treewise.rnng.task import count_symbols
+from treewise.store.folders import read_card
 from treewise.store.parts import load_part, restore_network
 from treewise.text.chinese import is_chinese
 from treewise.training.checkpoint import read_identity
@@ -28,6 +30,8 @@ from treewise.training.folder import TEACHER, check_model_folder, start_afresh
 from treewise.training.jobs import Request
 from treewise.training.origin import Origin
 from treewise.trees.scoring import score
+
+log = logging.getLogger("treewise")
 
 LABELLED_FILES = "the number of model-labelled files"
 """A key of a checkpoint's identity."""
@@ -105,7 +109,7 @@ def prepare_lessons(
     if teacher is None:
         teacher = _train_teacher(request, train_parser, trained=bool(checkpoints))
         spent = teacher.stored.card["training"]["minutes"]
-        _check_own_teacher(teacher)
+        _check_own_teacher(teacher, request)
     network: RNNG = teacher.network
     has_encoder = bool(network.architecture.encoder)
 
@@ -156,19 +160,38 @@ def _words_of(train: Corpus, request: Request) -> Vocabulary:
     )
 
 
-def _check_own_teacher(teacher: Origin) -> None:
+def _check_own_teacher(teacher: Origin, request: Request) -> None:
     if (f1 := teacher.stored.card["dev"]["f1"]) < _LEAST_F1:
+        has_encoder = bool(teacher.network.architecture.encoder)
         raise ConfigError(
             f"the teacher {teacher.model} reached an F1 of only {f1:.0f} on dev, too low to learn "
-            "from\nhint: give more --minutes or more trees, or add --encoder"
+            f"from\nhint: {_remedy(request.chosen(), has_encoder)}"
         )
+
+
+def warn_of_weak_parser(request: Request) -> None:
+    """Warn if the parser just trained is too poor to use, as it would be too poor to teach."""
+    card = read_card(request.output / "parser")
+    if (f1 := card.get("dev", {}).get("f1", _LEAST_F1)) < _LEAST_F1:
+        chosen = request.chosen("parser")
+        remedy = _remedy(chosen, bool(chosen.get("encoder") or request.origins))
+        log.warning("the parser's F1 on dev is only %.1f, so its trees are poor; %s", f1, remedy)
+
+
+def _remedy(chosen: Mapping[str, Any], is_pretrained: bool) -> str:
+    limits = "".join(f"more --{name} or " for name in ("minutes", "epochs") if chosen.get(name))
+    return f"train again with {limits}more trees" + ("" if is_pretrained else ", or add --encoder")
 
 
 def _teacher_flags(request: Request) -> dict[str, Any]:
     chosen = request.chosen("parser")
     flags = {name: chosen[name] for name in _TEACHER_SETTINGS if name in chosen}
+    origin = None if "encoder" in flags else request.origins.get("parser")
+    if epochs := request.chosen().get("epochs"):
+        settings = TrainSettings(**flags)
+        usual = plan_extension(origin, settings) if origin else make_plan("parser", settings)
+        flags["epochs"] = min(epochs, usual.hyperparameters.epochs)
     if minutes := request.chosen().get("minutes"):
-        origin = request.origins.get("parser")
         has_encoder = "encoder" in flags or bool(origin and origin.network.architecture.encoder)
         flags["minutes"] = minutes * _TRAINING_SHARES[has_encoder]
     return flags

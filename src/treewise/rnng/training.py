@@ -18,7 +18,7 @@ from treewise.rnng.presets import (
 from treewise.rnng.reranking import tune_pair
 from treewise.rnng.settings import TrainSettings
 from treewise.rnng.task import RNNGTask, build_network
-from treewise.rnng.teaching import LABELLED_FILES, Lessons, prepare_lessons
+from treewise.rnng.teaching import LABELLED_FILES, Lessons, prepare_lessons, warn_of_weak_parser
 from treewise.store.folders import find_part, read_settings
 from treewise.text.chinese import is_chinese
 from treewise.training.checkpoint import Position, read_identity
@@ -73,7 +73,13 @@ def _jobs(request: Request, train: Corpus, dev: Corpus, lessons: Lessons) -> lis
     *jobs, last = (_job(request, part, train, dev, lessons) for part in request.parts)
     minutes = request.chosen().get("minutes")
     seconds = minutes * 60 * _TUNING_SHARE * lessons.time_left if minutes else None
-    return [*jobs, replace(last, afterwards=lambda: _tune(request, dev, seconds))]
+
+    def finish() -> None:
+        _tune(request, dev, seconds)
+        if "parser" in request.parts:
+            warn_of_weak_parser(request)
+
+    return [*jobs, replace(last, afterwards=finish)]
 
 
 def _settings(request: Request, part: str, time_left: float) -> TrainSettings:
