@@ -205,6 +205,8 @@ def test_codes_and_traces_do_not_count_against_a_treebanks_tags():
 def test_a_converted_dependency_tree_has_its_own_heads():
     corpus = [Tree.from_string("(VERBP (NOUNP (DET O) (NOUN cão)) (VERB ladra))")] * 5
     assert {match.node.word for match in search_trees("__ ># VERBP", corpus)} == {"ladra"}
+    corpus = [Tree.from_string("(NOUNP-root (NOUN-compound dog) (NOUN food))")] * 5
+    assert {match.node.word for match in search_trees("__ ># NOUNP", corpus)} == {"food"}
 
 
 def test_a_model_with_no_function_tags_is_refused(run):

@@ -105,7 +105,8 @@ def collins_head_index(label: str, children: Sequence[str]) -> int:
     """
     label, categories = category(label), [*map(category, children)]
     if (tag := _HEAD_TAGS.get(label)) in categories:
-        return categories.index(tag)
+        # Where relations are kept, only the head has none: (NOUNP (NOUN-compound a) (NOUN b)).
+        return children.index(tag) if tag in children else categories.index(tag)
     if label in ("NP", "NML"):
         side, searches = "right", _COLLINS_NP
     else:
