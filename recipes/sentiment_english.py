@@ -3,7 +3,7 @@
     python recipes/sentiment_english.py DATA WORK --model en-large
 
 The large part reads only some of the texts, as RoBERTa is slow. The small one learns from them all,
-and from the large one's classes for every phrase. `--without` leaves a domain out, for a trial.
+and from the large one's classes for every phrase. `--without` leaves sources out, for a trial.
 """
 
 import json
@@ -33,6 +33,9 @@ from treewise.training.settings import Hyperparameters
 _READ_BY_LARGE = {"clothing": 2600, "clothing-titles": 4000, "pros-cons": 7000, "goemotions": 6000}
 _READ_BY_LARGE |= {"opinion-words": 4000, "clothing-praise": 1200, "emphases": 0}
 _SHORT = ("restaurants", "dynasent", "uci-sentences", "pros-cons", "clothing-titles")
+_JOINED = (*_SHORT, "negations", "negated-pros")  # to neutral sentences
+_REPEATS = {"en-large": {"dynasent": 3, "negations": 2}}
+_REPEATS["en"] = {"dynasent": 3, "negations": 3, "complaints": 2, "sst-parsed": 2}
 _CHUNK = 2000
 _FIXED_VECTORS, _OWN_VECTORS = 42_000, 9_000
 _LARGE = RecursiveArchitecture(
@@ -123,24 +126,27 @@ def fixed_vectors(counts: Counter[str], normaliser: Normaliser) -> dict[str, np.
 
 
 def train_english(arguments: Namespace) -> None:
-    folder, without = arguments.work / "sentiment", arguments.without
+    folder, without = arguments.work / "sentiment", tuple(arguments.without)
     normaliser = Normaliser.from_json(json.loads((folder / "stand-ins.json").read_text()), ENGLISH)
     sources, dev = task.read_sources(folder)
-    sources = {x: own for x, own in sources.items() if not (without and x.startswith(without))}
+    sources = {x: own for x, own in sources.items() if not x.startswith(without)}
     label_phrases(sources)
     fewer = {name: own[: _READ_BY_LARGE.get(name)] for name, own in sources.items()}
-    home = f"without-{without}" if without else "models"
+    home = "-".join(("without", *without)) if without else "models"
 
     def sentences(*some: Sources) -> list[list[str]]:
         texts = (text for chosen in some for own in chosen.values() for text in own)
         return [own for text in texts for own in normaliser.sentences(text.tree.words)]
 
     def extended(some: Sources) -> Sources:
-        """Sentences that lack a stop would run into the next, and have to be read again."""
-        opinions = [x for name in _SHORT for x in some.get(name, ()) if len(x.tree.words) < 25]
-        stopped = [[x for x in own if is_closed(x.tree.words)] for own in (opinions, some["facts"])]
-        repeated = {"dynasent": some["dynasent"] * 3, "negations": some["negations"] * 2}
-        return some | {"joined": task.long_texts(*stopped, 5000), **repeated}
+        some = {x: own * _REPEATS[arguments.model].get(x, 1) for x, own in some.items()}
+        opinions = [x for name in _JOINED for x in some.get(name, ()) if len(x.tree.words) < 25]
+        stop = Text(IndexedTree.of(Tree("X", ".")), {})  # or a text would run into the next
+        opinions = [
+            own if is_closed(own.tree.words) else task.joined([own, stop], own.label)
+            for own in opinions
+        ]
+        return some | {"joined": task.long_texts(opinions, some["facts"], 8000)}
 
     if arguments.model == "en-large":
 
@@ -163,4 +169,5 @@ def train_english(arguments: Namespace) -> None:
 
 if __name__ == "__main__":
     models = {"choices": ("en-large", "en"), "required": True}
-    train_english(parse_arguments(__doc__, model=models, without={"metavar": "SOURCE"}))
+    left_out = {"nargs": "+", "default": (), "metavar": "SOURCE"}
+    train_english(parse_arguments(__doc__, model=models, without=left_out))

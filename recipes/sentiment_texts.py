@@ -43,6 +43,8 @@ _NOTHING_TO_SAY = re.compile(
     r"(?i)\b(none|nothing|any|yet|so far|complain\w*|cons?|pros?|review|not m\w+|no (real|prob))"
 )
 """Under cons, people write *none so far*."""
+_COMPLAINT = re.compile(r"([^, ]+ +){3}[^,]+")
+"""Such as *runs out of ink quickly*. Shorter cons, and lists, only name features."""
 _SENTENCE = re.compile(r"(?:^|(?<=[a-z]{3}[.!] ))[A-Za-z][\w '’]{8,55}[.!](?= |$)")
 _RATINGS = enumerate(("one star", "two stars", "three stars", "four stars", "five stars"))
 _STARS = [(form, (k,)) for k, x in _RATINGS for form in (x, f"I give it {x}", f"{k + 1} stars")]
@@ -135,6 +137,7 @@ def choose_rows(data: Path) -> dict[str, Rows]:
     denied = [x for x in everyday if NEGATOR.search(x[0]) and is_flat(NEGATOR.sub("", x[0]))]
     summaries = [own for own in rows("pros-cons") if not _NOTHING_TO_SAY.search(own["text"])]
     pros = [own for own in summaries if own["label"] == "pros"]
+    plain_cons = [x for x in summaries if x["label"] == "cons" and not has_opinion(x["text"])]
     words = negated_words((own["text"] for own in reviews + summaries), lexicon)
     # Only one review of clothes in ten is negative, so keep all those, and fewer of the rest.
     clothing = [own for k, own in enumerate(rows("clothing")) if own["label"] < "3" or k % 3 == 0]
@@ -144,6 +147,7 @@ def choose_rows(data: Path) -> dict[str, Rows]:
         "clothing": stars(clothing),
         "clothing-titles": stars(clothing, "title"),
         "pros-cons": named([own for own in summaries if has_opinion(own["text"])]),
+        "complaints": named(own for own in plain_cons if _COMPLAINT.fullmatch(own["text"])),
         "dynasent": named(rows("dynasent")),
         "goemotions": named(filter(is_clear, rows("goemotions"))),
         "uci-sentences": named(rows("uci-sentences")),

@@ -76,6 +76,7 @@ def test_a_name_a_final_stop_and_letter_case_change_nothing(name):
 @english
 def test_neutral_sentences_and_length_change_no_polarity(name, run, tmp_path):
     opinions = {"Excellent garage.": "positive", "The mechanic was rude.": "negative"}
+    opinions |= {"Not bad at all.": "positive", "It never lets me down.": "positive"}
     texts = {
         " ".join([*FACTS[:place], opinion, *FACTS[place:count]]): label
         for opinion, label in opinions.items()

@@ -15,6 +15,7 @@ BAD = {"bad", "small", "broke", "problems", "complaint", "差"}
 NOT = {"not", "n't", "no", "none", "不"}
 FOOD, IT, ME = "(NP (DT the) (NN food))", "(NP (PRP it))", "(NP (PRP I))"
 IS_GOOD = "(VP (VBZ is) (ADJP (JJ good)))"
+CAME = "(VP (VBD came) (PP (IN by) (NP (NN train))))"
 CHOSE = f"(VP (VBD chose) {FOOD})"
 
 
@@ -118,6 +119,17 @@ CASES = {
         f"(S (S (NP (NN inn)) (VP (VBZ is) (ADVP (RB here)))) (CC and) (S {FOOD} {IS_GOOD}))",
         "food + good",
     ),
+    "a time is no target": (f"(S {IT} (VP (VBD broke) (NP (DT that) (NN day))))", ""),
+    "nor is the writer's family": (f"(S {ME} (VP (VBP love) (NP (PRP$ my) (NN wife))))", ""),
+    "nor is a setting that is only mentioned": (
+        f"(S {ME} (VP (VBP am) (ADJP (JJ happy) (SBAR (S {ME} {CAME})))))",
+        "",
+    ),
+    "going is no feature": ("(S (VP (MD would) (VP (VB go) (ADVP (RB well)))))", ""),
+    "a speaker may be judged": (
+        "(S (NP (NN nurse)) (VP (VBD said) (NP (JJ bad) (NNS things))))",
+        "nurse - said bad things",
+    ),
     "a judge is no target": (f"(S (NP (PRP$ my) (NN son)) (VP (VBD loved) {IT}))", ""),
     "nor is a speaker": (f"(S (S {IT} {IS_GOOD}) (, ,) (NP (NN Jo)) (VP (VBD said)))", ""),
     "a condition lends no polarity": (
@@ -149,12 +161,20 @@ def test_a_complement_has_no_antecedent():
     assert {own.relation for own in find_claims(tree)} == {"inner", "object", "mentioned"}
 
 
+def test_a_mention_is_not_cut_at_as_though():
+    clause = f"(SBAR (IN as) (IN though) (S {IT} (VP (VBD broke))))"
+    claims = find_claims(Tree.from_string(f"(S (NP (NN inn)) (VP (VBD looked) {clause}))"))
+    (mention,) = (own for own in claims if own.relation == "mentioned")
+    assert [own.word for own in mention.said] == ["inn", "looked", "as", "though", "it", "broke"]
+
+
 def test_a_targets_word_can_admit_a_claim_but_not_win_it_anothers_words():
-    tree = Tree.from_string(CASES["said once"][0])
-    weights = {"bias": -3, "modified": 1, "word noun inn": 9}
+    chose = f"(S {ME} (VP (VBD chose) {FOOD} (PP (IN at) (NP (NN inn)))))"
+    tree = Tree.from_string(f"(S {ME} (VP (VBP am) (ADJP (JJ happy) (SBAR {chose}))))")
+    weights = {"bias": -3, "nouns before 1": 1, "word noun food": 9}
+    assert [own.target for own in opinions(tree, weights)] == ["food"]
+    weights["word noun inn"] = 2
     assert [own.target for own in opinions(tree, weights)] == ["inn"]
-    weights["word noun place"] = 2
-    assert [own.target for own in opinions(tree, weights)] == ["place"]
 
 
 def test_any_tree_gives_offsets_that_spell_its_opinions():

@@ -30,12 +30,14 @@ _WISHES = {
     "expect", "expects", "expected", "expecting", "want", "wants", "wanted", "希望",
 }  # fmt: skip
 # The subject of these words is the judge, and not what is judged.
-_JUDGING = re.compile(
-    "(lov|(dis)?lik|hat|ador)e[sd]?|(enjoy|recommend)(s|ed)?|says|said|喜欢|讨厌|推荐"
-)
+_JUDGING = re.compile("(lov|(dis)?lik|hat|ador)e[sd]?|(enjoy|recommend)(s|ed)?|喜欢|讨厌|推荐")
 # These only report a purchase, though good reviews have them most.
 _PURCHASES = {"bought", "ordered", "purchased", "received"}
-_PLEASED = re.compile("(dis|un)?(happy|pleased|satisfied|impressed|disappointed|thrilled)")
+# *It works well* is about working, but *would not go back* is not about going.
+_NO_FEATURE = re.compile("be|(go|do)(es)?|went|felt|came|(come|feel|get|visit|return)(s|ed)?")
+_PLEASED = re.compile(
+    "(dis|un)?(happy|pleased|satisfied|impressed|disappointed|thrilled|delighted)|angry|furious"
+)
 _ATTRIBUTES = ADJECTIVES | {"VBG", "CP"}
 _PREDICATES = ("VP", "ADJP", "UCP")
 _BREAKS = MARKS - {"``", "''"}
@@ -84,7 +86,8 @@ def _mentions(nodes: Nodes) -> Iterator[Claim]:
 
     This serves where no other pattern does, as in *I am so glad that we chose this campsite*.
     """
-    runs = {run[0].words()[0]: run for o in nodes if o.label == "NP" for run in compounds(o)}
+    phrases = (own for own in nodes if own.label == "NP" and not _is_setting(own))
+    runs = {run[0].words()[0]: run for own in phrases for run in compounds(own)}
     for predicate in filter(_is_predicate, nodes):
         subject = _subject(predicate)
         if subject and any(_has_judge(parts) for _, parts in _predicates(predicate)):
@@ -231,7 +234,7 @@ def _about(top: ParseNode, above: Nodes, parts: Nodes, earlier: Nodes) -> Iterat
         found["subject"] = subject_targets(subject) if subject else []
         is_bare = all(own.label in ADVERBS | ADJECTIVES | {"PRT"} for own in parts[1:2])
         if not (found["subject"] or is_copular) and is_bare and (above or parts[1:]):
-            found["verb"] = [parts[:1]]  # *it works well*
+            found["verb"] = [] if _NO_FEATURE.fullmatch(parts[0].word) else [parts[:1]]
         elif pronoun in ("it", "they") or not (subject or is_complement):
             found["antecedent"] = [target for own in earlier for target in targets(own)]
     for relation, named in found.items():
@@ -257,7 +260,8 @@ def _governed(parts: Nodes) -> Iterator[tuple[str, Nodes, Nodes]]:
             relation = "object" if own in parts and parts[0].word not in BE else "oblique"
             yield from ((relation, target, words) for target in named if words)
             return
-        if before == "TO" and own.label == "VB" and words and words[-1].label in ADJECTIVES:
+        is_feature = before == "TO" and own.label == "VB" and not _NO_FEATURE.fullmatch(own.word)
+        if is_feature and words and words[-1].label in ADJECTIVES:
             yield "infinitive", [own], [*words]
         if (before := own.label) not in ("IN", "TO", "P") and own.word not in BE:
             words.append(own)
@@ -275,7 +279,8 @@ def _has_judge(parts: Nodes) -> bool:
     level = [own for part in parts for own in part.descend(lambda o: o.label == "ADJP")]
     is_active = any(own.label == "NP" for own in parts) or parts[0].label != "VBN"
     is_judging = is_active and _JUDGING.fullmatch(parts[0].word)
-    return bool(is_judging) or any(_PLEASED.fullmatch(own.word) for own in level)
+    only_reports = parts[0].word in ("says", "said") and all(own.label != "NP" for own in parts)
+    return bool(is_judging) or only_reports or any(_PLEASED.fullmatch(own.word) for own in level)
 
 
 def _shown(above: Nodes, parts: Nodes) -> Nodes:

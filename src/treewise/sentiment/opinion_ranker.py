@@ -52,7 +52,9 @@ class Judged:
 
     @property
     def is_polar(self) -> bool:
-        return self.lead >= (_MENTION_LEAD if self.claim.relation == "mentioned" else _LEAD)
+        if self.claim.relation == "mentioned":  # *nightmare* judges, and is not judged
+            return self.lead >= _MENTION_LEAD > max(self.probabilities[2])
+        return self.lead >= _LEAD and max(self.polarity) >= 0.5
 
     def chance(self, weights: Weights, with_words: bool = True) -> float:
         names = [*self.features, *(self.target_words if with_words else ())]

@@ -10,13 +10,19 @@ from treewise.sentiment.parse_nodes import (
 )
 
 _LONGEST = 6  # tokens, of a target with *of*
+_TIMES = "minute hour day night week month year morning afternoon evening weekend"
+_RELATIVES = "husband wife son daughter kid sister brother niece nephew mom mum dad family"
 _NO_TARGETS = {
     *(a + b for a in ("any", "every", "no", "some") for b in ("thing", "one", "body")),
-    *("none", "one", "ones", "mine", "thing", "things", "way", "lot", "lots", "bit", "plenty"),
+    *("none", "one", "ones", "mine", "ours", "yours", "theirs"),
+    *("thing", "things", "way", "lot", "lots", "bit", "plenty"),
     *("fact", "people", "problem", "problems", "issue", "issues", "complaint", "complaints"),
-    *("trouble", "time", "times", "part", "downside", "drawback", "flaw"),
+    *("trouble", "time", "times", "downside", "drawback", "flaw"),
+    *(a + "day" for a in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun", "to", "yester")),
+    *(a + b for a in f"{_TIMES} {_RELATIVES}".split() for b in ("", "s")),
+    *(a + b for a in ("", "grand") for b in ("mother", "father", "parents", "children")),
 }
-"""Pro-forms, and nouns that name nothing until their sentence says what they stand for."""
+"""Pro-forms, nouns that name nothing by themselves, times, and the writer's family."""
 
 
 def compounds(phrase: ParseNode) -> list[Nodes]:

@@ -136,12 +136,17 @@ def choose_opinions(
     modifiers = positions(
         [n for o in likely if o.claim.relation == "modified" for n in o.claim.said]
     )
+    predicates = positions([n for o in likely if o.claim.is_copular for n in o.claim.shown])
 
     def rank(own: Judged) -> tuple[bool, bool, float]:
         claim = own.claim
         is_action = claim.relation in ("subject", "antecedent") and not claim.is_copular
         # *Takes great pictures* is about the pictures, more exactly than about the camera.
         gives_way = claim.relation == "inner" or (is_action and modifiers & positions(claim.shown))
+        # *The inn is a good place* is about the inn.
+        gives_way = gives_way or (
+            claim.relation == "modified" and positions(claim.target) <= predicates
+        )
         # The target's own words have no say here, or *price* would win in every sentence.
         chance = own.chance(weights, with_words=False)
         return claim.relation == "mentioned", bool(gives_way), -chance

@@ -85,7 +85,10 @@ class ParseNode:
 
     @property
     def contrasts(self) -> bool:
-        return self.word in _CONTRASTS
+        """Whether it is a word such as *but*. Those of *as though* and *not yet* are not."""
+        return self.word in _CONTRASTS and not any(
+            own.word in ("as", "not", "n't") for own in self.before()[-1:]
+        )
 
     @property
     def negates(self) -> bool:

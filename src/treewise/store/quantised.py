@@ -1,6 +1,6 @@
 """Weights in a quarter of the space or less, as the bundled parts hold them.
 
-Each row of a large matrix becomes 8-bit integers and one scale. An encoder's input vectors need
+Each row of a large matrix becomes 8-bit integers and one scale. Fixed pretrained vectors need
 only 4 bits, so two share a byte. The rest are in half precision.
 """
 
@@ -24,7 +24,7 @@ def quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
             stored[name] = value.half()
         else:
             largest = value.float().abs().amax(dim=1, keepdim=True).clamp(min=1e-20)
-            if name == FOUR_BITS:
+            if name in (FOUR_BITS, "encoder.pretrained"):
                 scale = largest / 7.5
                 low, high = (value / scale + 7.5).round().to(torch.uint8).chunk(2, dim=1)
                 stored[name], stored[name + _SCALE] = low + 16 * high, scale
