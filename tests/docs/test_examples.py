@@ -61,6 +61,7 @@ def test_shown_output_is_compared(shown, same):
 
 def run_commands(block, run, monkeypatch):
     """Run a shell block, and return what its last line prints."""
+    monkeypatch.setattr("treewise.rnng.teaching._LEAST_F1", 0)  # one epoch makes a poor teacher
     for commands in pipelines(block):
         passed = ""
         for program, *arguments in commands:

@@ -182,7 +182,7 @@ class Labelling:
         seconds = distributed.all_max(seconds)
         if distributed.is_main():
             with replacing(self._clock) as stream:
-                stream.write(f"{seconds:.1f}".encode())
+                stream.write(f"{seconds:.6f}".encode())
         distributed.barrier()
 
     def _label_file(self, number: int) -> None:
