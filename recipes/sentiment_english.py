@@ -26,7 +26,7 @@ from treewise.pretrained.encoder import PretrainedEncoder
 from treewise.pretrained.word_vectors import word_vectors
 from treewise.recursive.encoder import Encoder, RecursiveArchitecture
 from treewise.recursive.indexed import IndexedTree
-from treewise.recursive.normalising import Normaliser, closed, is_closed
+from treewise.recursive.normalising import STOP, Normaliser, closed, is_closed
 from treewise.sentiment.classifier import NodeClassifier
 from treewise.training.settings import Hyperparameters
 
@@ -141,7 +141,7 @@ def train_english(arguments: Namespace) -> None:
     def extended(some: Sources) -> Sources:
         some = {x: own * _REPEATS[arguments.model].get(x, 1) for x, own in some.items()}
         opinions = [x for name in _JOINED for x in some.get(name, ()) if len(x.tree.words) < 25]
-        stop = Text(IndexedTree.of(Tree("X", ".")), {})  # or a text would run into the next
+        stop = Text(IndexedTree.of(Tree("X", STOP)), {})  # or a text would run into the next
         opinions = [
             own if is_closed(own.tree.words) else task.joined([own, stop], own.label)
             for own in opinions

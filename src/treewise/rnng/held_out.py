@@ -10,6 +10,8 @@ import regex
 from treewise.core.final_stop import final_stop
 
 _TELLING = 4  # words; a shorter run is often part of another sentence by chance
+_KEY_LETTERS = _TELLING  # a run of so many words has at least so many letters
+_MOST_PIECES = _TELLING - 1  # sentences into which a shorter run can be cut
 _NOT_LETTER = regex.compile(r"-[LR][RSC]B-|[^\p{L}\p{M}\p{N}_]")
 
 
@@ -27,7 +29,7 @@ class HeldOut:
             for part in chain([words], parts):
                 if len(run := [*filter(None, map(_letters, part))]) >= _TELLING:
                     spelling = "".join(run)
-                    self._runs.setdefault(spelling[:_TELLING], set()).add(spelling)
+                    self._runs.setdefault(spelling[:_KEY_LETTERS], set()).add(spelling)
 
     def unseen(self, sentences: Sequence[list[str]]) -> list[list[str]]:
         """Return those of some consecutive sentences that overlap no dev sentence."""
@@ -42,7 +44,7 @@ class HeldOut:
     def _long_runs(self, words: list[str]) -> Iterator[tuple[int, int]]:
         text = "".join(words)
         for start in _offsets(words):
-            for run in self._runs.get(text[start : start + _TELLING], ()):
+            for run in self._runs.get(text[start : start + _KEY_LETTERS], ()):
                 if text.startswith(run, start):
                     yield start, start + len(run)
 
@@ -50,7 +52,7 @@ class HeldOut:
         """Find short dev sentences too, as one sentence of the text or as a few in a row."""
         text, edges = "".join(whole), _offsets(whole)
         for k, start in enumerate(edges):
-            for end in edges[k + 1 : k + _TELLING]:
+            for end in edges[k + 1 : k + 1 + _MOST_PIECES]:
                 if text[start:end] in self.spellings:
                     yield start, end
 
