@@ -92,3 +92,11 @@ def test_stored_weights_are_within_half_a_step(name, steps):
     assert_close(quantise(stored), stored)
     half_step = weight.abs().amax(1, keepdim=True) / steps
     assert ((dequantise(stored)[name] - weight).abs() <= half_step * 1.001).all()
+
+
+def test_min_count_also_limits_the_affixes_beside_a_standalone_encoder(toy, tiny, tmp_path):
+    def affixes(name, **settings):
+        model = train(toy, tmp_path / name, tiny, epochs=1, min_count=5, **settings)
+        return {own for own in model.parts.parser().vocabulary.entries if own.startswith("first")}
+
+    assert affixes("tuned", fine_tune=True) < affixes("frozen")

@@ -4,6 +4,7 @@ import pytest
 import torch
 from torch import nn
 
+import treewise
 from treewise.backend.eight_bit import HAS_EIGHT_BIT, EightBitLinear, round_products
 
 pytestmark = pytest.mark.skipif(not HAS_EIGHT_BIT, reason="the processor has no 8-bit products")
@@ -35,3 +36,14 @@ def test_narrow_and_unused_maps_stay_exact():
     round_products(network, lambda: network[0](torch.ones(1, 256)))
 
     assert [type(own) for own in network] == [nn.Linear, nn.Linear]
+
+
+def test_a_standalone_encoder_is_rounded_only_once_it_is_frozen():
+    encoder, words = treewise.load("en").parts.parser().encoder, ["Print", "ten", "copies", "."]
+    exact = encoder([words])[:-1]
+
+    encoder.requires_grad_().speed_up()
+    assert torch.equal(encoder([words])[:-1], exact)
+
+    encoder.requires_grad_(False).speed_up()
+    assert 0 < error(encoder([words])[:-1], exact) < 0.1

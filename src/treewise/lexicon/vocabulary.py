@@ -25,6 +25,7 @@ pieces; or in lower case together with its shape and its first and last few char
 ABSENT = -1
 _BOUNDARY = "sentence boundary"
 _PIECES_READ = 4
+_AFFIX_WORDS = 2
 _ENOUGH_TO_RESPLIT = 1_000  # tokens; a splitter learnt from fewer is worse than a trained model's
 
 
@@ -157,6 +158,7 @@ def build_vocabulary(
     *,
     features: Features,
     min_count: int,
+    affix_words: int = _AFFIX_WORDS,
     spell: bool = False,
     conventions: Conventions | None = None,
     tokenizer: Tokenizer | None = None,
@@ -164,8 +166,8 @@ def build_vocabulary(
     """Build a vocabulary from the (word, tag) pairs of a treebank.
 
     Words seen fewer than `min_count` times count as their unknown-word type; `spell` keeps their
-    spellings. By default the conventions are inferred from the words, but for any `tokenizer`,
-    which also takes the place of a learnt splitter.
+    spellings. An affix is kept if `affix_words` different words have it. By default the conventions
+    are inferred from the words, but for any `tokenizer`, which also replaces a learnt splitter.
     """
     pairs = Counter(tagged_words)
     if conventions is None or (tokenizer and conventions.splitter):
@@ -192,7 +194,7 @@ def build_vocabulary(
     tag_of = {entry: seen.most_common(1)[0][0] for entry, seen in tags.items()}
     classes = _word_classes(counts, tag_of)
     entries = [entry for members in classes for entry in members]
-    others = _common_affixes(pairs, conventions) if features == "affixes" else []
+    others = _common_affixes(pairs, conventions, affix_words) if features == "affixes" else []
     if features == "pieces":
         others = [*map(piece_name, learn_pieces({*rare, *with_entries} - types))]
     return Vocabulary(
@@ -278,10 +280,12 @@ def _word_counts(pairs: Counter[tuple[str, str]]) -> Counter[str]:
     return typed
 
 
-def _common_affixes(pairs: Iterable[tuple[str, str]], conventions: Conventions) -> list[str]:
+def _common_affixes(
+    pairs: Iterable[tuple[str, str]], conventions: Conventions, least: int = _AFFIX_WORDS
+) -> list[str]:
     forms = {conventions.form(word) for word, _ in pairs}
     affixes = Counter(name for form in forms for name in _affixes(form))
-    return sorted(name for name, count in affixes.items() if count >= 2)
+    return sorted(name for name, count in affixes.items() if count >= least)
 
 
 def _affixes(form: str) -> list[str]:

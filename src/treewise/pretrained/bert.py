@@ -122,6 +122,11 @@ class Bert(PieceEncoder):
     def piece_vectors(self) -> Tensor:
         return self.table
 
+    def speed_up(self) -> None:
+        """Multiply in 8 bits, if the weights are frozen, as a teacher's are."""
+        if not any(weight.requires_grad for weight in self.parameters()):
+            self._round_products(self)
+
     def _tokenize(self, text: str) -> list[int]:
         pieces: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         return pieces or [self.description["unknown"]]

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from treewise.backend.eight_bit import HAS_EIGHT_BIT, round_products
 from treewise.backend.products import Linear
 from treewise.backend.runtime import has_bfloat16
 from treewise.backend.tensors import indices
@@ -23,7 +22,6 @@ from treewise.pretrained.piece_encoder import (
 
 _FROZEN_DEPTH = 2 / 3  # syntax is clearest in the middle layers, and the rest only cost time
 _PROBE = ("Time", "flies", "时间", ".")
-_SAMPLE = "In 1905 , when the old bridge fell , nobody in Paris was told why . 我们 不 知道 。"
 
 
 class PretrainedEncoder(PieceEncoder):
@@ -100,8 +98,8 @@ class PretrainedEncoder(PieceEncoder):
         """
         if self.tuned is None and has_bfloat16(self.probe.device):
             self.network.to(torch.bfloat16)
-        elif self.tuned is None and self.probe.is_cpu and HAS_EIGHT_BIT:
-            round_products(self.network, lambda: PieceEncoder.forward(self, [_SAMPLE.split()]))
+        elif self.tuned is None:
+            self._round_products(self.network)
 
     def remember(self, sentences: Sequence[Sequence[str]] = ()) -> None:
         """Keep a frozen encoder's vectors, in half precision, for sentences that will recur.

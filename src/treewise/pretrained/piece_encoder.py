@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from treewise.backend.batching import in_batches
+from treewise.backend.eight_bit import HAS_EIGHT_BIT, round_products
 from treewise.backend.tensors import indices
 from treewise.backend.threads import stop_if_abandoned
 from treewise.core.arrays import starts
@@ -20,6 +21,7 @@ RATE_SHARE = 0.015
 """Of the learning rate, for weights that are already trained."""
 _PIECES_PER_WORD = 32
 _BATCH_PIECES = 1024
+_SAMPLE = "In 1905 , when the old bridge fell , nobody in Paris was told why . 我们 不 知道 。"
 _UNSPACED = re.compile(r"[,.;:!?%)\]]|n't|'(?:s|m|d|ll|re|ve)")
 
 
@@ -81,6 +83,11 @@ class PieceEncoder(nn.Module):
 
     def speed_up(self) -> None:
         """Give up some precision for speed, if the transformer is frozen."""
+        raise NotImplementedError
+
+    def _round_products(self, network: nn.Module) -> None:
+        if HAS_EIGHT_BIT and self.piece_vectors.is_cpu:
+            round_products(network, lambda: PieceEncoder.forward(self, [_SAMPLE.split()]))
 
     def remember(self, sentences: Sequence[Sequence[str]] = ()) -> None:
         """Keep the vectors of sentences that will recur, if the transformer is frozen."""
