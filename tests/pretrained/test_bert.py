@@ -32,7 +32,7 @@ def test_vectors_and_gradients_are_those_of_transformers(tiny):
     for weight in theirs.parameters():  # or every bias would be 0, and attention even
         weight.data += torch.randn_like(weight) * 0.3
     opened = replace(open_encoder(str(tiny), None, None, 1), network=theirs.network)
-    ours, theirs.window = Bert.copied_from(opened, str), 10
+    ours, theirs.window = Bert.copied_from(opened, str).eval(), 10
     found, expected = ours(SENTENCES), theirs(SENTENCES)
     assert_close(found, expected, atol=1e-4, rtol=1e-4)
     assert_close(ours(SENTENCES[:1]), expected[:4], atol=1e-4, rtol=1e-4)
@@ -43,6 +43,16 @@ def test_vectors_and_gradients_are_those_of_transformers(tiny):
     first = theirs.network.encoder.layer[0].attention.self
     gradient = torch.cat([own.weight.grad for own in (first.query, first.key, first.value)])
     assert_close(ours.layers[0].attending.weight.grad, gradient, atol=1e-3, rtol=1e-3)
+
+
+def test_training_in_bfloat16_is_near_the_exact_values(tiny, monkeypatch):
+    monkeypatch.setattr("treewise.backend.products.has_bfloat16", lambda device: True)
+    bert = Bert.copied_from(open_encoder(str(tiny), None, None, 1), str)
+    rounded, exact = bert.train()(SENTENCES), bert.eval()(SENTENCES)
+    direction, weight = torch.randn_like(exact), bert.layers[0].widen.weight
+    gradients = [torch.autograd.grad(own, weight, direction)[0] for own in (rounded, exact)]
+    for found, expected in ((rounded, exact), gradients):
+        assert 0 < (found - expected).norm() < 0.02 * expected.norm()
 
 
 def test_the_parser_opens_and_is_fine_tuned_with_nothing_else(toy, tiny, tmp_path, monkeypatch):

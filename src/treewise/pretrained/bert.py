@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from treewise.backend.products import Linear
+from treewise.backend.products import MixedLinear
 from treewise.backend.tensors import take, to_device
 from treewise.core.arrays import Booleans, Integers, starts
 from treewise.pretrained.hub import Pretrained
@@ -52,8 +52,8 @@ class _Layer(nn.Module):
         super().__init__()
         width, inner = sizes["hidden_size"], sizes["intermediate_size"]
         self._heads = sizes["num_attention_heads"]
-        self.attending, self.attended = Linear(width, 3 * width), Linear(width, width)
-        self.widen, self.narrow = Linear(width, inner), Linear(inner, width)
+        self.attending, self.attended = MixedLinear(width, 3 * width), MixedLinear(width, width)
+        self.widen, self.narrow = MixedLinear(width, inner), MixedLinear(inner, width)
         self.attention_norm = nn.LayerNorm(width, sizes["layer_norm_eps"])
         self.output_norm = nn.LayerNorm(width, sizes["layer_norm_eps"])
 
