@@ -110,3 +110,17 @@ def test_min_count_also_limits_the_affixes_beside_a_standalone_encoder(toy, tiny
         return {own for own in model.parts.parser().vocabulary.entries if own.startswith("first")}
 
     assert affixes("tuned", fine_tune=True) < affixes("frozen")
+
+
+def test_fine_tuning_a_standalone_parser_adds_no_affix_under_min_count(toy, tiny, tmp_path):
+    old = train(toy, tmp_path / "old", tiny, epochs=1, fine_tune=True)
+    trees = [treewise.Tree.from_string(f"(S (NP (NN zq{end})) (VP (VB go)))") for end in "abc"]
+
+    def entries(min_count):
+        settings = treewise.TrainSettings(epochs=1, min_count=min_count)
+        paths = {"from_model": tmp_path / "old", "output": tmp_path / str(min_count)}
+        tuned = treewise.train_parser(trees, dev=trees, settings=settings, quiet=True, **paths)
+        return tuned.parts.parser().vocabulary.entries
+
+    assert "first2 zq" not in old.parts.parser().vocabulary.entries
+    assert ["first2 zq" in entries(min_count) for min_count in (3, 4)] == [True, False]

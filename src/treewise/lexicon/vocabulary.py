@@ -213,6 +213,7 @@ def extend_vocabulary(
     pairs: Counter[tuple[str, str]],
     *,
     min_count: int,
+    affix_words: int = _AFFIX_WORDS,
     spell: bool = False,
     resplit: bool = False,
     conventions: Conventions | None = None,
@@ -241,7 +242,9 @@ def extend_vocabulary(
     size = math.isqrt(old.size + len(tags)) + 1
     added = [form for group in by_tag.values() for form in group]
     sizes = [min(size, len(own) - k) for own in by_tag.values() for k in range(0, len(own), size)]
-    affixes = _common_affixes(pairs, old.conventions) if old.features == "affixes" else []
+    affixes = (
+        _common_affixes(pairs, old.conventions, affix_words) if old.features == "affixes" else []
+    )
     others = dict.fromkeys([*old.entries[old.size :], *affixes])
     spellings = {*old.spellings, *(rare if spell and old.features != "pieces" else ())}
     return Vocabulary(
@@ -281,7 +284,7 @@ def _word_counts(pairs: Counter[tuple[str, str]]) -> Counter[str]:
 
 
 def _common_affixes(
-    pairs: Iterable[tuple[str, str]], conventions: Conventions, least: int = _AFFIX_WORDS
+    pairs: Iterable[tuple[str, str]], conventions: Conventions, least: int
 ) -> list[str]:
     forms = {conventions.form(word) for word, _ in pairs}
     affixes = Counter(name for form in forms for name in _affixes(form))

@@ -51,6 +51,7 @@ def extend_network(
             old.vocabulary,
             tagged,
             min_count=plan.min_count,
+            affix_words=plan.affix_words,
             spell=generative,
             resplit=True,
             conventions=conventions,

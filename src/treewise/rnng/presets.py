@@ -24,6 +24,11 @@ class Plan:
     min_count: int = 2
     tokenizer: Tokenizer | None = None
 
+    @property
+    def affix_words(self) -> int:
+        """How many words must share an affix. Beside a standalone encoder, rare ones add little."""
+        return max(2, self.min_count if self.architecture.standalone else 0)
+
 
 def _paper(generative: bool, hidden: int, dropout: float) -> Architecture:
     return Architecture(

@@ -92,8 +92,7 @@ def build_network(
         tagged,
         features=plan.features,
         min_count=plan.min_count,
-        # Beside a standalone encoder's pieces, rare affixes would only make the model larger.
-        affix_words=max(2, plan.min_count if plan.architecture.standalone else 0),
+        affix_words=plan.affix_words,
         spell=generative and not plan.architecture.backbone,
         conventions=conventions,
         tokenizer=plan.tokenizer,
