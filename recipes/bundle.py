@@ -13,7 +13,7 @@ from statistics import fmean
 
 from arguments import parse_arguments
 from cards import card_entries
-from languages import MINILM
+from minilm import MINILMS
 
 import treewise
 from treewise import Tree
@@ -72,7 +72,7 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
         )
         labelled["teacher"]["model"] = Path(labelled["teacher"]["model"]).name
     if part.settings["architecture"].get("standalone"):  # it names a rounded copy in WORK
-        part.settings["architecture"]["encoder"] = MINILM
+        part.settings["architecture"]["encoder"] = MINILMS[model]
     part = replace(part, weights=quantise(part.weights), card=card)
     if name == "parser" and "large" not in model:  # a student is too sure of its teacher's trees
         parser = restore_network(folder, part, find_device(arguments.device), RNNG.shaped_for)

@@ -45,11 +45,12 @@ ENCODERS = {
 }
 TREEBANKS = ("mctb-en", "mctb-zh", "masc", "gum", "craft")
 MINILM = f"all-MiniLM-L6-v2: Wang et al. 2020, and Sentence Transformers ({_APACHE}); fine-tuned"
+MULTILINGUAL = f"paraphrase-multilingual-MiniLM-L12-v2: Reimers and Gurevych 2020 ({_APACHE})"
 GPT2 = f"GPT-2: Radford et al. 2019 ({_MIT})"
 SENTIMENT_ENCODERS = {
     "en-large": [ENCODERS["en"]],
     "en": [ENCODERS["en"], f"Word vectors: en_core_web_lg of spaCy, by Explosion ({_MIT})"],
-    "zh": [f"paraphrase-multilingual-MiniLM-L12-v2: Reimers and Gurevych 2020 ({_APACHE})"],
+    "zh": [MULTILINGUAL],
 }
 _BY = f"CC BY 4.0, {_CC}/by/4.0/"
 REVIEWS = {
@@ -144,6 +145,8 @@ def card_entries(model: str, part: str, data: Path) -> dict[str, Any]:
             texts |= dict.fromkeys(PARSED_REVIEWS, "some sentences of its training split")
             texts["variants"] = "made by rule from gold and model-labelled trees; counted in train"
         credits = [*credits, *(f"{x}: {REVIEWS[x]}" for x in PARSED_REVIEWS), MINILM, teacher]
+    elif part == "parser":
+        credits = [*credits, f"{MULTILINGUAL}; cut down and fine-tuned", teacher]
     else:
         credits = [*credits, GPT2, teacher] if tier == "large" else [*credits, teacher + _VECTORS]
     return {

@@ -9,7 +9,6 @@ from treewise import Tree
 from treewise.text.conventions import Conventions
 
 ENCODERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ENGLISH = Conventions(tokenizer="english", split_hyphens=True, split_unmarked=True)
 _CRAFT_ONLY = {"CAPTION", "HEADING", "TITLE", "CIT"}
 

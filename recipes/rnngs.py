@@ -12,16 +12,15 @@ from itertools import chain
 from pathlib import Path
 
 from arguments import newest_part, parse_arguments
-from languages import ENCODERS, MINILM, gold_trees
+from languages import ENCODERS, gold_trees
+from minilm import save_minilm
 from variants import everyday, retyped, short_sentences
 
 import treewise
 from treewise import TrainSettings, Tree
 from treewise.backend.runtime import find_device
-from treewise.pretrained.hub import open_encoder
 from treewise.rnng.labelling import Labelling, RawText
 from treewise.rnng.teaching import open_teacher
-from treewise.store.quantised import FOUR_BITS, dequantise, quantise
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ _MIXED |= {"restaurants": 5, "clothing": 6, "dynasent": 3, "uci-sentences": 2}
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
 _MINILM = TrainSettings(fine_tune=True, epochs=2, batch_size=64, learning_rate=0.004, dropout=0.1)
-_MINILM = replace(_MINILM, reader_hidden=160, min_count=16)  # to keep the package under 100 MB
+_MINILM = replace(_MINILM, reader_hidden=160, min_count=16)
 RECIPES = {
     "en-large/parser": Recipe(_ADAPTERS),
     "zh-large/parser": Recipe(replace(_ADAPTERS, epochs=3)),
@@ -53,10 +52,11 @@ RECIPES = {
     "en-large/lm": Recipe(_BACKBONE, "en-large", _FEW),
     "en-large-top-down/lm": Recipe(replace(_BACKBONE, transitions="top-down"), "en-large", _FEW),
     "en/parser": Recipe(_MINILM, "en-large", _MIXED),
-    "en/lm": Recipe(TrainSettings(), "en", _MOST),
-    "zh/parser": Recipe(TrainSettings(), "zh-large"),
-    "zh/lm": Recipe(TrainSettings(hidden=192), "zh-large"),
+    "en/lm": Recipe(TrainSettings(min_count=5), "en", _MOST),
+    "zh/parser": Recipe(replace(_MINILM, min_count=40), "zh-large"),
+    "zh/lm": Recipe(TrainSettings(hidden=192, min_count=4), "zh-large"),
 }
+"""The small parts' sizes and each `min_count` keep the package under 100 MB."""
 
 
 def raw_text(recipe: Recipe, arguments: Namespace) -> list[Path]:
@@ -64,16 +64,6 @@ def raw_text(recipe: Recipe, arguments: Namespace) -> list[Path]:
         return [arguments.data / "text-zh"]
     paths = sorted((arguments.work / "sentences").iterdir())
     return [path for path in paths if int(path.stem[-3:]) < recipe.files.get(path.stem[:-4], 0)]
-
-
-def rounded_minilm(folder: Path) -> str:
-    """Save MiniLM with its input vectors as they will be bundled, so that it learns on those."""
-    opened = open_encoder(MINILM, None, None, 1)
-    table = opened.network.get_input_embeddings().weight
-    table.data = dequantise(quantise({FOUR_BITS: table.data}))[FOUR_BITS]
-    for own in (opened.network, opened.tokenizer):
-        own.save_pretrained(folder)
-    return str(folder)
 
 
 def train_part(name: str, arguments: Namespace) -> None:
@@ -88,13 +78,13 @@ def train_part(name: str, arguments: Namespace) -> None:
             more += Labelling(open_teacher(teacher, device), RawText(text), dev, output).trees()
         variants = everyday(train + more, 2500 if more else 450).values()
         train += chain(*variants, retyped((train + more)[::40]), short_sentences(train))
-        # Mending drops this label, but importance sampling needs every label of a generator.
-        train.append(Tree("X", [Tree("SYM", "*")]))
     elif model.startswith("en"):
         train += retyped(train[::10])
+    if model.startswith("en"):  # mending drops the label X, but users' trees have it
+        train.append(Tree("X", [Tree("SYM", "*")]))
     settings = replace(recipe.settings, minutes=arguments.minutes)
     if settings.fine_tune:
-        settings = replace(settings, encoder=rounded_minilm(arguments.work / "minilm"))
+        settings = replace(settings, encoder=save_minilm(model, arguments.work / f"minilm-{model}"))
     getattr(treewise, f"train_{part}")(
         train,
         dev=dev,

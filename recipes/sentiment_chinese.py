@@ -18,6 +18,7 @@ import sentiment_task as task
 import torch
 from arguments import newest_part, parse_arguments
 from languages import ENGLISH
+from minilm import MINILMS
 from sentiment_task import NEUTRAL, SIDES, Text
 from sentiment_texts import named, parsed, stars, table
 from sentiment_words import EMOJI, EMOJI_LABELS
@@ -34,7 +35,6 @@ from treewise.text.sentences import read_sentences
 from treewise.text.tokens import join_tokens
 from treewise.training.settings import Hyperparameters
 
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _SENTENCES = {"dialogues": 7000, "tatoeba-mixed-script": 7000, "wikipedia": 1000}
 _ENGLISH = {"restaurants": 5000, "clothing": 2000, "clothing-titles": 5000, "pros-cons": 9000}
 _ENGLISH |= {"goemotions": 4000, "facts": 2500, "sst": 4000, "sst-parsed": 0, "vader-tweets": 1000}
@@ -55,8 +55,8 @@ class Embedder:
     def __init__(self, arguments: Namespace) -> None:
         self._path = arguments.work / "sentiment" / "multilingual.pt"
         self._known = torch.load(self._path) if self._path.exists() else {}
-        self.tokenizer = AutoTokenizer.from_pretrained(MULTILINGUAL)
-        self._encoder = PretrainedEncoder(MULTILINGUAL, 12, False, str)
+        self.tokenizer = AutoTokenizer.from_pretrained(MINILMS["zh"])
+        self._encoder = PretrainedEncoder(MINILMS["zh"], 12, False, str)
         self._encoder.speed_up()
 
     @torch.no_grad()
