@@ -43,21 +43,22 @@ def with_confidence(
         sentences, lambda texts: bracket_shares(parser, texts, samples=samples, seed=seed), samples
     )
     results = []
-    for parse, (_, shares) in zip(parses, sampled, strict=True):
+    for parse, (sentence, shares) in zip(parses, sampled, strict=True):
         if shares is not None and parse.nbest:
-            nbest = tuple(_with_brackets(candidate, parse, shares) for candidate in parse.nbest)
+            nbest = tuple(with_brackets(candidate, sentence, shares) for candidate in parse.nbest)
             parse = replace(parse, nbest=nbest, brackets=nbest[0].brackets)
         results.append(parse)
     return results
 
 
-def _with_brackets(
-    candidate: Candidate, parse: Parse, shares: Mapping[NumberedSpan, float]
+def with_brackets(
+    candidate: Candidate, sentence: Sentence, shares: Mapping[NumberedSpan, float]
 ) -> Candidate:
-    brackets = []
+    """Return a candidate with a bracket for each phrase of its tree."""
+    brackets, tokens = [], sentence.tokens
     for span in numbered_spans(candidate.tree):
         label, start, end, _ = span
-        text = parse.text[parse.tokens[start].start : parse.tokens[end - 1].end]
+        text = sentence.text[tokens[start].start : tokens[end - 1].end]
         share = shares.get(span, 0.0)
         brackets.append(Bracket(label=label, start=start, end=end, text=text, probability=share))
     return replace(candidate, brackets=tuple(brackets))

@@ -17,9 +17,11 @@ from treewise.core.settings import check_choice, check_count, check_kind, check_
 from treewise.grammar.parsing import parse_by_merging, parse_with_grammar
 from treewise.parsing.confidence import with_confidence
 from treewise.parsing.labels import needs_tagger, with_function_tags, with_root
+from treewise.parsing.list_markers import parse_without_markers
 from treewise.parsing.rnng import parse_with_beam, parse_with_parser
 from treewise.parts import MissingPartError, Parts
 from treewise.results import Parse
+from treewise.rnng.network import RNNG
 from treewise.rnng.reranking import check_labels_shared
 from treewise.text.conventions import Conventions
 from treewise.text.sentences import Sentence
@@ -144,13 +146,15 @@ def parse_sentences(
     """Parse by the chosen method, and add any function tags and roots."""
     method = find_method(options.method)
 
-    def parse(own: Sequence[Sentence]) -> list[Parse]:
+    def plain(own: Sequence[Sentence]) -> list[Parse]:
         return method.parse(parts, own, options)
 
+    parse: Callable[[Sequence[Sentence]], list[Parse]] = plain
     if options.function_tags and needs_tagger(parts, method.part):
-        parses = with_function_tags(parse, sentences)
-    else:
-        parses = parse(sentences)
+        parse = partial(with_function_tags, parse)
+    if isinstance(network := parts.network(method.part), RNNG):
+        parse = partial(parse_without_markers, parse, network)
+    parses = parse(sentences)
     return [*map(with_root, parses)] if options.root else parses
 
 
