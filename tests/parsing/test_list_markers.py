@@ -35,6 +35,14 @@ def with_lead(lead, tree):
         ("-LRB- 3a -RRB- Who left ?", ["( 3a )"]),
         ('- " Go away "', ["-"]),
         ("1 . ( a ) is wrong", ["1 ."]),
+        ("(1) a. ?? Who left", ["(1)", "a.", "??"]),
+        ("( 14 ) a . the old man", ["( 14 )", "a ."]),
+        ("[ 1 ] John left", ["[ 1 ]"]),
+        ("① 张三 来 了", ["①"]),
+        ("（ 1 ） 中 的 主语", []),
+        ("1 ) and 2 ) are wrong", []),
+        ("( 3 ) , Chomsky argues , is odd", []),
+        ("e. e. cummings wrote it", []),
         ("( 1 ) is ungrammatical", []),
         ("( 555 ) 123 - 4567 is my number", []),
         ("e . coli grows fast", []),
@@ -69,6 +77,14 @@ def test_brackets_keep_their_text_and_confidence(english):
     assert [(b.label, b.start - 3, b.text, b.probability) for b in others] == [
         (b.label, b.start, b.text, b.probability) for b in bare.brackets[2:]
     ]
+
+
+def test_an_item_of_one_word_keeps_it(english):
+    words = ["Stir", "Serve", "Go", "Milk", "Yes"]
+    parses = english.parse([f"1. {word}" for word in words], confidence=True)
+    for word, parse in zip(words, parses, strict=True):
+        assert parse.tree.leaves() == ["1", ".", word]
+        assert [own.text for own in parse.brackets[:2]] == [parse.text, "1."]
 
 
 def test_a_marker_keeps_the_users_tags(english):

@@ -153,7 +153,7 @@ def parse_sentences(
     if options.function_tags and needs_tagger(parts, method.part):
         parse = partial(with_function_tags, parse)
     if isinstance(network := parts.network(method.part), RNNG):
-        parse = partial(parse_without_markers, parse, network)
+        parse = partial(parse_without_markers, parse, network, options.confidence)
     parses = parse(sentences)
     return [*map(with_root, parses)] if options.root else parses
 
