@@ -1,6 +1,7 @@
 """Listening on 127.0.0.1. This imports torch and Flask only when used, so `--help` can read it."""
 
 import errno
+import logging
 import socket
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -48,6 +49,8 @@ class Server:
 
         limits, worker, downloads = self._limits, Worker(self._limits), Downloads()
         channels: dict[int, Any] = {}
+        # It warns whenever a request waits for a thread, as the first may on a busy machine.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = self._waitress.create_server(
             make_app(OfferedModels([model, *others], limits), worker, downloads, limits),
             map=channels,
