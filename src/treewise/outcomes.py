@@ -64,7 +64,13 @@ def as_parse(sentence: Sentence, best: Sequence[Candidate], failure: str = "") -
             tree = _retag(candidate.tree, sentence.tags)
             retagged.setdefault(tree, replace(candidate, tree=tree))
         best = list(retagged.values())
-    return Parse(**header(sentence), tokens=sentence.tokens, tree=best[0].tree, nbest=tuple(best))
+    return Parse(
+        **header(sentence),
+        tokens=sentence.tokens,
+        tree=best[0].tree,
+        nbest=tuple(best),
+        brackets=best[0].brackets,
+    )
 
 
 def _retag(tree: Tree, tags: Sequence[str]) -> Tree:

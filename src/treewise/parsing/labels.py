@@ -76,7 +76,6 @@ def with_function_tags(
     for sentence, found in zip(sentences, parse(readable), strict=True):
         if found.nbest:
             found = as_parse(sentence, [*map(_tag_candidate, found.nbest)])
-            found = replace(found, brackets=found.nbest[0].brackets)
         parses.append(found)
     return parses
 

@@ -85,7 +85,6 @@ def parse_without_markers(
             nodes = [_as_tree(marker, tag) for marker in markers]
             best = [_put_back(nodes, own, sentence, confidence) for own in found.nbest]
             found = as_parse(sentence, best, found.message)
-            found = replace(found, brackets=best[0].brackets if best else ())
         parses.append(found)
     return parses
 
