@@ -52,7 +52,7 @@ RECIPES = {
     "en-large/lm": Recipe(_BACKBONE, "en-large", _FEW),
     "en-large-top-down/lm": Recipe(replace(_BACKBONE, transitions="top-down"), "en-large", _FEW),
     "en/parser": Recipe(_MINILM, "en-large", _MIXED),
-    "en/lm": Recipe(TrainSettings(min_count=5), "en", _MOST),
+    "en/lm": Recipe(TrainSettings(epochs=2, min_count=5), "en", _MOST),
     "zh/parser": Recipe(replace(_MINILM, epochs=3, min_count=40), "zh-large"),
     "zh/lm": Recipe(TrainSettings(hidden=192, min_count=4), "zh-large"),
 }

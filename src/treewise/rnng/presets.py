@@ -103,7 +103,9 @@ _WORDS_TO_READ = 4_500_000  # over all epochs
 _WITH_MUCH_TEXT = {
     "batch_size": 96, "dropout": 0.15, "weight_dropout": 0.1, "dropout_ramp": 1, "min_count": 3,
 }  # fmt: skip
-_WITH_VERY_MUCH_TEXT = _WITH_MUCH_TEXT | {"batch_size": 160, "dropout": 0.05, "min_count": 4}
+_WITH_VERY_MUCH_TEXT = _WITH_MUCH_TEXT | {
+    "batch_size": 160, "dropout": 0.05, "weight_dropout": 0.0, "min_count": 4,
+}  # fmt: skip
 
 
 def make_plan(part: str, settings: TrainSettings, labelled_words: int = 0, trees: int = 0) -> Plan:
