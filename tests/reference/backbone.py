@@ -82,3 +82,10 @@ class LiteralWithBackbone(Literal):
         logits = (self.network.classes.weight @ self.u(state))[:-1]
         prior = torch.tensor(class_probs).clamp(min=1e-300).log()
         return (logits + self.network.backbone_share * prior).log_softmax(0)[own] + math.log(ratio)
+
+    def next_tag(self, state):
+        own = self.terms[state.position][1]
+        return self.backbone.classes - 1 if own is None else own
+
+    def word_log_prob_given_tag(self, state):
+        return math.log(self.terms[state.position][2])

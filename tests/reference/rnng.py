@@ -138,6 +138,12 @@ class Literal:
     def word_log_prob(self, state):
         return word_log_prob(self.network, self.u(state), self.words[state.position])
 
+    def next_tag(self, state):
+        vocabulary, word = self.network.vocabulary, self.words[state.position]
+        firsts = [sum(vocabulary.class_sizes[:k]) for k in range(len(vocabulary.class_sizes))]
+        own = max(first for first in firsts if first <= vocabulary.word_id(word))
+        return sorted({vocabulary.tags[first] for first in firsts}).index(vocabulary.tags[own])
+
     def word_log_prob_given_tag(self, state):
         vocabulary, softmax = self.network.vocabulary, self.network.words
         classes = torch.softmax(softmax.classes.weight @ self.u(state) + softmax.classes.bias, 0)
@@ -292,7 +298,7 @@ def particle_filter(literal, count):
 
 
 def adaptive_search(literal, tolerance):
-    """Return (analyses, log p(word)) for each word, by the search in docs/explanation/search.md.
+    """Return each word's analyses, log p and error, by the search in docs/explanation/search.md.
 
     An entry of the agenda is a share, a state, and an action that the state has yet to take.
     """
@@ -300,13 +306,9 @@ def adaptive_search(literal, tolerance):
     def hope(state, action):
         if action in (None, SHIFT) or not literal.shape.look_ahead:
             return 0.2
-        network, word = literal.network, literal.words[state.position]
-        head, vocabulary = network.look_ahead, network.vocabulary
+        head, tag = literal.network.look_ahead, literal.next_tag(state)
         hidden = head.hidden.weight @ literal.u(state) + head.hidden.bias
         logits = head.output.weight @ (hidden + head.action_offsets[action]).relu()
-        firsts = [sum(vocabulary.class_sizes[:k]) for k in range(len(vocabulary.class_sizes))]
-        own = max(first for first in firsts if first <= vocabulary.word_id(word))
-        tag = sorted({vocabulary.tags[first] for first in firsts}).index(vocabulary.tags[own])
         return float(torch.softmax(logits + head.output.bias, 0)[tag]) + 0.01
 
     def waiting(agenda):
@@ -353,7 +355,8 @@ def adaptive_search(literal, tolerance):
         if literal.shape.look_ahead:
             here = [(share * min(hope(s, a) / tag, 1.5), s, a) for share, s, a in here]
         log_prob = total - before - math.log(1 + late - 0.5 * waiting(here))
-        results.append(([take(state, SHIFT) for _, state in found], log_prob))
+        error = math.log(1 + 0.5 * sum(share * hope(s, a) for share, s, a in agenda) / tag)
+        results.append(([take(state, SHIFT) for _, state in found], log_prob, error))
         growth = min(0.1 / math.sqrt(min(tag, 1)), 0.5 / max(waiting(agenda), 1e-9))
         scales.append(total - before + math.log(growth))
         behind = [(share * growth, state, action) for share, state, action in agenda]

@@ -10,10 +10,11 @@ import torch
 
 import treewise
 from tests.reference.backbone import LiteralWithBackbone
-from tests.reference.rnng import log_sum
+from tests.reference.rnng import adaptive_search, log_sum
 from tests.support import save_causal_model
 from treewise import BeamConfig, TrainSettings, Tree
 from treewise.core.escapes import unescape
+from treewise.core.options import AdaptiveSearch
 from treewise.measures import OF_MODELS
 from treewise.pretrained.backbone import Backbone
 from treewise.pretrained.pieces import Pieces
@@ -23,6 +24,7 @@ from treewise.rnng.presets import make_plan
 from treewise.rnng.scoring import score_trees
 from treewise.rnng.task import build_network
 from treewise.search.survivors import BeamOutputs
+from treewise.store.parts import load_part
 from treewise.surprisal.analyses import AnalysisRequest
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.rnng import RNNGLanguageModel
@@ -86,6 +88,17 @@ def test_an_unpruned_beam_equals_enumeration(causal, transitions, words):
         assert log_sum(survivors.log_probs) == pytest.approx(log_sum(exact), abs=1e-4)
     exact = log_sum(s.log_prob for s in states if not s.open)
     assert log_sum(path[-1].finished) == pytest.approx(exact, abs=1e-4)
+
+
+@pytest.mark.parametrize("transitions", SYSTEMS)
+def test_a_narrow_adaptive_search_equals_the_literal_one(causal, transitions):
+    generator, words = tiny_generator(causal, transitions), TOKENS[:4]
+    (path,) = search(generator, [words], AdaptiveSearch(0.1), BeamOutputs(actions=True))
+    expected = adaptive_search(literal_for(generator, causal, words), 0.1)
+    for found, (states, log_prob, error) in zip(path, expected, strict=True):
+        assert found.word_log_prob == pytest.approx(log_prob, abs=1e-3)
+        assert found.error == pytest.approx(error, abs=1e-3)
+        assert found.actions == [list(state.actions) for state in states[: len(found.actions)]]
 
 
 @pytest.mark.parametrize("join", [Join.SPACED, Join.GLUED, Join.INSIDE])
@@ -161,7 +174,7 @@ def train(toy, output, backbone, transitions="in-order", **options):
 def test_a_trained_one_does_all_that_a_generator_does(toy, model, causal, tmp_path, transitions):
     train(toy, tmp_path, causal, transitions, quiet=True)
     trained, text = treewise.load(tmp_path, parser=model.path), "the dogs see the cats."
-    assert (tmp_path / "lm" / "weights.safetensors").stat().st_size < 60_000
+    assert not any(name.startswith("backbone.") for name in load_part(tmp_path / "lm").weights)
     for method in ("rerank", "beam"):
         options = {"method": method, "samples": 5 if method == "rerank" else None}
         assert treewise.evaluate_parser(trained, toy / "dev.mrg", **options).f1 > 85

@@ -48,9 +48,10 @@ def test_a_narrow_adaptive_search_equals_the_literal_one(preset, tolerance):
     generator, words = tiny_network("lm", preset, max_open=4), list("abca")
     (path,) = search(generator, [words], AdaptiveSearch(tolerance), BeamOutputs(actions=True))
     expected = adaptive_search(Literal(generator, words), tolerance)
-    for found, (states, log_prob) in zip(path, expected, strict=True):
+    for found, (states, log_prob, error) in zip(path, expected, strict=True):
         shown = states[: len(found.actions)]
         assert found.word_log_prob == pytest.approx(log_prob, abs=1e-5)
+        assert found.error == pytest.approx(error, abs=1e-5)
         assert found.actions == [list(state.actions) for state in shown]
         np.testing.assert_allclose(found.log_probs, [s.log_prob for s in shown], atol=1e-5)
 

@@ -99,7 +99,7 @@ def test_a_word_in_doubt_is_searched_again_whatever_follows_it(english, monkeypa
     widened = last(text)
     assert last(f"{text} down the hill.", "Others are here.", nbest=2) == pytest.approx(widened)
     monkeypatch.setattr(adaptive, "DOUBTFUL_NATS", math.inf)
-    assert last(text)[1] > max(0.5, widened[1] + 0.05)
+    assert last(text)[1] > widened[1] + 0.05
 
 
 def add_to_rows(model, folder, rows, text=None, **options):

@@ -49,7 +49,7 @@ class Architecture:
     open_vocabulary: bool = False
     """Whether a generator pays for spelling out an unknown word, unless told otherwise."""
     look_ahead: bool = False
-    """Whether a generator with words of its own has a `LookAhead` head."""
+    """Whether a generator has a `LookAhead` head."""
     encoder: str | None = None
     """A pretrained transformer that a parser's reader reads too; see `PretrainedEncoder`."""
     encoder_layers: int | None = None

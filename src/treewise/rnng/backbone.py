@@ -73,6 +73,15 @@ class BackboneRNNG(RNNG):
         self.classes.tuning = {"weight": (0.3, 0.05)}  # type: ignore[assignment]
         self.backbone_share = nn.Parameter(torch.ones(1))
 
+    @property
+    def next_tags(self) -> int:
+        return self.backbone.classes
+
+    def word_tags(self, encoded: EncodedWords, slots: Integers) -> Integers:
+        assert encoded.scores is not None
+        classes: Integers = encoded.scores["class"][slots].astype(np.int64)
+        return classes
+
     def look_up(self, words: Sequence[str]) -> Integers:
         return np.zeros(0, dtype=int)  # the transformer's outputs are too large to keep in memory
 

@@ -66,7 +66,9 @@ def extend_network(
             weights[name] = torch.cat([weights[name][:first], by_label])
     if not generative:
         weights |= {name: _by_name(weights[name], old.tags, tags) for name in _BY_TAG}
-    for name in _BY_NEXT_TAG if plan.architecture.look_ahead else ():
+    for name in (
+        _BY_NEXT_TAG if plan.architecture.look_ahead and not plan.architecture.backbone else ()
+    ):
         by_tag = _by_name(weights[name][:-1], old.words.tags, network.words.tags)
         weights[name] = torch.cat([by_tag, weights[name][-1:]])
     network.load_state_dict(weights)

@@ -14,7 +14,7 @@ _HIDDEN = 128
 class LookAhead(nn.Module):
     """h(tag | u, action) = softmax(O relu(W u + E[action])). Its last output is the sentence's end.
 
-    It only steers the default search, and passes no gradient back to the generator.
+    It steers the default search and estimates its error. No gradient passes back to the generator.
     """
 
     def __init__(self, state_size: int, actions: int, tags: int) -> None:

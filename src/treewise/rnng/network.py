@@ -77,7 +77,7 @@ class RNNG(nn.Module):
         if a.generative and self.transitions.opens_late:
             self.unopened = UnopenedPhrases(a.state_size)
         if a.look_ahead:
-            self.look_ahead = LookAhead(a.state_size, self.transitions.count, len(self.words.tags))
+            self.look_ahead = LookAhead(a.state_size, self.transitions.count, self.next_tags)
 
     def _add_reader(self) -> None:
         a = self.architecture
@@ -114,6 +114,11 @@ class RNNG(nn.Module):
     @property
     def labels(self) -> Sequence[str]:
         return self.transitions.labels
+
+    @property
+    def next_tags(self) -> int:
+        """How many tags a generator's search tells apart."""
+        return len(self.words.tags)
 
     @property
     def bert(self) -> Mapping[str, Any] | None:
@@ -187,6 +192,12 @@ class RNNG(nn.Module):
         assert encoded.entries is not None
         result: Tensor = self.words(states, encoded.entries[slots, -1], self.embedding.weight)
         return result
+
+    def word_tags(self, encoded: EncodedWords, slots: Integers) -> Integers:
+        """Return which of `next_tags` the word in each slot has."""
+        assert encoded.entries is not None
+        tags: Integers = self.words.class_tags[self.words.class_of[encoded.entries[slots, -1]]]
+        return tags
 
     def spelling_log_probs(self, words: Sequence[str]) -> Tensor:
         """Return log p(word | its unknown-word type) by the `PieceSpeller`, [words]."""

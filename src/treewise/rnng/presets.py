@@ -85,7 +85,7 @@ _FROZEN = {
 }  # fmt: skip
 _WITH_BACKBONE = {
     "epochs": 4, "batch_size": 32, "learning_rate": 0.003, "dropout": 0.2, "weight_dropout": 0.1,
-    "reader_hidden": 384, "min_count": 1, "look_ahead": False, "optimizer": "muon",
+    "reader_hidden": 384, "min_count": 1, "optimizer": "muon",
 }  # fmt: skip
 _FINE_TUNED = _FROZEN | {"epochs": 6}
 _GOING_ON = {

@@ -167,12 +167,11 @@ class RNNGTask:
         return loss + _only_gradient(counting)
 
     def _look_ahead_loss(self, encoded: EncodedWords, batch: Batch, states: Tensor) -> Tensor:
-        assert encoded.entries is not None
-        softmax, due = self.network.words, batch.steps % _LOOK_AHEAD_EVERY == 0
+        due = batch.steps % _LOOK_AHEAD_EVERY == 0
         structural = (batch.choice_actions != SHIFT) & due[batch.choice_states]
         rows, actions = batch.choice_states[structural], batch.choice_actions[structural]
-        tags = softmax.class_tags[softmax.class_of[encoded.entries[batch.slots[rows], -1]]]
-        tags[~batch.words_remain[rows]] = len(softmax.tags)
+        tags = self.network.word_tags(encoded, batch.slots[rows])
+        tags[~batch.words_remain[rows]] = self.network.next_tags
         return self.network.look_ahead.loss(take(states, rows), actions, tags)
 
     def _spelling_gradient(self, batch: Sequence[Example]) -> Tensor:

@@ -44,7 +44,8 @@ Without a limit, one surprising word would make the search follow all of them.""
 _KEPT = 1e-3
 """The smallest share that is kept on the agenda, as a fraction of the tolerance."""
 _WIDENING = 6
-"""The search of a word in doubt goes on, with a tolerance this many times smaller."""
+"""The search of a word in doubt goes on, with a tolerance this many times smaller. Doubt is here
+judged without the look-ahead head, which would find fewer such words."""
 _SHOWN = 0.1
 """The smallest share of a survivor that measures such as entropy see, in the same unit."""
 _ROOM = 4000  # on the agenda of each search, to begin with
@@ -99,7 +100,8 @@ class Adaptive:
         if need_states and len(found):
             shifts = np.full(len(found), SHIFT)
             found["state"] = self._pool.advance(found["state"], shifts, slots[found["search"]])
-        errors = estimate_error(tallies["unexplored"], tallies["tag"])
+        # A heuristic: a lagging action's hope is of the word at which it began to wait.
+        errors = estimate_error(tallies["hoped"] / HOPE, tallies["tag"])
         syntactic = syntactic_part(found, log_probs)
         return Crossed(found, carried, log_probs, syntactic, errors, tallies["rounds"])
 
