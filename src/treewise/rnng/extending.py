@@ -58,6 +58,9 @@ def extend_network(
         )
         network = RNNG(plan.architecture, vocabulary, labels, tags, old.bert)
         weights |= _word_weights(old, network, tagged)
+        for name in _BY_NEXT_TAG if plan.architecture.look_ahead else ():
+            by_tag = _by_name(weights[name][:-1], old.words.tags, network.words.tags)
+            weights[name] = torch.cat([by_tag, weights[name][-1:]])
         if plan.architecture.adapters and not old.architecture.adapters:
             weights = network.encoder.state_dict(prefix="encoder.") | weights
     for name, first in _BY_LABEL.items():
@@ -66,11 +69,6 @@ def extend_network(
             weights[name] = torch.cat([weights[name][:first], by_label])
     if not generative:
         weights |= {name: _by_name(weights[name], old.tags, tags) for name in _BY_TAG}
-    for name in (
-        _BY_NEXT_TAG if plan.architecture.look_ahead and not plan.architecture.backbone else ()
-    ):
-        by_tag = _by_name(weights[name][:-1], old.words.tags, network.words.tags)
-        weights[name] = torch.cat([by_tag, weights[name][-1:]])
     network.load_state_dict(weights)
     return network
 
