@@ -24,7 +24,6 @@ from treewise.rnng.presets import make_plan
 from treewise.rnng.scoring import score_trees
 from treewise.rnng.task import build_network
 from treewise.search.survivors import BeamOutputs
-from treewise.store.parts import load_part
 from treewise.surprisal.analyses import AnalysisRequest
 from treewise.surprisal.doubt import Doubt
 from treewise.surprisal.rnng import RNNGLanguageModel
@@ -174,7 +173,8 @@ def train(toy, output, backbone, transitions="in-order", **options):
 def test_a_trained_one_does_all_that_a_generator_does(toy, model, causal, tmp_path, transitions):
     train(toy, tmp_path, causal, transitions, quiet=True)
     trained, text = treewise.load(tmp_path, parser=model.path), "the dogs see the cats."
-    assert not any(name.startswith("backbone.") for name in load_part(tmp_path / "lm").weights)
+    head = sum(weight.nbytes for weight in trained.parts.generator().look_ahead.parameters())
+    assert (tmp_path / "lm" / "weights.safetensors").stat().st_size - head < 60_000
     for method in ("rerank", "beam"):
         options = {"method": method, "samples": 5 if method == "rerank" else None}
         assert treewise.evaluate_parser(trained, toy / "dev.mrg", **options).f1 > 85

@@ -93,13 +93,13 @@ def test_a_word_in_doubt_is_searched_again_whatever_follows_it(english, monkeypa
     text = "Dog the of very went and"
 
     def last(*texts, **options):
-        found = english.surprisal(list(texts), measures="search_error", tolerance=0.15, **options)
+        found = english.surprisal(list(texts), measures="search_error", tolerance=0.3, **options)
         return found[0].words[5].surprisal, found[0].words[5].search_error
 
     widened = last(text)
     assert last(f"{text} down the hill.", "Others are here.", nbest=2) == pytest.approx(widened)
     monkeypatch.setattr(adaptive, "DOUBTFUL_NATS", math.inf)
-    assert last(text)[1] > widened[1] + 0.05
+    assert last(text)[1] > max(0.5, widened[1] + 0.05)
 
 
 def add_to_rows(model, folder, rows, text=None, **options):
