@@ -24,7 +24,6 @@ def parse_arguments(description: str | None, **more: dict[str, Any]) -> argparse
         options.add_argument(f"--{name}", **how)
     arguments = options.parse_args()
     torch.set_num_threads(arguments.threads)
-    torch.backends.cuda.matmul.allow_tf32 = True
     torch.backends.cuda.enable_cudnn_sdp(False)  # it plans afresh for each shape of batch
     keep_freed_memory()
     return arguments

@@ -97,7 +97,7 @@ class Files:
 @dataclass(frozen=True, kw_only=True)
 class Machine:
     device: str = "cpu"
-    """The torch device, such as cuda. Only cpu is tested."""
+    """The torch device. cpu and cuda are tested."""
     threads: int | None = None
     """How many CPU threads to use. By default, one for each core."""
 
