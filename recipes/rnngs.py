@@ -12,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 
 from arguments import newest_part, parse_arguments
+from harmonise import mend
 from languages import ENCODERS, gold_trees
 from minilm import save_minilm
 from variants import everyday, retyped, short_sentences
@@ -31,14 +32,14 @@ class Recipe:
     """How many thousand sentences of each genre of English text to learn from."""
 
 
-_FEW = dict.fromkeys(("fiction", "oanc", "textbooks", "simple-wikipedia", "stories", "tatoeba"), 10)
+_FEW = dict.fromkeys(("fiction", "oanc", "textbooks", "simple-wikipedia", "stories", "tatoeba"), 6)
 _MOST = dict.fromkeys((*_FEW, "speeches"), 200) | {"wikipedia": 80, "simple-wikipedia": 100}
 """Without these limits, fiction and Wikipedia would be three quarters of the text."""
 _MIXED = {"fiction": 8, "oanc": 8, "textbooks": 6, "simple-wikipedia": 4, "wikipedia": 5}
 _MIXED |= {"speeches": 3, "stories": 8, "tatoeba": 14, "goemotions": 12, "vader-tweets": 2}
 _MIXED |= {"restaurants": 5, "clothing": 6, "dynasent": 3, "uci-sentences": 2}
 """Edited prose has few questions, commands, first persons or fragments, which the rest make up."""
-_BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3)
+_BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3, batch_size=64)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
 _MINILM = TrainSettings(fine_tune=True, epochs=2, batch_size=64, learning_rate=0.004, dropout=0.1)
 _MINILM = replace(_MINILM, reader_hidden=160, min_count=16)
@@ -80,6 +81,7 @@ def train_part(name: str, arguments: Namespace) -> None:
         train += chain(*variants, retyped((train + more)[::40]), short_sentences(train))
     elif model.startswith("en"):
         train += retyped(train[::10])
+        dev = [mend(tree) or tree for tree in dev]  # its slips would favour an early epoch
     if model.startswith("en"):  # mending drops the label X, but users' trees have it
         train.append(Tree("X", [Tree("SYM", "*")]))
     settings = replace(recipe.settings, minutes=arguments.minutes)
