@@ -1,6 +1,7 @@
 """Generators that read through a tiny causal model."""
 
 import itertools
+import json
 import math
 import shutil
 
@@ -124,6 +125,15 @@ def test_the_probabilities_of_all_tokens_sum_to_one(causal, join):
         u.expand(len(cases), 3), encoded, 1 + 3 * np.arange(len(cases))
     )
     assert log_probs.exp().sum().item() == pytest.approx(1, abs=1e-5)
+
+
+def test_token_ends_are_read_as_saved_today_and_by_earlier_releases(causal):
+    backbone = tiny_generator(causal, "in-order").backbone
+    saved = json.loads(json.dumps(backbone.to_json()))
+    assert len(saved["token_ends"]) < len(backbone.ends.counts)
+    for stored in (saved, saved | {"token_ends": backbone.ends.counts}):
+        opened = Backbone.from_json(stored, backbone.model, backbone.conventions)
+        assert opened.ends.counts == backbone.ends.counts
 
 
 def test_values_do_not_depend_on_later_words_batch_or_order(causal):

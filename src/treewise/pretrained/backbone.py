@@ -195,7 +195,7 @@ class Backbone:
             "fingerprint": self.model.fingerprint,
             "start": self.model.start,
             "piece_classes": self.piece_classes.tolist(),
-            "token_ends": self.ends.counts,
+            "token_ends": self.ends.to_json(),
         }
 
     @staticmethod
@@ -204,7 +204,7 @@ class Backbone:
     ) -> "Backbone":
         model.check_is(saved["fingerprint"])
         model = model.starting_with(saved.get("start", model.named_marks[:1]))
-        ends = TokenEnds(model, conventions, saved["token_ends"])
+        ends = TokenEnds.from_json(saved["token_ends"], model, conventions)
         return Backbone(model, conventions, np.array(saved["piece_classes"]), ends)
 
 

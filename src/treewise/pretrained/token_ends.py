@@ -7,16 +7,18 @@ there is some chance that a further token lies inside it. The shares are relativ
 the training trees. Since each pair of shares sums to 1, so do the probabilities of tokens.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from treewise.core.arrays import Floats
 from treewise.pretrained.causal import ENDS_WORD, CausalModel, Kind
 from treewise.pretrained.pieces import Pieces
+from treewise.store.migrations import upgrade_token_ends
 from treewise.text.conventions import Conventions
 from treewise.text.tokens import tokenize
 
@@ -43,6 +45,23 @@ class TokenEnds:
         self._model, self._conventions, self.counts = model, conventions, counts
         self.inside = lru_cache(maxsize=1 << 16)(self._inside)
         self.glued = lru_cache(maxsize=1 << 16)(self._glued)
+
+    def to_json(self) -> list[list[Any]]:
+        """Return rows of [how some names begin, the last word of each, their counts].
+
+        Most pieces have the same counts as many others, so this takes a third of the space.
+        """
+        groups = defaultdict(list)
+        for name, (ended, arose) in self.counts.items():
+            start, _, last = name.rpartition(" ")
+            groups[start, ended, arose].append(last)
+        return [[start, " ".join(lasts), counts] for (start, *counts), lasts in groups.items()]
+
+    @staticmethod
+    def from_json(saved: Any, model: CausalModel, conventions: Conventions) -> "TokenEnds":
+        rows = upgrade_token_ends(saved)
+        counts = {f"{start} {last}": [*own] for start, lasts, own in rows for last in lasts.split()}
+        return TokenEnds(model, conventions, counts)
 
     def joins(self, pieces: Pieces) -> list[Join]:
         """Return how each token follows the last, and how the text goes on after them."""

@@ -62,6 +62,13 @@ def upgrade_word(word: str, conventions: Conventions) -> str:
     return word if word.isascii() else conventions.form(word)
 
 
+def upgrade_token_ends(saved: list[Any] | dict[str, list[int]]) -> list[Any]:
+    """Return a backbone's counts of token ends as rows. Earlier formats had a mapping."""
+    if isinstance(saved, list):
+        return saved
+    return [[*name.rsplit(" ", 1), counts] for name, counts in saved.items()]
+
+
 def upgrade_checkpoint(header: dict[str, Any]) -> dict[str, Any]:
     """Bring a checkpoint's header up to date, in place."""
     header["identity"].setdefault("the part that --from names", "none")
