@@ -14,7 +14,7 @@ from pathlib import Path
 from arguments import newest_part, parse_arguments
 from harmonise import mend
 from languages import ENCODERS, gold_trees
-from minilm import save_minilm
+from minilm import LAYERS, save_minilm
 from variants import everyday, retyped, short_sentences
 
 import treewise
@@ -42,7 +42,7 @@ _MIXED |= {"restaurants": 5, "clothing": 6, "dynasent": 3, "uci-sentences": 2}
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3, batch_size=64)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
 _MINILM = TrainSettings(fine_tune=True, epochs=2, batch_size=64, learning_rate=0.004, dropout=0.1)
-_MINILM = replace(_MINILM, reader_hidden=160, min_count=16)
+_MINILM = replace(_MINILM, encoder_layers=LAYERS, reader_hidden=160, min_count=16)
 RECIPES = {
     "en-large/parser": Recipe(_ADAPTERS),
     "zh-large/parser": Recipe(replace(_ADAPTERS, epochs=3)),
