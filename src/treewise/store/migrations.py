@@ -2,7 +2,7 @@
 
 Format 2 added optional settings. Format 3 added transition systems, moved what decides a part's
 behaviour from its card to its settings, and gave the settings a checksum. Format 4 added the
-look-ahead head, adapters, standalone encoders and the Muon optimiser.
+look-ahead head, adapters, standalone encoders and the Muon optimiser, and keeps token ends as rows.
 
 A part that is copied or tuned is saved under today's number with its other files unchanged, so
 most steps here look at what is stored and not at the number.
@@ -63,7 +63,7 @@ def upgrade_word(word: str, conventions: Conventions) -> str:
 
 
 def upgrade_token_ends(saved: list[Any] | dict[str, list[int]]) -> list[Any]:
-    """Return a backbone's counts of token ends as rows. Earlier formats had a mapping."""
+    """Return a backbone's counts of token ends as rows. Older parts have a mapping."""
     if isinstance(saved, list):
         return saved
     return [[*name.rsplit(" ", 1), counts] for name, counts in saved.items()]
