@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 
 from arguments import parse_arguments
-from cards import card_entries
+from cards import TREEBANKS, card_entries
 from minilm import MINILMS
 
 import treewise
@@ -64,6 +64,7 @@ def bundle(model: str, name: str, arguments: Namespace) -> None:
     if name == "sentiment":
         card["scores"] = {"printed polarity on dev": card["dev"]}
     else:
+        card["data"]["train"]["sources"] = [own for own in card["texts"] if own in TREEBANKS]
         card["data"]["dev"]["sources"] = [dev]
     card.pop("started_from", None)  # the same model's frozen stage
     if labelled := card["data"].get("model-labelled"):  # its paths are those of this machine

@@ -107,6 +107,7 @@ def test_raw_chinese_is_split_segmented_and_parsed(run):
 def test_every_part_is_intact_and_has_a_whole_card(folder):
     card = load_part(folder).card
     assert {"data", "credits", "terms", "command", "training", "scores", "limits"} <= {*card}
+    assert card["data"]["train"]["sources"]
 
 
 def test_info_gives_each_text_and_credit_a_line(run):
