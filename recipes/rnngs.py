@@ -15,6 +15,7 @@ from arguments import newest_part, parse_arguments
 from harmonise import mend
 from languages import ENCODERS, gold_trees
 from minilm import LAYERS, save_minilm
+from retag import retag
 from variants import everyday, retyped, short_sentences
 
 import treewise
@@ -35,14 +36,15 @@ class Recipe:
 _FEW = dict.fromkeys(("fiction", "oanc", "textbooks", "simple-wikipedia", "stories", "tatoeba"), 6)
 _MOST = dict.fromkeys((*_FEW, "speeches"), 200) | {"wikipedia": 80, "simple-wikipedia": 100}
 """Without these limits, fiction and Wikipedia would be three quarters of the text."""
-_MIXED = {"fiction": 8, "oanc": 8, "textbooks": 6, "simple-wikipedia": 4, "wikipedia": 5}
-_MIXED |= {"speeches": 3, "stories": 8, "tatoeba": 14, "goemotions": 12, "vader-tweets": 2}
-_MIXED |= {"restaurants": 5, "clothing": 6, "dynasent": 3, "uci-sentences": 2}
+_MIXED = {"fiction": 28, "oanc": 24, "textbooks": 18, "simple-wikipedia": 14, "wikipedia": 16}
+_MIXED |= {"speeches": 7, "stories": 21, "tatoeba": 26, "goemotions": 36, "vader-tweets": 7}
+_MIXED |= {"restaurants": 13, "clothing": 18, "dynasent": 5, "uci-sentences": 3}
 """Edited prose has few questions, commands, first persons or fragments, which the rest make up."""
+_SAMPLE_FILES = 150  # variants are made from so many files of model-labelled trees, half of them
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3, batch_size=64)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
-_MINILM = TrainSettings(fine_tune=True, epochs=2, batch_size=64, learning_rate=0.004, dropout=0.1)
-_MINILM = replace(_MINILM, encoder_layers=LAYERS, reader_hidden=160, min_count=16)
+_MINILM = TrainSettings(fine_tune=True, epochs=1, batch_size=64, learning_rate=0.004, dropout=0.1)
+_MINILM = replace(_MINILM, encoder_layers=LAYERS, reader_hidden=160, min_count=40)
 RECIPES = {
     "en-large/parser": Recipe(_ADAPTERS),
     "zh-large/parser": Recipe(replace(_ADAPTERS, epochs=3)),
@@ -54,7 +56,7 @@ RECIPES = {
     "en-large-top-down/lm": Recipe(replace(_BACKBONE, transitions="top-down"), "en-large", _FEW),
     "en/parser": Recipe(_MINILM, "en-large", _MIXED),
     "en/lm": Recipe(TrainSettings(epochs=2, min_count=5), "en", _MOST),
-    "zh/parser": Recipe(replace(_MINILM, epochs=3, min_count=40), "zh-large"),
+    "zh/parser": Recipe(replace(_MINILM, epochs=3), "zh-large"),
     "zh/lm": Recipe(TrainSettings(hidden=192, min_count=4), "zh-large"),
 }
 """The small parts' sizes and each `min_count` keep the package under 100 MB."""
@@ -67,6 +69,15 @@ def raw_text(recipe: Recipe, arguments: Namespace) -> list[Path]:
     return [path for path in paths if int(path.stem[-3:]) < recipe.files.get(path.stem[:-4], 0)]
 
 
+def mended_trees(labelling: Labelling) -> list[Tree]:
+    """Label the text, mend or drop the trees in the files that training reads, and return some."""
+    labelling.trees()
+    for path in labelling.folder.glob("*.mrg"):
+        trees = (mend(retag(tree)) for tree in treewise.read_trees(path))
+        treewise.write_trees([*filter(None, trees)], path)
+    return [*labelling.trees(_SAMPLE_FILES)]
+
+
 def train_part(name: str, arguments: Namespace) -> None:
     (model, part), recipe = name.split("/"), RECIPES[name]
     train, dev = gold_trees(model[:2], arguments.data)
@@ -75,9 +86,10 @@ def train_part(name: str, arguments: Namespace) -> None:
     teacher = recipe.teacher and newest_part(f"{recipe.teacher}/parser", arguments).parent
     if model.startswith("en") and part == "parser":
         device, more = find_device(arguments.device), []
-        if teacher:  # training finds these trees in `output`, and does not label the text again
-            more += Labelling(open_teacher(teacher, device), RawText(text), dev, output).trees()
-        variants = everyday(train + more, 2500 if more else 450).values()
+        if teacher:
+            labelling = Labelling(open_teacher(teacher, device), RawText(text), dev, output)
+            train, more = [*map(retag, train)], mended_trees(labelling)
+        variants = everyday(train + more, 3000 if more else 450).values()
         train += chain(*variants, retyped((train + more)[::40]), short_sentences(train))
     elif model.startswith("en"):
         train += retyped(train[::10])

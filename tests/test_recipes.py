@@ -7,6 +7,7 @@ import pytest
 
 import treewise
 from recipes.harmonise import harmonise, mend
+from recipes.retag import retag
 from recipes.variants import everyday, retyped, short_sentences
 from treewise import Tree
 from treewise.parts import BUNDLED
@@ -43,6 +44,27 @@ def test_slips_of_bracketing_are_mended(slip, mended):
 
 def test_a_tree_whose_verb_is_tagged_as_a_name_is_dropped():
     assert mend(Tree.from_string("(S (VP (NNP Hope) (ADVP (RB so))))")) is None
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("(S (VP (VB Stop)) (. lol))", "(S (VP (VB Stop)) (INTJ (UH lol)))"),
+        ("(S (ADVP (NNP Wow)) (VP (VB look)))", "(S (INTJ (UH Wow)) (VP (VB look)))"),
+        ("(ADJP (NNP Sorry) (PP (IN for) (NN it)))", "(ADJP (JJ Sorry) (PP (IN for) (NN it)))"),
+        ("(NP ('' “) (NN art) (`` ”))", "(NP (`` “) (NN art) ('' ”))"),
+        ("(VP (VB go) (PRT (IN on)))", "(VP (VB go) (PRT (RP on)))"),
+        ("(VP (VBZ is) (NP (UH yes)))", None),
+        ("(VP (VB wow) (NP (PRP me)))", None),
+        ("(NP (DT the) (NN wow) (NN factor))", None),
+        ("(NP (NNP Akron) (, ,) (NNP OH))", None),
+        ("(ADJP (NNP Paris) (HYPH -) (VBN based))", None),
+    ],
+)
+def test_informal_words_are_retagged(given, expected):
+    once = retag(Tree.from_string(given))
+    assert once == Tree.from_string(expected or given)
+    assert retag(once) == once  # a resumed run retags its files again
 
 
 def test_clauses_are_recast_as_everyday_sentences():
