@@ -26,7 +26,7 @@ _WITH_INTJ = {"S", "SQ", "SBARQ", "SINV", "FRAG", "VP"}
 
 
 def retag(tree: Tree) -> Tree:
-    """Retag interjections, curly quotes and lone heads, and put interjections in INTJ phrases."""
+    """Retag interjections, curly quotes and lone heads. In a clause, an interjection gets INTJ."""
     return tree.fold(_retag)
 
 

@@ -40,7 +40,7 @@ _MIXED = {"fiction": 28, "oanc": 24, "textbooks": 18, "simple-wikipedia": 14, "w
 _MIXED |= {"speeches": 7, "stories": 21, "tatoeba": 26, "goemotions": 36, "vader-tweets": 7}
 _MIXED |= {"restaurants": 13, "clothing": 18, "dynasent": 5, "uci-sentences": 3}
 """Edited prose has few questions, commands, first persons or fragments, which the rest make up."""
-_SAMPLE_FILES = 150  # variants are made from so many files of model-labelled trees, half of them
+_SAMPLE_FILES = 150  # variants come from the first 150 of about 300 files of model-labelled trees
 _BACKBONE = TrainSettings(backbone="openai-community/gpt2", epochs=3, batch_size=64)
 _ADAPTERS = TrainSettings(adapters=True, epochs=2, batch_size=32, learning_rate=0.002, min_count=6)
 _MINILM = TrainSettings(fine_tune=True, epochs=1, batch_size=64, learning_rate=0.004, dropout=0.1)
@@ -70,7 +70,7 @@ def raw_text(recipe: Recipe, arguments: Namespace) -> list[Path]:
 
 
 def mended_trees(labelling: Labelling) -> list[Tree]:
-    """Label the text, mend or drop the trees in the files that training reads, and return some."""
+    """Label the text, and retag and mend the trees in their files. Return a sample for variants."""
     labelling.trees()
     for path in labelling.folder.glob("*.mrg"):
         trees = (mend(retag(tree)) for tree in treewise.read_trees(path))

@@ -31,6 +31,12 @@ def test_raw_text_gives_tagged_trees(run):
     assert (second.label, second.tags()[:3]) == ("S", ["PRP", "VBD", "RB"])
 
 
+def test_an_interjection_is_no_name(english):
+    texts = ["lol he forgot his shoes", "Wow, it works!", "ugh my back hurts", "haha I know"]
+    firsts = [parse.tree.children[0] for parse in english.parse(texts)]
+    assert [(own.label, own.tags()) for own in firsts] == [("INTJ", ["UH"])] * len(texts)
+
+
 def test_the_second_half_of_a_contrast_decides(english):
     [result] = english.sentiment("The plot is dull, but the ending is wonderful.")
     assert "positive" in result.name.lower()
