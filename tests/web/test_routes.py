@@ -210,8 +210,10 @@ def test_a_bug_is_logged_and_not_sent(toy_server, monkeypatch, caplog):
 
 @pytest.mark.parametrize("path", ["/", "/static/main.js", "/api/model"])
 def test_the_host_header(path, toy_server):
-    for host in ("example.test", "localhost.example.test", "127.0.0.1:80@example.test", ""):
+    for host in ("example.test", "localhost.example.test"):
         assert "Host" in refusal(call(toy_server, "GET", path, None, {"Host": host}), 403)
+    for host in ("127.0.0.1:80@example.test", ""):  # since 3.1, waitress refuses some by itself
+        assert call(toy_server, "GET", path, None, {"Host": host}).status in (400, 403)
     for host in ("localhost", "localhost:9000", f"127.0.0.1:{toy_server.port}"):
         assert call(toy_server, "GET", path, None, {"Host": host}).status == 200
 
