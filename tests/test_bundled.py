@@ -37,6 +37,11 @@ def test_an_interjection_is_no_name(english):
     assert [(own.label, own.tags()) for own in firsts] == [("INTJ", ["UH"])] * len(texts)
 
 
+def test_a_generated_word_is_tagged_in_its_context(english):
+    [sentence] = english.generate(prefix='" They book the book , " she said', max_words=3)
+    assert sentence.tree.tags()[:7] == ["``", "PRP", "VBP", "DT", "NN", ",", "''"]
+
+
 def test_the_second_half_of_a_contrast_decides(english):
     [result] = english.sentiment("The plot is dull, but the ending is wonderful.")
     assert "positive" in result.name.lower()

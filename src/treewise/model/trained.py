@@ -341,6 +341,7 @@ class Model:
         check_range("the prefix's length", len(begun), 0, SENTENCE_TOKENS.value)
         if not begun:
             refuse_unused("without a --prefix to search", beam=beam)
+        tagger = self.parts.parser() if self.parts.find("parser") else None
         for drafts in sample_sentences(
             generator,
             count,
@@ -350,7 +351,7 @@ class Model:
             seed=seed,
             beam=choose_beam(beam),
         ):
-            yield as_generated(generator, drafts, prefix, len(begun))
+            yield as_generated(generator, tagger, drafts, prefix, len(begun))
 
     def sentiment(
         self,

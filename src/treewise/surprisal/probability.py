@@ -8,7 +8,7 @@ from treewise.core.options import FLATTEN, SearchConfig, fixed_widths
 from treewise.core.words import WrittenWords
 from treewise.outcomes import header, over_usable
 from treewise.results import Generated, SentenceProbability
-from treewise.rnng.decoding import propose
+from treewise.rnng.decoding import propose, tag
 from treewise.rnng.generating import search
 from treewise.rnng.lexical import commonest_tags, is_unknown, spelling
 from treewise.rnng.network import RNNG
@@ -99,12 +99,13 @@ def _collect(
 
 
 def as_generated(
-    generator: RNNG, drafts: Sequence[Draft], prefix: str, prefix_tokens: int
+    generator: RNNG, tagger: RNNG | None, drafts: Sequence[Draft], prefix: str, prefix_tokens: int
 ) -> list[Generated]:
     """Return sampled sentences with their trees and probabilities, the prefix as it was typed."""
     decode, conventions = generator.transitions.decode, generator.vocabulary.conventions
-    trees = [decode(d.actions, d.words, commonest_tags(generator, d.words)) for d in drafts]
     texts = [draft.words for draft in drafts]
+    tags = tag(tagger, texts) if tagger else [commonest_tags(generator, own) for own in texts]
+    trees = [decode(d.actions, d.words, own) for d, own in zip(drafts, tags, strict=True)]
     scores = score_trees(generator, texts, [[draft.actions] for draft in drafts])
     return [
         Generated(
