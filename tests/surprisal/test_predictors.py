@@ -90,7 +90,7 @@ def test_a_table_in_another_language_is_refused_unless_told(run, tmp_path, comma
 
 
 def test_a_word_in_doubt_is_searched_again_whatever_follows_it(english, monkeypatch):
-    text = "Dog the of very went and"
+    text = "Dog the very of went whom"
 
     def last(*texts, **options):
         found = english.surprisal(list(texts), measures="search_error", tolerance=0.3, **options)
