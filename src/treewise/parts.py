@@ -189,6 +189,10 @@ class Parts:
     def parser(self) -> RNNG:
         return cast(RNNG, self.network("parser"))
 
+    def tagger(self) -> RNNG | None:
+        """Return the parser, if there is one, to tag the words of the generator's trees."""
+        return self.parser() if self.find("parser") else None
+
     def generator(self) -> RNNG:
         return cast(RNNG, self.network("lm"))
 

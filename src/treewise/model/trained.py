@@ -341,7 +341,7 @@ class Model:
         check_range("the prefix's length", len(begun), 0, SENTENCE_TOKENS.value)
         if not begun:
             refuse_unused("without a --prefix to search", beam=beam)
-        tagger = self.parts.parser() if self.parts.find("parser") else None
+        tagger = self.parts.tagger()
         for drafts in sample_sentences(
             generator,
             count,

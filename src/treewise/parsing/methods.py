@@ -110,8 +110,7 @@ def _with_parser(parts: Parts, sentences: Sequence[Sentence], options: ParseOpti
 
 
 def _with_beam(parts: Parts, sentences: Sequence[Sentence], options: ParseOptions) -> list[Parse]:
-    tagger = parts.parser() if parts.find("parser") else None
-    search = choose_beam(options.beam)
+    tagger, search = parts.tagger(), choose_beam(options.beam)
     return parse_with_beam(parts.generator(), tagger, sentences, search, options.nbest)
 
 

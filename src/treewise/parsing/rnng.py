@@ -9,9 +9,9 @@ from treewise.core.arrays import Floats
 from treewise.core.options import FLATTEN, SearchConfig, fixed_widths
 from treewise.outcomes import as_parse, over_usable
 from treewise.results import Candidate, Parse
-from treewise.rnng.decoding import propose, tag
-from treewise.rnng.generating import search
-from treewise.rnng.lexical import commonest_tags, spelling
+from treewise.rnng.decoding import propose
+from treewise.rnng.generating import search, tag_words
+from treewise.rnng.lexical import spelling
 from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import mix, score_proposals, shortlists
 from treewise.search.survivors import DEAD_BEAM, BeamOutputs
@@ -76,7 +76,7 @@ def parse_with_beam(
 
     def analyse(texts: list[list[str]]) -> list[_Analyses | None]:
         searched = search(generator, texts, beam, BeamOutputs(last_actions=True, ending=True))
-        tags = tag(tagger, texts) if tagger else [commonest_tags(generator, w) for w in texts]
+        tags = tag_words(generator, tagger, texts)
         analyses: list[_Analyses | None] = []
         for words, own_tags, (*_, last) in zip(texts, tags, searched, strict=True):
             if last is None or last.finished is None or last.finished_actions is None:

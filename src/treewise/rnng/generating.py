@@ -12,9 +12,10 @@ from treewise.core.options import SearchConfig
 from treewise.core.words import NO_CONTEXT
 from treewise.lexicon.unknown import is_type
 from treewise.rnng.backbone import BackboneRNNG
-from treewise.rnng.decoding import Words
+from treewise.rnng.decoding import Words, tag
 from treewise.rnng.drawing_pieces import PieceDrawer
 from treewise.rnng.drawing_words import WordDrawer
+from treewise.rnng.lexical import commonest_tags
 from treewise.rnng.network import RNNG
 from treewise.rnng.pools import generator_pool
 from treewise.search.beam import search_beams
@@ -66,6 +67,11 @@ def _chunks(sentences: Sequence[Words], most: int, workers: int) -> list[list[in
         chunks.setdefault((before + size // 2) * count // total, []).append(number)
         before += size
     return list(chunks.values())
+
+
+def tag_words(generator: RNNG, tagger: RNNG | None, sentences: Sequence[Words]) -> list[list[str]]:
+    """Return tags, which a generator does not predict: the tagger's, or else the commonest."""
+    return tag(tagger, sentences) if tagger else [commonest_tags(generator, w) for w in sentences]
 
 
 def predict_next(generator: RNNG, prefix: Words, config: SearchConfig) -> dict[str, float]:

@@ -8,9 +8,9 @@ from treewise.core.options import FLATTEN, SearchConfig, fixed_widths
 from treewise.core.words import WrittenWords
 from treewise.outcomes import header, over_usable
 from treewise.results import Generated, SentenceProbability
-from treewise.rnng.decoding import propose, tag
-from treewise.rnng.generating import search
-from treewise.rnng.lexical import commonest_tags, is_unknown, spelling
+from treewise.rnng.decoding import propose
+from treewise.rnng.generating import search, tag_words
+from treewise.rnng.lexical import is_unknown, spelling
 from treewise.rnng.network import RNNG
 from treewise.rnng.scoring import importance_estimate, score_proposals, score_trees
 from treewise.search.generation import Draft
@@ -104,7 +104,7 @@ def as_generated(
     """Return sampled sentences with their trees and probabilities, the prefix as it was typed."""
     decode, conventions = generator.transitions.decode, generator.vocabulary.conventions
     texts = [draft.words for draft in drafts]
-    tags = tag(tagger, texts) if tagger else [commonest_tags(generator, own) for own in texts]
+    tags = tag_words(generator, tagger, texts)
     trees = [decode(d.actions, d.words, own) for d, own in zip(drafts, tags, strict=True)]
     scores = score_trees(generator, texts, [[draft.actions] for draft in drafts])
     return [
