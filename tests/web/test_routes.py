@@ -213,7 +213,11 @@ def test_the_host_header(path, toy_server):
     for host in ("example.test", "localhost.example.test"):
         assert "Host" in refusal(call(toy_server, "GET", path, None, {"Host": host}), 403)
     for host in ("127.0.0.1:80@example.test", ""):  # since 3.1, waitress refuses some by itself
-        assert call(toy_server, "GET", path, None, {"Host": host}).status in (400, 403)
+        reply = call(toy_server, "GET", path, None, {"Host": host})
+        if reply.status == 400:
+            assert b"Host header" in reply.body
+        else:
+            assert "Host" in refusal(reply, 403)
     for host in ("localhost", "localhost:9000", f"127.0.0.1:{toy_server.port}"):
         assert call(toy_server, "GET", path, None, {"Host": host}).status == 200
 
